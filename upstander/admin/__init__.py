@@ -1,0 +1,1 @@
+"""The schedule: retraining, model versions, weekly reports and retention."""

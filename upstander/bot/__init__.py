@@ -1,0 +1,1 @@
+"""The pipeline, commands and cards, and an adapter for each platform."""

@@ -1,0 +1,1 @@
+"""Text and images in, verdicts out. Knows no chat and no SQL."""

@@ -1,0 +1,22 @@
+"""The `upstander` command. Each subcommand imports what it needs when it runs, so `--help` stays quick."""
+
+import sys
+
+import typer
+
+from upstander.errors import UpstanderError
+
+app = typer.Typer(
+    help="Find cyberbullying in Discord servers and Telegram groups, with local models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except UpstanderError as error:
+        sys.exit(f"Error: {error}")

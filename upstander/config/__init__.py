@@ -1,0 +1,1 @@
+"""The operator's settings and a community's policy."""

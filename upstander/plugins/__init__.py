@@ -1,0 +1,1 @@
+"""Moderation added to an existing bot."""

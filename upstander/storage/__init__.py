@@ -1,0 +1,1 @@
+"""Tables, queries, encryption, and files in and out."""
