@@ -1,0 +1,1 @@
+"""Files in and out: labelled examples, chat history, CSV and JSON Lines."""
