@@ -1,0 +1,101 @@
+"""CSV and its relatives, as spreadsheets save them."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+
+from upstander.storage.files.columns import column_names, recognised
+from upstander.storage.files.formulas import unguard
+from upstander.storage.files.text_file import MAX_RECORD, TextFile, UnreadableFileError
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 50
+_LONGEST_HEADER = 100_000
+# A table of one column has no delimiter, so a comma in it is part of the text.
+_NO_DELIMITER = "\uffff"
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    headings: tuple[str, ...]
+    delimiter: str
+    padded: bool
+    """Whether a space follows each delimiter, as when a table is typed by hand."""
+
+
+def as_header(line: str) -> Header | None:
+    """The header that this line would be, if it names a column of texts or images."""
+    if len(line) > _LONGEST_HEADER:
+        return None
+    readings = []
+    for delimiter in DELIMITERS:
+        headings = tuple(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), ()))
+        if recognised(headings) - {"label"}:
+            padded = line.count(f"{delimiter} ") == len(headings) - 1 and not line.startswith(" ")
+            readings.append(Header(headings, delimiter if len(headings) > 1 else _NO_DELIMITER, padded))
+    return max(readings, key=lambda header: len(header.headings), default=None)
+
+
+def read_delimited(file: TextFile) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line number and the named cells of each row below the header."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+    lines = file.lines()
+    top = list(islice(lines, HEADER_WITHIN))
+    above, header = _find_header(file, top)
+    names = column_names(header.headings, file.path, above)
+    width = len(names)
+    for line, cells in _records(file, chain(top[above:], lines), above, header):
+        if len(cells) > width and any(cell.strip() for cell in cells[width:]):
+            cause = f"this row has {len(cells)} cells under {width} headings"
+            raise UnreadableFileError(
+                file.path, line, f"{cause}. Put a text that holds {header.delimiter!r} in double quotes"
+            )
+        if width == 1:
+            is_row = cells == [""] or any(map(str.strip, cells))
+        else:
+            is_row = any(map(str.strip, cells)) and tuple(cells) != header.headings
+        if is_row:
+            yield line, dict(zip_longest(names, map(unguard, cells[:width]), fillvalue=""))
+
+
+def _find_header(file: TextFile, top: list[str]) -> tuple[int, Header]:
+    """The header and its line number. Titles and notes may stand above it."""
+    filled = [(number, line) for number, line in enumerate(top, 1) if line.strip(f"{DELIMITERS} \r\n")]
+    for place, (number, line) in enumerate(filled):
+        if header := as_header(line):
+            # A title can be a word such as "Comment", which the real header below it then outdoes.
+            for next_number, next_line in filled[place + 1 : place + 2]:
+                below = as_header(next_line)
+                if below and recognised(below.headings) > recognised(header.headings):
+                    return next_number, below
+            return number, header
+    cause = "no header names a 'text' or 'image' column. Add a first row such as text,label"
+    raise UnreadableFileError(file.path, filled[0][0] if filled else None, cause)
+
+
+def _records(
+    file: TextFile, lines: Iterator[str], above: int, header: Header
+) -> Iterator[tuple[int, list[str]]]:
+    last_line = ""
+    reader = csv.reader(
+        (last_line := line for line in lines),
+        delimiter=header.delimiter,
+        skipinitialspace=header.padded and header.delimiter != _NO_DELIMITER,
+        strict=True,
+    )
+    while True:
+        start = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            # Most programs that write tabs quote nothing, so a quote there can be the text's own.
+            cells = last_line.rstrip("\r\n").split("\t")
+            if header.delimiter != "\t" or reader.line_num != start or len(cells) != len(header.headings):
+                cause = (
+                    'a quoted cell does not end where it should. Close it, and write a quote inside it as ""'
+                )
+                raise UnreadableFileError(file.path, above + start, cause) from None
+        yield above + start, cells

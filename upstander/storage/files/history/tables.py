@@ -1,0 +1,79 @@
+"""History as a table: any file of texts, and DiscordChatExporter's CSV."""
+
+import logging
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from upstander.storage.files.history.entry import HistoryEntry, MessageId
+from upstander.storage.files.history.media import find_pictures, is_picture
+from upstander.storage.files.history.times import parse_time
+from upstander.storage.files.table import Row, read_rows
+from upstander.storage.files.text_file import TextFile, is_file
+
+logger = logging.getLogger(__name__)
+
+_EXPORTER_COLUMNS = {"author", "date", "text", "attachments"}
+# Attachments are joined by commas, which the name of their folder can hold too.
+_ATTACHMENT_END = re.compile(r",(?! )")
+
+
+def read_table(file: TextFile) -> Iterator[HistoryEntry]:
+    warned = False
+    for number, row in enumerate(read_rows(file), 1):
+        written_time = _first(row, "sent_at", "timestamp", "created_at", "datetime", "date", "time")
+        sent_at = parse_time(written_time) if written_time else None
+        # The texts can be judged all the same, so a time in doubt does not stop the reading.
+        if written_time and not sent_at and not warned:
+            warned = True
+            advice = "Write it as 2026-03-31 18:05. Until then, rows like this are read without a time"
+            logger.warning("%s", row.error(f"the time is not clear. {advice}"))
+        author = _first(row, "author", "author_name", "username", "user", "sender", "from")
+        channel = _first(row, "channel", "channel_name", "chat")
+        # DiscordChatExporter writes a file for each channel, and names the channel nowhere else.
+        if not channel and row.cells.keys() >= _EXPORTER_COLUMNS:
+            channel = file.path.stem
+        images, missing_images = _pictures(row)
+        own_id = _id(row, "id", "message_id")
+        yield HistoryEntry(
+            id=number if own_id is None else own_id,
+            text=row.text("text"),
+            images=images,
+            missing_images=missing_images,
+            author_id=_first(row, "author_id", "authorid", "user_id") or author,
+            author_name=author,
+            channel_id=_first(row, "channel_id", "chat_id") or channel,
+            channel_name=channel,
+            sent_at=sent_at,
+            reply_to=_id(row, "reply_to"),
+            split=_first(row, "split").lower(),
+        )
+
+
+def _first(row: Row, *columns: str) -> str:
+    """The first of these cells to hold a plain value. They are optional, so any other is passed over."""
+    for column in columns:
+        if column in row.cells and not isinstance(row.cells[column], list | dict):
+            value = row.text(column).strip()
+            if value:
+                return value
+    return ""
+
+
+def _id(row: Row, *columns: str) -> MessageId | None:
+    for column in columns:
+        value = row.cells.get(column)
+        if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+            return value
+        if value is not None and (written := row.text(column).strip()):
+            return written
+    return None
+
+
+def _pictures(row: Row) -> tuple[tuple[Path, ...], int]:
+    if image := row.image():
+        return ((image,), 0) if is_file(image) else ((), 1)
+    if attachments := _first(row, "attachments"):
+        return find_pictures(row.path.parent, filter(is_picture, _ATTACHMENT_END.split(attachments)))
+    return (), 0
