@@ -112,7 +112,7 @@ def test_a_missing_or_damaged_file_is_named(tmp_path):
 
 def test_a_folder_gives_each_table_in_it_and_nothing_else(save, tmp_path):
     save("b.jsonl.gz", '{"text": "nice", "sentiment": "positive", "split": "dev", "lang": "en"}')
-    save("a.csv", 'text,label,split,categories,score,group\nfool,1, Test,"insult, threat","0,5",\n')
+    save("a.csv", 'text,label,split,categories,score,group\nfool,1, Test.,"insult, threat","0,5",\n')
     for other in ("README.md", "notes.txt", ".hidden.csv", "~$a.csv", "images/labels.jsonl"):
         save(other, "not data")
     assert list(read_examples(tmp_path)) == [

@@ -16,6 +16,7 @@ SYNONYMS = {
 }
 
 
+@lru_cache(maxsize=256)
 def plain_name(heading: str) -> str:
     """`author_id` for ` Author ID`, `AuthorID` and `author-id`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))

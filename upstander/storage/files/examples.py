@@ -1,7 +1,9 @@
 """Labelled examples, from files and to files."""
 
+import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -101,7 +103,7 @@ def _example(row: Row, abusive: bool | None, source: str) -> Example:
         raise row.error(
             f"there is no image {quoted(row.cells['image'])}. Give its path from this file's folder"
         )
-    split, lang = row.text("split").strip().lower(), row.text("lang").strip().lower()
+    split, lang = plain_name(row.text("split").lower()), row.text("lang").strip().lower()
     return Example(row.text("text"), abusive, image, source, split, lang, _extra(row))
 
 
@@ -111,9 +113,10 @@ def _extra(row: Row) -> dict[str, Any]:
     if isinstance(extra.get("categories"), str):
         extra["categories"] = re.findall(r"\w+", extra["categories"].lower())
     if isinstance(extra.get("score"), str):
-        score = extra.pop("score")
+        score = unicodedata.normalize("NFKC", extra.pop("score")).replace(",", ".")
         with suppress(ValueError):
-            extra["score"] = float(score.replace(",", "."))
+            if math.isfinite(float(score)):
+                extra["score"] = float(score)
     return extra
 
 

@@ -77,7 +77,8 @@ class JsonDocument:
             for inner, key in self._events:
                 if inner == "end_map":
                     return
-                yield from self._walk(f"{place}.{key[:40]}", *next(self._events), places=places)
+                inner, member = next(self._events)
+                yield from self._walk(f"{place}.{key[:40]}", inner, member, places)
         elif event == "start_array":
             for inner, item in self._events:
                 if inner == "end_array":

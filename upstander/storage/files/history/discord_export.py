@@ -65,7 +65,7 @@ class _Body(_Exported):
 
     def pictures(self) -> list[str]:
         files = [link.url for link in self.attachments] + [sticker.source_url for sticker in self.stickers]
-        shown = [link for embed in self.embeds for link in embed.images or [embed.image or embed.thumbnail]]
+        shown = [link for embed in self.embeds for link in (*embed.images, embed.image or embed.thumbnail)]
         return [url for url in files if url and is_picture(url)] + [
             link.url for link in shown if link and link.url
         ]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from upstander.storage.files.columns import plain_name
 from upstander.storage.files.history.entry import HistoryEntry, MessageId
 from upstander.storage.files.history.media import find_pictures, is_picture
 from upstander.storage.files.history.times import parse_time
@@ -47,7 +48,7 @@ def read_table(file: TextFile) -> Iterator[HistoryEntry]:
             channel_name=channel,
             sent_at=sent_at,
             reply_to=_id(row, "reply_to"),
-            split=_first(row, "split").lower(),
+            split=plain_name(_first(row, "split").lower()),
         )
 
 
