@@ -201,6 +201,7 @@ def test_a_time_in_doubt_is_not_guessed(save, caplog):
     ("name", "content", "message"),
     [
         ("messages.html", "<html>", "choosing the JSON format"),
+        ("result.json", "", "broken or cut short"),
         ("package.json", '{"name": "something else"}', "holds no chat"),
         (
             "result.json",

@@ -91,7 +91,7 @@ def _records(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _json_records(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
     is_array = file.head.startswith("[")
-    if is_array or (ending(file.path) == ".json" and file.head):
+    if is_array or ending(file.path) == ".json":
         found = JsonDocument(file).values_at({"[]" if is_array else ""})
         values: Iterator[tuple[int, Any]] = ((line, value) for _, line, value in found)
     else:

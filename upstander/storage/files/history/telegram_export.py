@@ -51,7 +51,7 @@ class TelegramMessage(BaseModel):
     mime_type: str | None = None
 
     def entry(self, folder: Path, channel_id: str, channel_name: str) -> HistoryEntry | None:
-        if self.type != "message":
+        if self.type in ("service", "unsupported"):
             return None
         images, missing_images = find_pictures(folder, self._pictures())
         pieces = self.text if isinstance(self.text, list) else []
