@@ -1,0 +1,126 @@
+"""The one interface that every scorer has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from upstander.domain.verdict import CATEGORIES
+from upstander.errors import UpstanderError
+
+Floats = NDArray[np.float32]
+
+# What a scorer may predict. Every scorer learns the first; the rest are optional.
+HEADS = ("abuse", *CATEGORIES, "concern")
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """Normalised texts and what to learn from them."""
+
+    texts: Sequence[str]
+    targets: Floats
+    """A column for each of `HEADS`, from 0 to 1, and NaN where the source does not say."""
+    weights: Floats
+
+    @classmethod
+    def of(cls, texts: Sequence[str], labels: Sequence[float]) -> Self:
+        """Rows with one yes-or-no label each."""
+        targets = np.full((len(texts), len(HEADS)), np.nan, np.float32)
+        targets[:, 0] = labels
+        return cls(texts, targets, np.ones(len(texts), np.float32))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def labels(self) -> NDArray[np.int64]:
+        """The first head, as 0 or 1."""
+        return (self.targets[:, 0] >= 0.5).astype(np.int64)
+
+    def take(self, indices: NDArray[np.intp]) -> "Rows":
+        return Rows([self.texts[i] for i in indices], self.targets[indices], self.weights[indices])
+
+    def labelled(self) -> "Rows":
+        """The rows whose first head is known."""
+        return self.take(np.flatnonzero(~np.isnan(self.targets[:, 0])))
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A point on a learning curve."""
+
+    done: float
+    """The share of the fit that is over, from 0 to 1."""
+    figures: Mapping[str, float] = field(default_factory=dict)
+    """Such as `loss`, `dev_loss` and `dev_auc`. Empty where the step only marks progress."""
+
+
+Progress = Callable[[Step], None]
+
+
+def quiet(step: Step) -> None:
+    """The `Progress` of a fit that nobody watches."""
+
+
+class Options(BaseModel):
+    """A scorer's settings, as a recipe gives them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    seed: int = 0
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Scorer(ABC, Generic[OptionsT]):
+    """Learns to score normalised texts. Training libraries are imported inside `fit`, never to score."""
+
+    options_class: type[OptionsT]
+
+    def __init__(self, **options: Any) -> None:
+        try:
+            self.options = self.options_class(**options)
+        except ValidationError as error:
+            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            known = ", ".join(self.options_class.model_fields)
+            raise UpstanderError(
+                f"A scorer's option is wrong ({faults}). Its options are: {known}."
+            ) from None
+
+    @abstractmethod
+    def fit(self, train: Rows, dev: Rows | None = None, progress: Progress = quiet) -> Self:
+        """Learn afresh. `dev` is for the learning curve. Use `train.labelled()` to learn abuse alone."""
+
+    @abstractmethod
+    def score(self, texts: Sequence[str]) -> Floats:
+        """A probability for each text, whatever its neighbours. Thread-safe; a text or the list may be empty."""
+
+    def score_heads(self, texts: Sequence[str]) -> Floats:
+        """A row for each text: the first of `HEADS` alone, or all of them if this scorer learns them."""
+        return self.score(texts)[:, None]
+
+    @abstractmethod
+    def write(self, folder: Path) -> None:
+        """Put what was learnt in the folder, as data (ONNX, arrays, JSON)."""
+
+    @abstractmethod
+    def read(self, folder: Path) -> None:
+        """Take back what `write` put there."""
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "options.json").write_text(self.options.model_dump_json(indent=2) + "\n", "utf-8")
+        self.write(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        scorer = cls(**dict(cls.options_class.model_validate_json((folder / "options.json").read_bytes())))
+        scorer.read(folder)
+        return scorer
