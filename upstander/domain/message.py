@@ -1,0 +1,123 @@
+"""A chat message, as every platform's adapter hands it over. Times are seconds since the epoch."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry half a surrogate pair, which nothing downstream could store or send."""
+    return text.encode(errors="replace").decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    id: str
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.name.isascii():
+            object.__setattr__(self, "name", _encodable(self.name))
+
+    def __str__(self) -> str:
+        return self.name or self.id
+
+
+@dataclass(frozen=True, slots=True)
+class Chat(Named):
+    """A Discord server or a Telegram group."""
+
+    platform: str = "local"
+
+
+@dataclass(frozen=True, slots=True)
+class Channel(Named):
+    """A channel, thread or topic. Its id alone lets the adapter post there."""
+
+    parent: str = ""
+    """The channel whose settings a thread or topic inherits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Role(Named):
+    pass
+
+
+class Sender(StrEnum):
+    PERSON = "person"
+    RELAY = "relay"
+    """A webhook: its messages can be removed, but there is nobody to sanction."""
+    CHANNEL = "channel"
+    """Someone's Telegram channel: it has its own history and can be banned, but not timed out."""
+    HOUSE = "house"
+    """The community itself, as an anonymous admin or its linked channel. Never judged."""
+
+
+@dataclass(frozen=True, slots=True)
+class Member(Named):
+    kind: Sender = Sender.PERSON
+    roles: tuple[str, ...] = ()
+
+
+class Source(StrEnum):
+    """Whose words a part of a message holds."""
+
+    OWN = "own"
+    """Typed by the author: text, caption, poll, file name."""
+    FORWARD = "forward"
+    EMBED = "embed"
+    """A link's preview."""
+    QUOTE = "quote"
+    """Another message of this chat, as the platform vouches. Not held against the one replying."""
+    PICTURE = "picture"
+    NAME = "name"
+    """A nickname, thread title or topic name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    source: Source
+    text: str
+
+    def __post_init__(self) -> None:
+        if not self.text.isascii():
+            object.__setattr__(self, "text", _encodable(self.text))
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """An image, animation or short video."""
+
+    key: str
+    """The same for as long as the file is: no signature, no expiry."""
+    locator: str
+    """What the adapter needs to download it."""
+    size: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    """The name of a thread or topic, and who gave it."""
+
+    text: str
+    author: Member
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", _encodable(self.text))
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    chat: Chat
+    channel: Channel
+    id: str
+    """Empty for news of a name alone, such as a changed nickname or a new thread."""
+    author: Member
+    sent_at: float
+    parts: tuple[Part, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    targets: tuple[Member, ...] = ()
+    """The people it replies to or mentions, the one replied to first."""
+    album: str = ""
+    """Shared by messages that were posted as one."""
+    title: Title | None = None
+    edited: bool = False
