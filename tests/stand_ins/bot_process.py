@@ -1,0 +1,74 @@
+"""The real `upstander` command, in a process of its own."""
+
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+UPSTANDER = Path(sys.executable).with_name("upstander")
+
+
+class BotProcess:
+    """A context manager that runs the bot against some stages, with its state and its log in `home`."""
+
+    def __init__(self, home, *stages, command=("run",), **settings):
+        self.home, self.stages, self.command = Path(home), stages, command
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("UPSTANDER_")},
+            **{name: value for stage in stages for name, value in stage.environment.items()},
+            "UPSTANDER_HOME": str(home),
+            "UPSTANDER_MONITOR_LISTEN": "off",
+            **{f"UPSTANDER_{name.upper()}": str(value) for name, value in settings.items()},
+        }
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        print(self.log)
+
+    def start(self):
+        self.home.mkdir(parents=True, exist_ok=True)
+        with (self.home / "log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [UPSTANDER, *self.command], env=self.environment, cwd=self.home, stdout=log, stderr=log
+            )
+        try:
+            for stage in self.stages:
+                stage.wait_connected()
+        except AssertionError:
+            self.stop(signal.SIGKILL)
+            print(self.log)
+            raise
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(60)
+
+    def restart(self, how=signal.SIGTERM):
+        self.stop(how)
+        self.start()
+
+    @property
+    def log(self):
+        return (self.home / "log").read_text()
+
+    def cli(self, *arguments, typed=None):
+        """Run another `upstander` command with the same settings."""
+        return subprocess.run(
+            [UPSTANDER, *map(str, arguments)],
+            env=self.environment,
+            cwd=self.home,
+            input=typed,
+            capture_output=True,
+            text=True,
+        )
+
+    def sql(self, query, *parameters):
+        with closing(sqlite3.connect(self.home / "upstander.db", timeout=30)) as database, database:
+            return database.execute(query, parameters).fetchall()
