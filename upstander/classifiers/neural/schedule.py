@@ -1,0 +1,32 @@
+"""How long a network trains, and how fast it learns at each step."""
+
+import math
+from typing import Literal
+
+from pydantic import PositiveFloat, PositiveInt
+
+from upstander.classifiers.scorers.base import Options
+
+
+class Schedule(Options):
+    epochs: PositiveInt = 3
+    batch: PositiveInt = 64
+    rate: PositiveFloat = 3e-3
+    """The highest learning rate."""
+    base_rate: PositiveFloat = 1e-5
+    """The lowest, unless the rate is constant."""
+    rate_shape: Literal["constant", "falling", "cyclic", "cyclic_by_epoch"] = "falling"
+    half_cycle: PositiveFloat = 1
+    """The epochs that a cyclic rate takes to climb from its lowest to its highest."""
+
+    def rate_at(self, epoch: float) -> float:
+        """The learning rate after that many epochs, whole or not."""
+        if self.rate_shape == "constant":
+            return self.rate
+        if self.rate_shape == "falling":
+            height = 1 - epoch / self.epochs
+        else:
+            elapsed = (epoch if self.rate_shape == "cyclic" else math.floor(epoch)) / self.half_cycle
+            cycle = math.floor(1 + elapsed / 2)
+            height = max(0, 1 - abs(elapsed - 2 * cycle + 1))
+        return self.base_rate + (self.rate - self.base_rate) * height
