@@ -7,6 +7,8 @@ from pydantic import PositiveFloat, PositiveInt
 
 from upstander.classifiers.scorers.base import Options
 
+RateShape = Literal["constant", "falling", "cyclic", "cyclic_by_epoch"]
+
 
 class Schedule(Options):
     epochs: PositiveInt = 3
@@ -15,7 +17,7 @@ class Schedule(Options):
     """The highest learning rate."""
     base_rate: PositiveFloat = 1e-5
     """The lowest, unless the rate is constant."""
-    rate_shape: Literal["constant", "falling", "cyclic", "cyclic_by_epoch"] = "falling"
+    rate_shape: RateShape = "falling"
     half_cycle: PositiveFloat = 1
     """The epochs that a cyclic rate takes to climb from its lowest to its highest."""
 

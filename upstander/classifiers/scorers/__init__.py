@@ -10,6 +10,11 @@ from upstander.errors import UpstanderError
 SCORERS = {
     "ngrams": "ngrams.NgramScorer",
     "encoder": "encoder.EncoderScorer",
+    "cyclic_lstm": "cyclic_lstm.CyclicLstmScorer",
+    "vector_svm": "vector_svm.VectorSvmScorer",
+    "hybrid": "hybrid.HybridScorer",
+    "belief": "belief.BeliefScorer",
+    "region_cnn": "region_cnn.RegionCnnScorer",
 }
 
 

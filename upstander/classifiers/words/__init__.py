@@ -1,0 +1,1 @@
+"""From a text to words, and from words to numbers, as the published methods need them."""
