@@ -28,7 +28,7 @@ class BoundaryOptions(Options):
 
 @dataclass(frozen=True, slots=True)
 class Boundary:
-    """All three are the same sum: kernels on support vectors, a weight on each square, and on each feature."""
+    """All three are one sum: of kernels on support vectors, weighted squares and weighted features."""
 
     centre: Array
     spread: Array

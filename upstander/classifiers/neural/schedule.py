@@ -13,7 +13,7 @@ RateShape = Literal["constant", "falling", "cyclic", "cyclic_by_epoch"]
 class Schedule(Options):
     epochs: PositiveInt = 3
     batch: PositiveInt = 64
-    rate: PositiveFloat = 3e-3
+    rate: PositiveFloat = 0.01
     """The highest learning rate."""
     base_rate: PositiveFloat = 1e-5
     """The lowest, unless the rate is constant."""

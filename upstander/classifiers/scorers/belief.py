@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveInt
 
 from upstander.classifiers.neural.belief import FEATURES, BeliefOptions, fit_belief_network
 from upstander.classifiers.neural.fitting import Inputs, Lessons, Network
@@ -24,7 +24,6 @@ class TextBeliefOptions(MethodOptions, BeliefOptions):
 
     vocabulary: PositiveInt = 4000
     min_count: PositiveInt = 2
-    rate: PositiveFloat = 0.01
 
 
 class BeliefScorer(PublishedMethod[TextBeliefOptions]):

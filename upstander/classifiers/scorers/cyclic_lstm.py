@@ -29,7 +29,7 @@ class CyclicLstmOptions(WordNetworkOptions):
     """The standard deviation of the Gaussian noise that is added to the vectors in training."""
     gaussian_dropout: float = Field(0.2, ge=0, lt=1)
     rate_shape: RateShape = "cyclic"
-    rate: PositiveFloat = 0.01
+    rate: PositiveFloat = 0.02
     epochs: PositiveInt = 2
 
 

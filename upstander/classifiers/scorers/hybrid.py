@@ -23,7 +23,7 @@ class HybridOptions(WordNetworkOptions):
     PAPER: ClassVar[dict[str, Any]] = {
         "tokeniser": "tweet", "stop_words": "drop", "lemmas": True,
         "vector_size": 300, "units": 128, "word_filters": 128, "character_filters": 64,
-        "character_region": 3, "rate": 1e-3, "rate_shape": "constant",
+        "character_region": 3, "rate": 1e-3, "rate_shape": "constant", "epochs": 4,
     }  # fmt: skip
 
     branches: Literal["both", "words", "characters"] = "both"
@@ -36,6 +36,7 @@ class HybridOptions(WordNetworkOptions):
     character_filters: PositiveInt = 96
     character_region: PositiveInt = 5
     max_characters: PositiveInt = 500
+    epochs: PositiveInt = 2
 
 
 class HybridScorer(WordNetwork[HybridOptions]):

@@ -18,6 +18,7 @@ class RegionCnnOptions(WordNetworkOptions):
         "tokeniser": "tweet", "split_hashtags": True, "drop_numbers": True, "stop_words": "drop",
         "lemmas": True, "stems": True,
         "trainable": False, "regions": (3, 3, 3), "maps": 200, "rate": 1e-3, "rate_shape": "constant",
+        "epochs": 5,
     }  # fmt: skip
 
     regions: tuple[PositiveInt, ...] = Field((1, 2, 3), min_length=1)

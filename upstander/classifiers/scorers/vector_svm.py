@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt
 
 from upstander.classifiers.boundary import Boundary, BoundaryOptions, fit_boundary
 from upstander.classifiers.scorers.base import Floats, Progress, Rows, Step, quiet
@@ -23,7 +23,6 @@ class VectorSvmOptions(MethodOptions, VectorOptions, BoundaryOptions):
         "stems": True, "vector_window": 2, "keywords": 0, "degree": 3,
     }  # fmt: skip
 
-    vector_epochs: PositiveInt = 15
     keywords: NonNegativeInt = 200
     """How many of the words that best tell the labels apart also keep a TF-IDF feature of their own."""
 

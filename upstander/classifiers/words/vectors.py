@@ -22,7 +22,8 @@ class VectorOptions(Options):
     """Read them from here instead: GloVe or Word2Vec text, or binary Word2Vec if it ends in `.bin`."""
     vector_size: PositiveInt = 64
     vector_window: PositiveInt = 5
-    vector_epochs: PositiveInt = 5
+    vector_epochs: PositiveInt = 20
+    """A few thousand messages need this many. Millions need about five."""
     vocabulary: PositiveInt = 20_000
     min_count: PositiveInt = 2
 
