@@ -1,0 +1,1 @@
+"""The adapter for Discord. It translates, and decides nothing about moderation."""
