@@ -1,0 +1,67 @@
+"""Something to do on a platform. It is written before it is tried, and its outcome after."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from upstander.domain.message import Member
+
+
+class Lane(StrEnum):
+    """A community's lanes run side by side, so that rate-limited cards never hold up a removal."""
+
+    REMOVALS = "removals"
+    SANCTIONS = "sanctions"
+    DESK = "desk"
+    NOTICES = "notices"
+
+
+class Deed(StrEnum):
+    REMOVE = "remove"
+    TIME_OUT = "time out"
+    LIFT = "lift"
+    BAN = "ban"
+    UNBAN = "unban"
+    SLOW = "slow"
+    UNSLOW = "unslow"
+    CARD = "card"
+    DIGEST = "digest"
+    ANNOUNCE = "announce"
+    TELL = "tell"
+    REPOST = "repost"
+    ALERT = "alert"
+
+    @property
+    def lane(self) -> Lane:
+        if self is Deed.REMOVE:
+            return Lane.REMOVALS
+        if self in (Deed.CARD, Deed.DIGEST, Deed.ANNOUNCE):
+            return Lane.DESK
+        return Lane.NOTICES if self in (Deed.TELL, Deed.REPOST, Deed.ALERT) else Lane.SANCTIONS
+
+
+class Outcome(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    community_id: int
+    deed: Deed
+    created_at: float
+    case_id: int | None = None
+    member: Member | None = None
+    channel: str = ""
+    message: str = ""
+    until: float = 0.0
+    """When a timeout or a slowing ends."""
+    subject: int | None = None
+    """The action that this one reverses, or the announcement that it posts."""
+    memo: str | None = None
+    """How things were before, noted ahead of the first try."""
+    outcome: Outcome = Outcome.PENDING
+    problem: str = ""
+    attempts: int = 0
+    id: int = 0

@@ -1,0 +1,119 @@
+"""Something for moderators to decide, and the evidence for it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from upstander.domain.judgement import Finding
+from upstander.domain.message import Channel, Member, Part
+
+
+class CaseKind(StrEnum):
+    MESSAGE = "message"
+    NAME = "name"
+    INCIDENT = "incident"
+    REPORT = "report"
+    APPEAL = "appeal"
+    CONCERN = "concern"
+    SANCTION = "sanction"
+    """A moderator's own warning, timeout or ban."""
+
+
+class State(StrEnum):
+    OPEN = "open"
+    UPHELD = "upheld"
+    """Abusive; for an appeal, that the sanction stands."""
+    OVERTURNED = "overturned"
+    """Not abusive; for an appeal, that it was granted."""
+    CLOSED = "closed"
+    """Dismissed, dealt with or expired, with no finding either way."""
+
+
+class Attention(StrEnum):
+    """How a case reaches moderators."""
+
+    CARD = "card"
+    DIGEST = "digest"
+    NONE = "none"
+    """It is part of an incident, a moderator made it, or there is no desk yet."""
+
+
+class Pattern(StrEnum):
+    PILE_ON = "pile-on"
+    HARASSMENT = "harassment"
+    EXCHANGE = "exchange"
+
+
+@dataclass(frozen=True, slots=True)
+class Parties:
+    """Who and where, with the names that they had at the time."""
+
+    member: Member
+    """The accused, the appellant, or the one there is concern for."""
+    channel: Channel | None = None
+    target: Member | None = None
+    moderator: Member | None = None
+    """Who decided."""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    community_id: int
+    kind: CaseKind
+    key: str
+    """Unique in its community, so that an edit or a redelivery finds the same case."""
+    parties: Parties
+    opened_at: float
+    score: float = 0.0
+    category: str = ""
+    """The kind of abuse; for an incident, its `Pattern`."""
+    state: State = State.OPEN
+    decided_at: float | None = None
+    automatic: bool = False
+    """The bot removed the message without waiting for a moderator."""
+    parent_id: int | None = None
+    """The incident that it is part of, or the case that it appeals."""
+    attention: Attention = Attention.NONE
+    ping: bool = False
+    """The next draft of its card calls whoever is on call."""
+    card_desk: str = ""
+    card_message: str = ""
+    id: int = 0
+
+    @property
+    def urgent(self) -> bool:
+        return self.kind is CaseKind.CONCERN or self.category in ("threat", Pattern.PILE_ON)
+
+
+class Purpose(StrEnum):
+    EXHIBIT = "exhibit"
+    """What the case is about."""
+    CONTEXT = "context"
+    """A message from just before."""
+    NOTE = "note"
+    """The words of a reporter, an appellant or a moderator."""
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """The content of a piece of evidence."""
+
+    author_name: str
+    parts: tuple[Part, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """The worst first."""
+    unread: tuple[str, ...] = ()
+    model_version: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    purpose: Purpose
+    author: Member
+    at: float
+    statement: Statement | None
+    """None once it has expired or been erased."""
+    channel: str = ""
+    message: str = ""
+    digest: str = ""
+    """A keyed hash of the words at fault, which tells an abusive edit from a link's preview."""
+    id: int = 0

@@ -1,0 +1,72 @@
+"""A server or group, and what its policy means for one message."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from upstander.config.policy import LOWEST_THRESHOLD, SHIELD, Mode, Person, Policy
+from upstander.config.thresholds import Thresholds
+from upstander.domain.message import Channel, Chat, Member, Message, Sender
+
+
+@dataclass(frozen=True, slots=True)
+class Community:
+    id: int
+    chat: Chat
+    policy: Policy
+    desk: str = ""
+    """The private channel or group where cards go; empty until `/setup`."""
+    desk_problem: str = ""
+    """Why the last post there failed."""
+    keeper: str = ""
+    """The admin who ran `/setup`, and is told if the desk stops working."""
+    greeted: bool = False
+    left_at: float | None = None
+    model_id: int | None = None
+    """The live community model."""
+    revision: int = 0
+    """Rises whenever its labelled pictures change."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The part of a policy that depends on where a message is, whose it is, and whom it is aimed at."""
+
+    mode: Mode
+    thresholds: Thresholds
+    exempt: bool
+
+
+def includes(people: Mapping[str, Person], member: Member) -> bool:
+    return member.id in people or any(role in people for role in member.roles)
+
+
+def rules_in(policy: Policy, channel: Channel) -> Rules:
+    """A thread's own setting wins over its parent's, and that over the community's."""
+    mode, thresholds, exempt = policy.mode, policy.thresholds, False
+    for place in (channel.parent, channel.id):
+        if own := policy.channels.get(place):
+            mode = own.mode or mode
+            thresholds = own.thresholds or thresholds
+            exempt = exempt if own.exempt is None else own.exempt
+    return Rules(mode, thresholds, exempt)
+
+
+def rules_for(policy: Policy, message: Message, now: float) -> Rules:
+    rules = rules_in(policy, message.channel)
+    thresholds = rules.thresholds
+    if any(policy.shields.get(target.id, 0) > now for target in aimed_at(message)):
+        review = max(thresholds.review * SHIELD.review, LOWEST_THRESHOLD)
+        thresholds = Thresholds(review, max(thresholds.remove * SHIELD.remove, review))
+    exempt = rules.exempt or message.author.kind is Sender.HOUSE or includes(policy.exempt, message.author)
+    return Rules(rules.mode, thresholds, exempt)
+
+
+def aimed_at(message: Message) -> list[Member]:
+    """The other people whom a message addresses, each once."""
+    targets = {target.id: target for target in message.targets}
+    return [target for target in targets.values() if target.id != message.author.id]
+
+
+def timeout_for(policy: Policy, strikes: int) -> int:
+    """The seconds of timeout that a member's nth live strike brings."""
+    return policy.ladder[min(strikes, len(policy.ladder)) - 1]

@@ -1,0 +1,109 @@
+"""Deleting content: a member's on request, and everyone's when its time is up."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlalchemy import ColumnElement, select
+
+from upstander.config.policy import DAY, WEEK
+from upstander.config.settings import Settings
+from upstander.domain.case import Case, State
+from upstander.domain.label import EXAMPLES
+from upstander.domain.message import Member
+from upstander.domain.patterns import WINDOW
+from upstander.storage import tables
+from upstander.storage.cases import Cases
+from upstander.storage.labels import Labels
+from upstander.storage.outbox import Outbox
+from upstander.storage.queries import Queries
+from upstander.storage.tables import cases, evidence, labels, remarks, strikes, uploads, verdicts
+
+# How long a community's data outlives the bot's removal from it.
+GRACE = 30 * DAY
+# Rows deleted in one transaction, so that moderation never waits long for the database.
+CHUNK = 2000
+
+
+class Erasure(Queries):
+    def forget(self, community_id: int, member: str, now: float) -> int:
+        """Erase a member's content and name, but not their strikes. Returns the pieces erased."""
+        labelled = Labels(self._connection, self._cipher).retract_author(community_id, member, now)
+        self._change(
+            remarks.delete().where(remarks.c.community_id == community_id, remarks.c.author == member)
+        )
+        wiped = self._wipe(evidence.c.community_id == community_id, evidence.c.author == member)
+        named = (cases.c.member == member) | (cases.c.target == member)
+        theirs = self._scalars(select(cases.c.id).where(cases.c.community_id == community_id, named))
+        for case in self._cases({*wiped, *theirs}):
+            self._save(_without_names(case, {member}), now)
+        return labelled + len(wiped)
+
+    def expire(self, settings: Settings, now: float) -> bool:
+        """Delete some of what is past its time. True if there may be more."""
+        old = select(verdicts.c.id).where(verdicts.c.at < now - settings.verdict_days * DAY).limit(CHUNK)
+        if self._change(verdicts.delete().where(verdicts.c.id.in_(old))) == CHUNK:
+            return True
+        if self._expire_evidence(now - settings.evidence_days * DAY, now):
+            return True
+        members_own = labels.c.origin.not_in(EXAMPLES) & labels.c.sealed.is_not(None)
+        past = labels.c.at < now - settings.label_days * DAY
+        self._change(labels.update().where(members_own, past).values(sealed=None))
+        # A case outlives its evidence as a line in a member's history, and while its strike counts.
+        struck = select(strikes.c.id).where(strikes.c.case_id == cases.c.id, strikes.c.expires_at > now)
+        history = max(settings.label_days, settings.evidence_days) * DAY
+        sent = tables.outbox.c.case_id.is_(None) & (tables.outbox.c.created_at < now - WEEK)
+        for table, ended in (
+            (cases, (cases.c.opened_at < now - history) & ~struck.exists()),
+            (remarks, remarks.c.at < now - WINDOW),
+            (uploads, uploads.c.evidence_id.is_(None) & (uploads.c.at < now - DAY)),
+            (tables.inbox, tables.inbox.c.received_at < now - settings.evidence_days * DAY),
+            (tables.tickets, tables.tickets.c.expires_at < now),
+            (tables.announcements, tables.announcements.c.at < now - WEEK),
+            (tables.outbox, sent),
+            (tables.communities, tables.communities.c.left_at < now - GRACE),
+        ):
+            self._change(table.delete().where(ended))
+        return False
+
+    def _expire_evidence(self, before: float, now: float) -> bool:
+        old = select(evidence.c.id).where(evidence.c.at < before, evidence.c.sealed.is_not(None))
+        wiped = self._wipe(evidence.c.id.in_(self._scalars(old.limit(CHUNK // 10))))
+        kept = select(evidence.c.case_id).where(evidence.c.case_id.in_(wiped), evidence.c.sealed.is_not(None))
+        still_evidenced = set(self._scalars(kept))
+        for case in self._cases(set(wiped)):
+            if case.id not in still_evidenced:
+                case = _without_names(case)
+                if case.state is State.OPEN:
+                    case = replace(case, state=State.CLOSED, decided_at=now)
+            self._save(case, now)
+        return bool(wiped)
+
+    def _wipe(self, *which: ColumnElement[bool]) -> list[int]:
+        """Returns the case of each piece."""
+        self._change(uploads.delete().where(uploads.c.evidence_id.in_(select(evidence.c.id).where(*which))))
+        held = evidence.update().where(*which, evidence.c.sealed.is_not(None))
+        return self._scalars(held.values(sealed=None).returning(evidence.c.case_id))
+
+    def _cases(self, ids: Collection[int]) -> list[Case]:
+        return Cases(self._connection, self._cipher).among(ids)
+
+    def _save(self, case: Case, now: float) -> None:
+        """Cards quote evidence, so they are drawn again without it."""
+        Cases(self._connection, self._cipher).save(case)
+        if case.card_message:
+            Outbox(self._connection, self._cipher).redraw(case.community_id, case.id, now)
+
+
+def _without_names(case: Case, members: Collection[str] | None = None) -> Case:
+    """A nickname and a thread's title are members' words too. None means everyone's."""
+
+    def bare(member: Member) -> Member:
+        return Member(member.id, kind=member.kind) if members is None or member.id in members else member
+
+    parties, channel = case.parties, case.parties.channel
+    if channel and channel.parent:
+        channel = replace(channel, name="")
+    target = parties.target and bare(parties.target)
+    return replace(
+        case, parties=replace(parties, member=bare(parties.member), target=target, channel=channel)
+    )

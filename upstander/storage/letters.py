@@ -1,0 +1,59 @@
+"""The inbox's table, and the pictures that wait beside it."""
+
+import uuid
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, func, select
+
+from upstander.domain.letter import Letter
+from upstander.storage.queries import Queries
+from upstander.storage.tables import inbox, uploads
+
+_NEXT = (
+    select(inbox.c.id, inbox.c.sealed)
+    .where(inbox.c.lane == bindparam("lane"), inbox.c.chat > bindparam("after"))
+    .order_by(inbox.c.chat, inbox.c.id)
+    .limit(bindparam("most"))
+)
+_DROP = inbox.delete().where(inbox.c.id.in_(bindparam("ids", expanding=True)))
+
+
+class Letters(Queries):
+    def add(self, letters: Sequence[tuple[str, Letter]]) -> None:
+        """Store each letter in its lane."""
+        rows = [
+            {
+                "lane": lane,
+                "chat": letter.message.chat.id,
+                "received_at": letter.received_at,
+                "sealed": self._cipher.seal(letter),
+            }
+            for lane, letter in letters
+        ]
+        self._connection.execute(inbox.insert(), rows)
+
+    def next(self, lane: str, after_chat: str, most: int) -> list[tuple[int, Letter]]:
+        """The oldest letters of the chats that follow one, so that chats can take turns."""
+        rows = self._rows(_NEXT, lane=lane, after=after_chat, most=most)
+        return [(row.id, self._cipher.unseal(row.sealed, Letter)) for row in rows]
+
+    def drop(self, ids: Sequence[int]) -> None:
+        self._change(_DROP, ids=ids)
+
+    def waiting(self, lane: str) -> dict[str, int]:
+        """How many letters each chat has in a lane."""
+        query = select(inbox.c.chat, func.count()).where(inbox.c.lane == lane).group_by(inbox.c.chat)
+        return {row[0]: row[1] for row in self._rows(query)}
+
+    def upload(self, data: bytes, now: float) -> str:
+        upload_id = uuid.uuid4().hex
+        self._change(uploads.insert(), id=upload_id, at=now, sealed=self._cipher.seal(data))
+        return upload_id
+
+    def uploaded(self, upload_id: str) -> bytes | None:
+        sealed = self._connection.scalar(select(uploads.c.sealed).where(uploads.c.id == upload_id))
+        return None if sealed is None else self._cipher.unseal(sealed, bytes)
+
+    def discard_uploads(self, ids: Sequence[str]) -> None:
+        """Delete those that did not become evidence."""
+        self._change(uploads.delete().where(uploads.c.id.in_(ids), uploads.c.evidence_id.is_(None)))

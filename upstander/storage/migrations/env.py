@@ -1,0 +1,10 @@
+"""Alembic's entry point. `storage.schema` hands it a connection that is already in a transaction."""
+
+from alembic import context
+
+from upstander.storage.tables import metadata
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True
+)
+context.run_migrations()

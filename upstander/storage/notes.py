@@ -1,0 +1,26 @@
+"""Small facts that outlive a process, such as how far an adapter has read."""
+
+from sqlalchemy import Connection, inspect, select
+
+from upstander.storage.queries import Queries
+from upstander.storage.tables import notes
+
+KEY_CHECK = "key check"
+
+
+class Notes(Queries):
+    def recall(self, key: str) -> str | None:
+        return _recall(self._connection, key)
+
+    def remember(self, key: str, value: str) -> None:
+        insert = self._upsert(notes).values(key=key, value=value)
+        self._change(insert.on_conflict_do_update(index_elements=["key"], set_={"value": value}))
+
+
+def stored_key_check(connection: Connection) -> str | None:
+    """None for a new database."""
+    return _recall(connection, KEY_CHECK) if inspect(connection).has_table(notes.name) else None
+
+
+def _recall(connection: Connection, key: str) -> str | None:
+    return connection.scalar(select(notes.c.value).where(notes.c.key == key))

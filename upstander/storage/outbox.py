@@ -1,0 +1,158 @@
+"""Actions waiting to be carried out, and what became of each."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, bindparam, func, select, text
+
+from upstander.domain.action import Action, Deed, Lane, Outcome
+from upstander.domain.message import Member, Sender
+from upstander.domain.view import Button, Fact, File, Link, Quote, Tone, View
+from upstander.storage.queries import Queries
+from upstander.storage.tables import PENDING, announcements, outbox
+
+o = outbox.c
+_DUE = (text(PENDING), o.due_at <= bindparam("now"))
+_LANES_DUE = select(o.community_id, o.lane).where(*_DUE).distinct()
+_NEXT = (
+    select(o.id)
+    .where(*_DUE, o.community_id == bindparam("community"), o.lane == bindparam("which"))
+    .order_by(o.due_at, o.id)
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True)
+)
+_CLAIM = (
+    outbox.update()
+    .where(o.id.in_(_NEXT.scalar_subquery()))
+    .values(due_at=bindparam("lease"), attempts=o.attempts + 1)
+    .returning(outbox)
+)
+_UPDATE = outbox.update().where(o.id.in_(bindparam("ids", expanding=True)))
+_OF_CASE = select(outbox).where(o.case_id == bindparam("case_id")).order_by(o.id)
+_UNTRIED = select(o.id).where(o.case_id == bindparam("case_id"), o.deed == bindparam("deed"), o.attempts == 0)
+
+
+class Outbox(Queries):
+    added = False
+
+    def add(self, action: Action, due_at: float | None = None) -> int:
+        self.added = True
+        member = action.member or Member("")
+        return self._add(
+            outbox,
+            community_id=action.community_id,
+            case_id=action.case_id,
+            deed=action.deed,
+            lane=action.deed.lane,
+            member=member.id,
+            member_kind=member.kind,
+            channel=action.channel,
+            message=action.message,
+            until=action.until,
+            subject=action.subject,
+            memo=action.memo,
+            outcome=action.outcome,
+            problem=action.problem,
+            attempts=action.attempts,
+            created_at=action.created_at,
+            due_at=due_at or action.created_at,
+        )
+
+    def redraw(self, community_id: int, case_id: int, now: float, delay: float = 0) -> None:
+        """Bring a case's card up to date. One waiting draft serves for any number of changes."""
+        if not self._rows(_UNTRIED, case_id=case_id, deed=Deed.CARD):
+            self.add(Action(community_id, Deed.CARD, now, case_id), now + delay)
+
+    def announce(self, community_id: int, view: View, now: float, channel: str = "") -> None:
+        """Post a view in a channel, or else at the community's desk."""
+        subject = self._add(announcements, community_id=community_id, at=now, sealed=self._cipher.seal(view))
+        self.add(Action(community_id, Deed.ANNOUNCE, now, channel=channel, subject=subject))
+
+    def announcement(self, action: Action) -> View | None:
+        sealed = self._scalars(select(announcements.c.sealed).where(announcements.c.id == action.subject))
+        return _view(self._cipher.unseal(sealed[0], dict)) if sealed else None
+
+    def lanes_due(self, now: float) -> list[tuple[int, Lane]]:
+        return [(row[0], Lane(row[1])) for row in self._rows(_LANES_DUE, now=now)]
+
+    def claim(self, community_id: int, lane: Lane, now: float, lease: float, most: int) -> list[Action]:
+        """Take a lane's next actions. If their outcome is not written by `lease`, they are due again."""
+        rows = self._rows(_CLAIM, community=community_id, which=lane, now=now, lease=lease, most=most)
+        return sorted(map(_action, rows), key=lambda action: action.id)
+
+    def update(self, actions: Sequence[Action], **values: object) -> None:
+        self._change(_UPDATE, ids=[action.id for action in actions], **values)
+
+    def finish(self, actions: Sequence[Action], outcome: Outcome, problem: str = "") -> None:
+        self.update(actions, outcome=outcome, problem=problem)
+        if posted := [action.subject for action in actions if action.deed is Deed.ANNOUNCE]:
+            self._change(announcements.delete().where(announcements.c.id.in_(posted)))
+
+    def get(self, action_id: int | None) -> Action | None:
+        return next(iter(self._where(o.id == action_id)), None)
+
+    def of_case(self, case_id: int) -> list[Action]:
+        return [_action(row) for row in self._rows(_OF_CASE, case_id=case_id)]
+
+    def in_force(
+        self, community_id: int, deed: Deed, now: float, member: str = "", channel: str | None = None
+    ) -> list[Action]:
+        """Timeouts, bans or slowings, done or to be done, that have neither ended nor been reversed."""
+        reversal = outbox.alias()
+        return self._where(
+            o.community_id == community_id,
+            o.deed == deed,
+            o.member == member,
+            o.until > now,
+            o.outcome.in_([Outcome.PENDING, Outcome.DONE]),
+            *([] if channel is None else [o.channel == channel]),
+            ~select(reversal.c.id)
+            .where(reversal.c.case_id == o.case_id, reversal.c.subject == o.id)
+            .where(reversal.c.deed.in_([Deed.LIFT, Deed.UNBAN]))
+            .exists(),
+        )
+
+    def last_due(self, community_id: int, deed: Deed) -> Action | None:
+        """The latest action of a kind that is about no member."""
+        latest = select(func.max(o.id)).where(o.community_id == community_id, o.deed == deed, o.member == "")
+        return self.get(self._connection.scalar(latest))
+
+    def pending(self, community_id: int | None = None) -> int:
+        here = [] if community_id is None else [o.community_id == community_id]
+        return self._count(outbox, text(PENDING), *here)  # type: ignore[arg-type]
+
+    def _where(self, *conditions: ColumnElement[bool]) -> list[Action]:
+        return [_action(row) for row in self._rows(select(outbox).where(*conditions).order_by(o.id))]
+
+
+def _action(row: Any) -> Action:
+    return Action(
+        community_id=row.community_id,
+        deed=Deed(row.deed),
+        created_at=row.created_at,
+        case_id=row.case_id,
+        member=Member(row.member, kind=Sender(row.member_kind)) if row.member else None,
+        channel=row.channel,
+        message=row.message,
+        until=row.until,
+        subject=row.subject,
+        memo=row.memo,
+        outcome=Outcome(row.outcome),
+        problem=row.problem,
+        attempts=row.attempts,
+        id=row.id,
+    )
+
+
+def _view(stored: dict[str, Any]) -> View:
+    """Each kind of block is told from the others by its first field. An announcement pings nobody."""
+    kinds = {"name": Fact, "heading": Quote, "label": Link}
+    blocks = [b if isinstance(b, str) else kinds[next(iter(b))](**b) for b in stored["blocks"]]
+    return View(
+        stored["title"],
+        tuple(blocks),
+        msgspec.convert(stored["buttons"], tuple[Button, ...]),
+        msgspec.convert(stored["files"], tuple[File, ...]),
+        Tone(stored["tone"]),
+    )

@@ -1,0 +1,26 @@
+"""Short-lived codes that only the person they were given to can redeem, once."""
+
+import secrets
+from typing import TypeVar
+
+from upstander.config.policy import MINUTE
+from upstander.storage.queries import Queries
+from upstander.storage.tables import tickets
+
+T = TypeVar("T")
+LIFETIME = 10 * MINUTE
+# No letters that are easily taken for others.
+ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+
+class Tickets(Queries):
+    def issue(self, holder: str, content: object, now: float) -> str:
+        code = "".join(secrets.choice(ALPHABET) for _ in range(8))
+        sealed = self._cipher.seal(content)
+        self._change(tickets.insert(), code=code, holder=holder, expires_at=now + LIFETIME, sealed=sealed)
+        return code
+
+    def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
+        valid = (tickets.c.code == code.upper(), tickets.c.holder == holder, tickets.c.expires_at > now)
+        found = self._scalars(tickets.delete().where(*valid).returning(tickets.c.sealed))
+        return self._cipher.unseal(found[0], kind) if found else None

@@ -1,0 +1,40 @@
+"""Each channel's counts by day, which outlive the verdicts."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+
+from sqlalchemy import case, func, select
+
+from upstander.domain.message import Channel
+from upstander.storage.queries import Queries
+from upstander.storage.tables import COUNTERS, totals
+
+t = totals.c
+
+
+class Totals(Queries):
+    def add(self, community_id: int, day: date, counts: Mapping[Channel, Counter[str]]) -> None:
+        insert = self._upsert(totals)
+        new = insert.excluded
+        sums = {name: t[name] + new[name] for name in COUNTERS}
+        name = case((new.channel_name == "", t.channel_name), else_=new.channel_name)
+        upsert = insert.on_conflict_do_update(
+            index_elements=[t.community_id, t.day, t.channel], set_={**sums, "channel_name": name}
+        )
+        for channel, counted in counts.items():
+            self._change(
+                upsert,
+                community_id=community_id,
+                day=day.toordinal(),
+                channel=channel.parent or channel.id,
+                # A thread's name is not its parent's, and is a member's own words.
+                channel_name="" if channel.parent else channel.name,
+                **{name: counted[name] for name in COUNTERS},
+            )
+
+    def since(self, community_id: int, day: date) -> Counter[str]:
+        """Each counter's sum over all channels, from a day on."""
+        sums = select(*(func.coalesce(func.sum(t[name]), 0) for name in COUNTERS))
+        (row,) = self._rows(sums.where(t.community_id == community_id, t.day >= day.toordinal()))
+        return Counter(dict(zip(COUNTERS, row, strict=True)))

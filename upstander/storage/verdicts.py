@@ -1,0 +1,60 @@
+"""One row, with no content, for each version of each message."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select, text
+
+from upstander.domain.community import aimed_at
+from upstander.domain.judgement import Judgement
+from upstander.domain.message import Message, Source
+from upstander.storage.queries import Queries
+from upstander.storage.tables import IN_ALBUM, NOTABLE, verdicts
+
+v = verdicts.c
+
+
+class Verdicts(Queries):
+    def add(self, community_id: int, judgements: Sequence[Judgement], now: float) -> list[bool]:
+        """Store the judgements, and say of each whether it is the first of that version of its message."""
+        if not judgements:
+            return []
+        rows = [self._row(community_id, judgement, now) for judgement in judgements]
+        insert = self._upsert(verdicts).on_conflict_do_nothing().returning(v.channel, v.message, v.digest)
+        fresh = {tuple(row): True for row in self._connection.execute(insert, rows)}
+        return [fresh.pop((row["channel"], row["message"], row["digest"]), False) for row in rows]
+
+    def album(self, community_id: int, album: str) -> list[str]:
+        """The ids of an album's messages."""
+        query = select(v.message).where(text(IN_ALBUM), v.community_id == community_id, v.album == album)
+        return self._scalars(query.distinct())
+
+    def scoring(self, community_id: int, at_least: float, since: float, channel: str | None = None) -> int:
+        """How many verdicts reached a score."""
+        conditions = [text(NOTABLE), v.community_id == community_id, v.at >= since, v.score >= at_least]
+        return self._count(verdicts, *conditions, *([v.channel == channel] if channel else []))  # type: ignore[arg-type]
+
+    def _row(self, community_id: int, judgement: Judgement, now: float) -> dict[str, object]:
+        message, worst = judgement.message, judgement.worst
+        return {
+            "community_id": community_id,
+            "channel": message.channel.id,
+            "message": message.id,
+            "digest": self._cipher.digest(community_id, _content(message)),
+            "at": now,
+            "author": message.author.id,
+            "target": aimed[0].id if message.targets and (aimed := aimed_at(message)) else "",
+            "album": message.album,
+            "score": worst.score,
+            "category": worst.category,
+            "decision": judgement.decision,
+            "model_version": judgement.model_version,
+            "scores": {name: round(score, 5) for name, score in worst.scores.items()},
+            "unread": len(judgement.unread),
+            "hurried": judgement.hurried,
+        }
+
+
+def _content(message: Message) -> str:
+    """What an edit must change to count as one. The message that it replies to may change by itself."""
+    words = [part.text for part in message.parts if part.source is not Source.QUOTE]
+    return "\0".join(words + [attachment.key for attachment in message.attachments])
