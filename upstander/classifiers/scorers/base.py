@@ -50,6 +50,19 @@ class Rows:
         """The rows whose first head is known."""
         return self.take(np.flatnonzero(~np.isnan(self.targets[:, 0])))
 
+    def sample(self, size: int = 3000) -> "Rows":
+        """Some of the labelled rows, the same each time."""
+        rows = self.labelled()
+        return rows.take(np.random.default_rng(0).permutation(len(rows))[:size])
+
+    def figures(self, scores: Floats) -> dict[str, float]:
+        """How well these scores fit held-out rows."""
+        from sklearn.metrics import log_loss, roc_auc_score
+
+        if len(set(self.labels)) < 2:
+            return {}
+        return {"dev_loss": log_loss(self.labels, scores), "dev_auc": roc_auc_score(self.labels, scores)}
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -106,6 +119,17 @@ class Scorer(ABC, Generic[OptionsT]):
         """A row for each text: the first of `HEADS` alone, or all of them if this scorer learns them."""
         return self.score(texts)[:, None]
 
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A vector for each text, for a community's own heads. Most scorers have none."""
+        return np.zeros((len(texts), 0), np.float32)
+
+    def measure(self, dev: Rows | None) -> dict[str, float]:
+        """The learning curve's figures for a sample of held-out rows."""
+        if dev is None:
+            return {}
+        sample = dev.sample()
+        return sample.figures(self.score(sample.texts))
+
     @abstractmethod
     def write(self, folder: Path) -> None:
         """Put what was learnt in the folder, as data (ONNX, arrays, JSON)."""
@@ -116,7 +140,7 @@ class Scorer(ABC, Generic[OptionsT]):
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "options.json").write_text(self.options.model_dump_json(indent=2) + "\n", "utf-8")
+        (folder / "options.json").write_text(self.options.model_dump_json(), "utf-8")
         self.write(folder)
 
     @classmethod

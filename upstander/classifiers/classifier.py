@@ -1,0 +1,151 @@
+"""Texts in, verdicts out.
+
+normalise → first scorer → clearly harmless? done : the other scorers → stacker → calibrated scores
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from upstander.classifiers.model import SHIPPED_MODEL, TextModel, load_model
+from upstander.classifiers.normalise import normalise
+from upstander.classifiers.odds import logit, sigmoid
+from upstander.classifiers.reasons import Weigh, driving_words
+from upstander.classifiers.scorers.base import HEADS, Floats
+from upstander.classifiers.stacker import Logits
+from upstander.classifiers.windows import windows
+from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
+from upstander.errors import UpstanderError
+
+# Far more than either platform lets one message hold.
+MAX_CHARACTERS = 100_000
+
+_BATCH_TEXTS = 256
+_ABUSE, _CONCERN = HEADS.index("abuse"), HEADS.index("concern")
+# The first scorer reads every window of a long message; the others read the most suspect ones.
+_CLOSELY_READ_WINDOWS = 3
+# Among many windows one looks bad by chance, so each loses this much log-odds times the log of their number.
+_WINDOW_DOUBT = 0.5
+_WORTH_EXPLAINING = 0.2
+
+
+class Depth(StrEnum):
+    QUICK = "quick"
+    """The first scorer alone, for a bot that is falling behind."""
+    USUAL = "usual"
+    """Clearly harmless messages stop after the first scorer."""
+    FULL = "full"
+    """Every scorer reads every message."""
+
+
+class TextTooLongError(UpstanderError):
+    pass
+
+
+class Classifier:
+    """Safe to share between threads. A text's verdict never depends on the texts beside it."""
+
+    def __init__(self, model: TextModel) -> None:
+        self._model = model
+        self._first, *self._later = model.scorers.values()
+        self.version = model.version
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None) -> Self:
+        """The model that ships with the package, or one that `upstander train` wrote."""
+        return cls(load_model(SHIPPED_MODEL if path is None else Path(path)))
+
+    def classify(self, texts: Iterable[str], *, depth: Depth = Depth.USUAL) -> list[Verdict]:
+        """A verdict for each text, in order. A text may hold up to `MAX_CHARACTERS`."""
+        plain, depth = _normalised(texts), Depth(depth)
+        batches = (plain[start : start + _BATCH_TEXTS] for start in range(0, len(plain), _BATCH_TEXTS))
+        return [verdict for batch in batches for verdict in self._judge(batch, depth)]
+
+    def explain(self, text: str) -> list[str]:
+        """The writer's own words that drove the score, strongest first. None for a harmless text."""
+        # The slower scorers are asked only about what the first one did not see.
+        depth = Depth.QUICK if self.classify([text], depth=Depth.QUICK)[0].score >= 0.5 else Depth.USUAL
+
+        def weigh(depth: Depth) -> Weigh:
+            return lambda texts: logit(np.array([v.score for v in self.classify(texts, depth=depth)]))
+
+        if depth is Depth.USUAL and self.classify([text])[0].score < _WORTH_EXPLAINING:
+            return []
+        return driving_words(text, weigh(Depth.QUICK), weigh(depth))
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """The encoder's vector for each text; of no length if the model has no encoder."""
+        plain = _normalised(texts)
+        return np.hstack([scorer.embed(plain) for scorer in self._model.scorers.values()])
+
+    def _judge(self, texts: Sequence[str], depth: Depth) -> list[Verdict]:
+        """Each text is read whole and, if it is long, in windows too. Its worst passage decides."""
+        passages, doubts, spans = [], [], []
+        for text in texts:
+            parts = windows(text)
+            spans.append(range(len(passages), len(passages) + 1 + len(parts)))
+            passages += [text, *parts]
+            doubts += [0.0] + [_WINDOW_DOUBT * math.log(1 + len(parts))] * len(parts)
+        doubt = np.array(doubts)[:, None]
+
+        first = self._first.score_heads(passages)
+        logits = self._model.first_stage.join([first]) - doubt
+        opinions = [[score] for score in first[:, _ABUSE].tolist()]
+        if suspects := self._suspects(logits, spans, depth):
+            later = [scorer.score_heads([passages[i] for i in suspects]) for scorer in self._later]
+            # Once a text has been read closely, the first scorer's view of its other windows is dropped.
+            closely_read = set(suspects)
+            logits[[passage for span in spans if span.start in closely_read for passage in span]] = -np.inf
+            logits[suspects] = self._model.stacker.join([first[suspects], *later]) - doubt[suspects]
+            for row, passage in enumerate(suspects):
+                opinions[passage] += [float(scores[row, _ABUSE]) for scores in later]
+
+        scores = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans])).tolist()
+        abuse = logits[:, _ABUSE].tolist()
+        return [
+            self._verdict(heads, opinions[max(span, key=abuse.__getitem__)]) if text else self._nothing()
+            for text, span, heads in zip(texts, spans, scores, strict=True)
+        ]
+
+    def _suspects(self, logits: Logits, spans: Sequence[range], depth: Depth) -> list[int]:
+        """The passages that the later scorers must read."""
+        if depth is Depth.QUICK or not self._later:
+            return []
+        alarm = sigmoid(np.maximum(logits[:, _ABUSE], logits[:, _CONCERN])).tolist()
+        suspects = []
+        for whole, *parts in spans:
+            worst = sorted(parts, key=alarm.__getitem__, reverse=True)[:_CLOSELY_READ_WINDOWS]
+            doubted = [part for part in worst if alarm[part] >= self._model.exit_below]
+            if doubted or depth is Depth.FULL or alarm[whole] >= self._model.exit_below:
+                suspects += [whole, *doubted]
+        return suspects
+
+    def _verdict(self, heads: Sequence[float], opinions: Sequence[float]) -> Verdict:
+        categories = dict(zip(HEADS, heads, strict=True))
+        score, concern = categories.pop("abuse"), categories.pop("concern")
+        for name in ABUSE_CATEGORIES:
+            categories[name] = min(categories[name], score)
+        return Verdict(score, categories, dict(zip(self._model.scorers, opinions, strict=False)), concern)
+
+    def _nothing(self) -> Verdict:
+        return self._verdict([0.0] * len(HEADS), [0.0])
+
+
+def _normalised(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise UpstanderError("Pass a list of texts, even for one: classify([text]).")
+    plain = []
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise UpstanderError(f"Text {number} is {type(text).__name__}. Pass each text as a string.")
+        if len(text) > MAX_CHARACTERS:
+            raise TextTooLongError(
+                f"A text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
+            )
+        plain.append(normalise(text))
+    return plain

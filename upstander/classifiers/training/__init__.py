@@ -1,0 +1,1 @@
+"""From labelled examples and a recipe to a text model."""

@@ -1,0 +1,70 @@
+"""A recipe says which scorers to train, and what each source's labels mean."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from upstander.errors import UpstanderError
+
+DEFAULT_RECIPE = Path(__file__).with_name("recipe.toml")
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=100)]
+Category = Literal["insult", "threat", "hate", "sexual_harassment", "profanity"]
+
+
+class Source(BaseModel):
+    """How to learn from one file. The defaults take its labels at their word."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    weight: Weight = 1
+    """How much a row counts. 0 leaves the source out."""
+    abusive_weight: Weight | None = None
+    """The same for its abusive rows, where that differs."""
+    abusive: Share = 1
+    """What a label of 1 teaches the overall score."""
+    harmless: Share | Literal["unknown"] = 0
+    """What a label of 0 teaches it. In a set that marks hate alone, 0 does not mean harmless."""
+    groups: dict[str, Share] = {}
+    """What rows teach it instead, by their `group` column."""
+    marks: list[Category] = []
+    """The categories that the source always marks, so that a missing one means no."""
+    raters: bool = False
+    """Whether the `score` column is the share of raters who chose label 1."""
+    tune: bool = True
+    """Whether its held-out rows help to fit the stacker."""
+    report_on: Literal["test", "dev"] = "test"
+    """The split that is kept for measuring, and never learnt from."""
+    credit: str = ""
+    licence: str = ""
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    scorers: dict[str, dict[str, Any]] = Field(min_length=1)
+    """Each scorer's options. The first reads every message; the rest read those that it doubts."""
+    exit_below: Share = 0.02
+    """A message that the first scorer puts below this is clearly harmless."""
+    bundled_examples: bool = True
+    """Whether to learn from the package's model-labelled examples too."""
+    sources: dict[str, Source] = {}
+
+    def source(self, name: str) -> Source:
+        return self.sources.get(name, _PLAIN_SOURCE)
+
+
+_PLAIN_SOURCE = Source()
+
+
+def read_recipe(path: Path = DEFAULT_RECIPE) -> Recipe:
+    try:
+        return Recipe(**tomllib.loads(path.read_text("utf-8-sig")))
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise UpstanderError(f"The recipe {path} is wrong ({faults}). See docs/training.md.") from None
+    except (OSError, ValueError) as error:
+        raise UpstanderError(f"Cannot read the recipe {path}: {error}. It must be a TOML file.") from None
