@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from upstander.cli.check import check
 from upstander.errors import UpstanderError
 
 app = typer.Typer(
@@ -12,7 +13,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    callback=lambda: None,  # Typer would otherwise drop the name of a lone subcommand.
 )
+app.command()(check)
 
 
 def main() -> None:
