@@ -1,0 +1,97 @@
+"""A file's bytes to the frames worth reading. The bytes decide the format, never a name."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from io import BytesIO
+
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+
+from upstander.classifiers.images import limits
+from upstander.classifiers.images.limits import UnreadableImageError
+from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, plain
+from upstander.classifiers.images.sampling import FRAME_PIXELS, sample
+
+# Pillow knows many more, and hands some of them to other programs.
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
+# A phone's JPEG with a depth map or a second view opens as MPO.
+_JPEGS = ("JPEG", "MPO")
+
+
+@dataclass(frozen=True, slots=True)
+class Frames:
+    cover: Image.Image
+    """Stands for the whole file: a still picture itself, or else the middle frame."""
+    sampled: list[Image.Image]
+
+
+def decode(data: bytes) -> Frames:
+    limits.check_bytes(len(data))
+    try:
+        return _decode(data)
+    except UnreadableImageError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise UnreadableImageError("The picture has far more pixels than the limit.") from error
+    except Exception as error:
+        # Decoders report damage as almost any exception, and may quote the file in the message.
+        raise UnreadableImageError("The file is damaged or cut short.") from error
+
+
+def _decode(data: bytes) -> Frames:
+    try:
+        image = Image.open(BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError:
+        # FFmpeg takes memory that a bot which meets no video can keep.
+        from upstander.classifiers.images.video import video_frames
+
+        return _moving(video_frames(data))
+    with closing(image):
+        if image.format not in _JPEGS and getattr(image, "is_animated", False):
+            return _moving(_animation_frames(image))
+        still = _still(image)
+        return Frames(still, [still])
+
+
+def _still(image: Image.Image) -> Image.Image:
+    if image.format in _JPEGS:
+        # A progressive JPEG is held whole while it is decoded.
+        limit = limits.MAX_PIXELS if image.info.get("progressive") else limits.MAX_JPEG_PIXELS
+        limits.check_pixels(*image.size, limit)
+        image.draft("RGB", fitted_size(image.size, WORKING_PIXELS * 3 // 4))
+    limits.check_pixels(*image.size, limits.MAX_PIXELS)
+    image.load()
+    still = plain(image)
+    still.info = {"exif": image.getexif().tobytes()}
+    return ImageOps.exif_transpose(still)
+
+
+def _animation_frames(image: Image.Image) -> Iterator[tuple[float, Image.Image]]:
+    count: int = getattr(image, "n_frames")  # noqa: B009 - only some of Pillow's classes declare it
+    if count > limits.MAX_FRAMES:
+        raise UnreadableImageError(f"The animation has more than the limit of {limits.MAX_FRAMES:,} frames.")
+    for index, frame in enumerate(ImageSequence.Iterator(image)):
+        limits.check_pixels(*frame.size, limits.MAX_VIDEO_PIXELS)
+        if count * frame.width * frame.height > limits.MAX_ANIMATION_PIXELS:
+            raise UnreadableImageError(
+                "The animation's frames together have more than the limit of "
+                f"{limits.MAX_ANIMATION_PIXELS // 10**6:,} million pixels."
+            )
+        yield index / count, plain(frame, FRAME_PIXELS)
+
+
+def _moving(frames: Iterator[tuple[float, Image.Image]]) -> Frames:
+    """Sample frames that come with their place in the whole, from 0 to 1."""
+    cover = None
+
+    def noting_the_middle() -> Iterator[Image.Image]:
+        nonlocal cover
+        for place, frame in frames:
+            if cover is None or place <= 0.5:
+                cover = frame
+            yield frame
+
+    sampled = sample(noting_the_middle())
+    if cover is None:
+        raise UnreadableImageError("The video has no frames.")
+    return Frames(cover, sampled)

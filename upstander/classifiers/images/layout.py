@@ -1,0 +1,112 @@
+"""Pieces of writing, put in reading order and joined into passages."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+# What chat apps print beside a name or under a message: "Today at 3:41 PM", "12/03/2026 21:07", "21:07 ✓✓".
+TIMESTAMP = re.compile(
+    r"(?:(?:today|yesterday)\s*(?:at)?\s*|\d{1,4}[./-]\d\d?[./-]\d{2,4},?\s*|edited\s*)?"
+    r"(?<!\d)[012]?\d:[0-5]\d\s*(?:[ap]\.?m\.?)?[\s✓✔√/v]*$",
+    re.IGNORECASE,
+)
+# These three are in heights of a line.
+_WORD_GAP = 1.2
+_LINE_GAP = 0.6
+_OFF_CENTRE = 0.6
+_SAME_TYPE = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    confidence: float
+    left: float
+    right: float
+    middle: float
+    """How far down the picture it is."""
+    height: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+def arrange(pieces: Iterable[Line], picture_width: int) -> list[str]:
+    """One passage for each bubble, paragraph or caption, from the top down."""
+    blocks: list[list[Line]] = []
+    for line in _lines(pieces):
+        above = next((block for block in reversed(blocks) if _follows(block[-1], line)), None)
+        if above:
+            above.append(line)
+        else:
+            blocks.append([line])
+
+    passages: list[str] = []
+    in_caption = False
+    for block in blocks:
+        if not all(_is_centred(line, picture_width) for line in block):
+            passages += _unwrapped(block)
+            in_caption = False
+            continue
+        # A meme's sentence starts above the photo and ends below it.
+        start = [passages.pop()] if in_caption else []
+        passages.append(" ".join(start + [line.text for line in block]))
+        in_caption = True
+    return passages
+
+
+def _lines(pieces: Iterable[Line]) -> list[Line]:
+    """Join the pieces that stand side by side."""
+    rows: list[list[Line]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.middle):
+        if rows and piece.middle - rows[-1][0].middle < min(piece.height, rows[-1][0].height) / 2:
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+
+    lines: list[Line] = []
+    for row in rows:
+        first, *rest = sorted(row, key=lambda piece: piece.left)
+        lines.append(first)
+        for piece in rest:
+            last = lines[-1]
+            if piece.left - last.right < _WORD_GAP * max(piece.height, last.height):
+                confidence, height = min(last.confidence, piece.confidence), max(last.height, piece.height)
+                lines[-1] = Line(
+                    f"{last.text} {piece.text}", confidence, last.left, piece.right, last.middle, height
+                )
+            else:
+                lines.append(piece)
+    return lines
+
+
+def _follows(above: Line, line: Line) -> bool:
+    smaller, larger = sorted((above.height, line.height))
+    gap = line.middle - above.middle - (smaller + larger) / 2
+    return (
+        gap < _LINE_GAP * larger
+        and smaller > _SAME_TYPE * larger
+        and min(above.right, line.right) > max(above.left, line.left)
+        and not TIMESTAMP.search(above.text)
+        and not TIMESTAMP.match(line.text)
+    )
+
+
+def _is_centred(line: Line, picture_width: int) -> bool:
+    off_centre = abs(line.left + line.right - picture_width) / 2
+    return off_centre < _OFF_CENTRE * line.height and not TIMESTAMP.search(line.text)
+
+
+def _unwrapped(block: list[Line]) -> list[str]:
+    """A line runs on unless it ends well short of the margin, as a name or a message of its own does."""
+    margin = max(line.width for line in block)
+    passages = [block[0].text]
+    for above, line in zip(block, block[1:], strict=False):
+        next_word = line.width * (len(line.text.split()[0]) + 1) / len(line.text)
+        flush_left = abs(above.left - line.left) < line.height / 2
+        if flush_left and above.width + next_word < 0.75 * margin:
+            passages.append(line.text)
+        else:
+            passages[-1] += f" {line.text}"
+    return passages

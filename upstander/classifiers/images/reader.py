@@ -1,0 +1,66 @@
+"""The whole way of one file: decode it, read it, hash it, score it and blur it."""
+
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image, ImageFilter
+
+from upstander.classifiers.images.decoding import decode
+from upstander.classifiers.images.fingerprint import Wording
+from upstander.classifiers.images.hashes import hash_views
+from upstander.classifiers.images.layout import Line, arrange
+from upstander.classifiers.images.network import Backbone, BeliefNetwork
+from upstander.classifiers.images.ocr import Ocr
+from upstander.domain.picture import Picture
+
+# A line is clear when it was read this surely and is this tall, as a share of the picture's width.
+_CLEAR_CONFIDENCE = 0.9
+_CLEAR_HEIGHT = 0.02
+
+# The preview is enlarged from this many pixels a side, so no sharpening can bring back a face or a word.
+_PREVIEW_DETAIL = 12
+_PREVIEW_SIDE = 320
+
+
+class PictureReader:
+    def __init__(self, model: Path) -> None:
+        self._ocr = Ocr()
+        self._backbone = Backbone(model)
+        self._network = BeliefNetwork(model)
+
+    def read(self, data: bytes) -> Picture:
+        frames = decode(data)
+        passages: list[str] = []
+        clear_lines: list[str] = []
+        for frame in frames.sampled:
+            lines, width = self._ocr.read(frame)
+            passages += [passage for passage in arrange(lines, width) if passage not in passages]
+            clear_lines += [line.text for line in lines if _is_clear(line, width)]
+        words = "\n".join(passages)
+        middle, views = hash_views(frames.cover)
+        features = self._backbone.features(frames.cover)
+        return Picture(
+            words=words,
+            fingerprint=middle and middle + bytes(Wording.of(clear_lines, passages)),
+            features=features,
+            score=self._network.score(features, words),
+            preview=blurred_preview(frames.cover),
+            views=views,
+        )
+
+
+def _is_clear(line: Line, picture_width: int) -> bool:
+    return line.confidence >= _CLEAR_CONFIDENCE and line.height >= _CLEAR_HEIGHT * picture_width
+
+
+def blurred_preview(frame: Image.Image) -> bytes:
+    # Chat apps refuse a photo that is a thin strip.
+    shares = [max(side / max(frame.size), 0.25) for side in frame.size]
+    width, height = (round(share * _PREVIEW_DETAIL) for share in shares)
+    coarse = frame.resize((width, height), Image.Resampling.BOX)
+    width, height = (round(share * _PREVIEW_SIDE) for share in shares)
+    preview = coarse.resize((width, height), Image.Resampling.BILINEAR)
+    preview.info = {}
+    file = BytesIO()
+    preview.filter(ImageFilter.BoxBlur(_PREVIEW_SIDE // _PREVIEW_DETAIL // 2)).save(file, "JPEG", quality=60)
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""Building an image model from labelled pictures. Needs the `train` extra."""

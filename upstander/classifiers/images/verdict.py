@@ -1,0 +1,72 @@
+"""One verdict for a picture, from its words and the image network's score."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from upstander.classifiers.images.layout import TIMESTAMP
+from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS
+from upstander.domain.picture import Picture
+from upstander.domain.verdict import CATEGORIES, Verdict
+
+# A screenshot may be a victim's evidence, so its words must score this much to reach removal, and not 0.9.
+CLEAREST = 0.95
+# The network must be this sure before it alone sends a picture to review.
+SURE_NETWORK = 0.9
+
+_REVIEW, _REMOVE = DEFAULT_THRESHOLDS.review, DEFAULT_THRESHOLDS.remove
+_BELOW_ANY_REVIEW = min(preset.review for preset in PRESETS.values()) - 0.05
+_BELOW_ANY_REMOVAL = min(preset.remove for preset in PRESETS.values()) - 0.05
+
+_NO_WORDS = Verdict(0.0, dict.fromkeys(CATEGORIES, 0.0))
+# One sentence may be spread over this many passages, as in a meme's panels or a GIF's frames.
+_JOINED_PASSAGES = 4
+# Signs, scoreboards and textures give scraps of letters, which are not language.
+_WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}|[^\W\d_] [^\W\d_]{2}")
+
+
+class TextClassifier(Protocol):
+    def classify(self, texts: Sequence[str], /) -> Sequence[Verdict]: ...
+
+
+def judge_picture(picture: Picture, words: Verdict) -> Verdict:
+    by_words = np.interp(words.score, (0, _REVIEW, CLEAREST, 1), (0, _REVIEW, _REMOVE, 1))
+    if picture.score >= SURE_NETWORK:
+        by_pixels = np.interp(picture.score, (SURE_NETWORK, 1), (_REVIEW, _BELOW_ANY_REMOVAL))
+    else:
+        by_pixels = np.interp(picture.score, (0, SURE_NETWORK), (0, _BELOW_ANY_REVIEW))
+    score = float(max(by_words, by_pixels))
+    return replace(words, score=score, scorers={**words.scorers, "image": picture.score})
+
+
+def judge_pictures(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
+    return [
+        judge_picture(picture, words)
+        for picture, words in zip(pictures, judge_words(classifier, pictures), strict=True)
+    ]
+
+
+def judge_words(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
+    """The verdict on each picture's worst passage, so that friendly bubbles cannot hide an abusive one."""
+    texts = [passages(picture.words) for picture in pictures]
+    distinct = list(dict.fromkeys(text for each in texts for text in each))
+    verdicts = dict(zip(distinct, classifier.classify(distinct) if distinct else [], strict=True))
+    return [_worst([verdicts[text] for text in each]) for each in texts]
+
+
+def passages(words: str) -> list[str]:
+    """The texts to score: each bubble or caption without its time, and a few short ones together."""
+    lines = [TIMESTAMP.sub("", line).strip() for line in words.splitlines()]
+    is_chat = any(TIMESTAMP.search(line) for line in words.splitlines())
+    texts = [line for line in lines if _WORD.search(line)]
+    if texts and not is_chat and 1 < len(lines) <= _JOINED_PASSAGES:
+        texts.append(" ".join(lines))
+    return texts
+
+
+def _worst(verdicts: list[Verdict]) -> Verdict:
+    worst = max(verdicts, key=lambda verdict: verdict.score, default=_NO_WORDS)
+    return replace(worst, concern=max((verdict.concern for verdict in verdicts), default=0.0))

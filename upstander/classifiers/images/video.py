@@ -1,0 +1,80 @@
+"""The frames of a short video or a WebM sticker."""
+
+from collections.abc import Iterator
+from io import BytesIO
+
+import av
+from av.container import InputContainer
+from av.video import VideoFrame, VideoStream
+from PIL import Image
+
+from upstander.classifiers.images import limits
+from upstander.classifiers.images.limits import UnreadableImageError
+from upstander.classifiers.images.pixels import fitted_size, plain
+from upstander.classifiers.images.sampling import FRAME_PIXELS
+
+# Playlists and some containers name other files and addresses, which FFmpeg would open.
+_ONLY_THESE_BYTES = {
+    "protocol_whitelist": "none",
+    "format_whitelist": "mov,matroska",
+    "max_pixels": str(limits.MAX_VIDEO_PIXELS),
+}
+_UNKNOWN = "The file is not a picture or video in a known format."
+# Of a video with more pixels than this in all, only the key frames are decoded.
+_EVERY_FRAME_PIXELS = 2_000_000_000
+_LOOKS_A_SECOND = 10
+_LOOKS = 150
+
+
+def video_frames(data: bytes) -> Iterator[tuple[float, Image.Image]]:
+    """Frames at short intervals, each with its place in the video from 0 to 1."""
+    try:
+        container = av.open(BytesIO(data), "r", container_options=_ONLY_THESE_BYTES)
+    except (av.FFmpegError, OSError) as error:
+        raise UnreadableImageError(_UNKNOWN) from error
+    with container:
+        # A HEIC photo is a grid of tiles in the same container, and one tile is not the picture.
+        if not container.streams.video or "mif1" in container.metadata.get("compatible_brands", ""):
+            raise UnreadableImageError(_UNKNOWN)
+        seconds = (container.duration or 0) / av.time_base
+        _check_length(seconds)
+        interval = max(1 / _LOOKS_A_SECOND, seconds / _LOOKS)
+        start, looks = None, -1
+        for frame in _decoded(container, container.streams.video[0], seconds):
+            start = frame.time if start is None else start
+            time = frame.time - start
+            # A header may understate the length, or leave it out.
+            _check_length(time)
+            if (look := round(time / interval)) > looks:
+                looks = look
+                yield time / (seconds or limits.MAX_VIDEO_SECONDS), _image(frame)
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > limits.MAX_VIDEO_SECONDS:
+        raise UnreadableImageError(
+            f"The video is longer than the limit of {limits.MAX_VIDEO_SECONDS // 60} minutes."
+        )
+
+
+def _decoded(container: InputContainer, stream: VideoStream, seconds: float) -> Iterator[VideoFrame]:
+    decoder = stream.codec_context
+    limits.check_pixels(decoder.width, decoder.height, limits.MAX_VIDEO_PIXELS)
+    pixels = decoder.width * decoder.height * seconds * float(stream.average_rate or 30)
+    if decoder.name == "vp9" and "alpha_mode" in map(str.lower, stream.metadata):
+        # FFmpeg's own decoder drops a sticker's transparency, and with it any writing in one colour.
+        decoder = av.CodecContext.create("libvpx-vp9", "r")
+    decoder.thread_count = 1
+    decoder.options = {"max_pixels": str(limits.MAX_VIDEO_PIXELS)}
+    for packet in container.demux(stream):
+        if pixels <= _EVERY_FRAME_PIXELS or packet.is_keyframe or not packet.size:
+            for frame in decoder.decode(packet):
+                frame.time_base = stream.time_base
+                yield frame
+
+
+def _image(frame: VideoFrame) -> Image.Image:
+    width, height = fitted_size((frame.width, frame.height), FRAME_PIXELS)
+    transparent = any(component.is_alpha for component in frame.format.components)
+    pixels = frame.to_ndarray(width=width, height=height, format="rgba" if transparent else "rgb24")
+    return plain(Image.fromarray(pixels)).rotate(frame.rotation, expand=True)
