@@ -71,6 +71,13 @@ def test_dotenv_can_name_the_home_and_paths_are_relative_to_their_file(home, mon
     assert load_settings().model == home / "mine"
 
 
+def test_a_tilde_is_the_users_folder_if_there_is_such_a_user(monkeypatch):
+    monkeypatch.setenv("UPSTANDER_MODEL", "~/model")
+    monkeypatch.setenv("UPSTANDER_HOME", "~state")
+    settings = load_settings()
+    assert (settings.model, settings.home) == (Path.home() / "model", Path.cwd() / "~state")
+
+
 def test_files_saved_on_windows_read_the_same(home):
     (home / "upstander.toml").write_bytes(
         b'\xef\xbb\xbfUPSTANDER_DISCORD_TOKEN = " abc "\r\nImages = false\r\n'

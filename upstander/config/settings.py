@@ -140,13 +140,13 @@ class Settings(BaseSettings):
 def load_settings() -> Settings:
     """The settings from the environment, then `.env` in the working folder, then `upstander.toml`."""
     names = Settings.model_fields.keys()
-    variables = sources.from_dotenv(Path(".env").absolute(), names) | sources.from_environment(names)
-    file = _config_file(Path(variables["home"].value).expanduser() if "home" in variables else None)
+    variables = sources.from_dotenv(names) | sources.from_environment(names)
+    file = _config_file(values.at_home(variables["home"].value) if "home" in variables else None)
     in_file = sources.from_toml(file, names)
     for name in in_file.keys() & _PATH_SETTINGS:
         value, origin = in_file[name]
         if isinstance(value, str):
-            in_file[name] = Written(file.parent / Path(value).expanduser(), origin)
+            in_file[name] = Written(file.parent / values.at_home(value), origin)
     return _validated(in_file | variables)
 
 
@@ -181,8 +181,7 @@ def _config_dir(home: Path | None) -> Path:
 
 
 def _config_file(home: Path | None) -> Path:
-    here = Path(FILE_NAME).absolute()
-    return here if here.is_file() else _config_dir(home).absolute() / FILE_NAME
+    return sources.in_working_folder(FILE_NAME) or _config_dir(home).absolute() / FILE_NAME
 
 
 def _as_toml(value: Any) -> Any:

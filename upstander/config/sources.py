@@ -34,7 +34,14 @@ def from_environment(names: Collection[str]) -> dict[str, Written]:
     return _from_variables(os.environ, "the environment", names)
 
 
-def from_dotenv(path: Path, names: Collection[str]) -> dict[str, Written]:
+def in_working_folder(name: str) -> Path | None:
+    """The file, if one can be seen there. A service's user may be shut out of its working folder."""
+    return Path(name).absolute() if os.path.isfile(name) else None  # noqa: PTH113
+
+
+def from_dotenv(names: Collection[str]) -> dict[str, Written]:
+    if not (path := in_working_folder(".env")):
+        return {}
     ours = []
     for binding in parse_stream(io.StringIO(read_text(path))):
         statement = binding.original.string
@@ -78,7 +85,7 @@ def parse_toml(path: Path) -> dict[str, Any]:
 
 
 def read_text(path: Path) -> str:
-    """The text of a settings file, or nothing if there is none (`.env` is often a virtual environment)."""
+    """The text of a settings file, or nothing if there is none."""
     try:
         return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     except UnicodeDecodeError as error:

@@ -1,5 +1,6 @@
 """The kinds of value that settings take. A refusal never repeats the value, which may be a secret."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,6 +15,11 @@ def host_and_port(address: str) -> tuple[str, int]:
     if not match or int(match[3]) > 65535:
         raise ValueError("it must be a host and a port, as in 127.0.0.1:8080")
     return match[1] or match[2], int(match[3])
+
+
+def at_home(path: str | Path) -> Path:
+    """The path with `~` spelt out. Unlike `Path.expanduser`, this does not raise for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _address(value: str) -> str:
@@ -56,7 +62,7 @@ def _listed(value: Any) -> Any:
     return [] if items == ["none"] else items
 
 
-Place = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Place = Annotated[Path, AfterValidator(lambda path: at_home(path).absolute())]
 Token = Annotated[SecretStr, _secret(r"[!-~]+", "a token has no spaces or accents; copy it again")]
 WebhookSecret = Annotated[SecretStr, _secret(r"[A-Za-z0-9_-]{1,256}", "use up to 256 of A-Z a-z 0-9 _ -")]
 WebUrl = Annotated[str, _url("https", "http")]
