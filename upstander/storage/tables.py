@@ -253,10 +253,14 @@ models = _table(
     "models",
     _community(index=True),
     _required("created_at", Double),
+    Column("number", Integer),  # empty if it was not promoted
     _required("base_version", Text),
+    _required("level", Text),
     _required("last_label_id", Id),  # it was fitted on the labels up to this one
     _required("figures", JSON),
     Column("sealed", LargeBinary),  # empty if it was not promoted, or has been withdrawn
+    Column("sealed_words", LargeBinary),
+    _required("owed", Boolean, default=False),  # it was withdrawn while live, and a refit is still to come
 )
 
 jobs = _table(
@@ -266,4 +270,5 @@ jobs = _table(
     _required("due_at", Double, index=True),
     _required("claimed_until", Double, default=0.0),
     _required("attempts", Integer, default=0),
+    _required("slot", Text, default=""),
 )

@@ -144,6 +144,7 @@ def upgrade() -> None:
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("claimed_until", sa.Double(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("slot", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["community_id"], ["communities.id"], name=op.f("fk_jobs_community_id"), ondelete="CASCADE"
         ),
@@ -186,10 +187,14 @@ def upgrade() -> None:
         sa.Column("id", Id, nullable=False),
         sa.Column("community_id", Id, nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=True),
         sa.Column("base_version", sa.Text(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
         sa.Column("last_label_id", Id, nullable=False),
         sa.Column("figures", sa.JSON(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=True),
+        sa.Column("sealed_words", sa.LargeBinary(), nullable=True),
+        sa.Column("owed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["community_id"], ["communities.id"], name=op.f("fk_models_community_id"), ondelete="CASCADE"
         ),

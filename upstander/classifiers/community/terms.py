@@ -1,0 +1,26 @@
+"""The words and pairs of words in a text, among which a community's own insults are found."""
+
+import re
+from itertools import pairwise
+
+# Letters with their vowel signs, or one emoji. A script without spaces is read a character at a time.
+_WORD = re.compile(
+    r"[\u3040-\u9fff\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\W\d_\u3040-\u9fff]|[\u0900-\u0dff])+"
+)
+_STRETCHED = re.compile(r"(.)\1+")
+
+
+def words_in(plain: str) -> list[str]:
+    """The words of a normalised text, as written."""
+    return _WORD.findall(plain)
+
+
+def stem(word: str) -> str:
+    """One form for "noob", "noobs" and "nooooob"."""
+    word = _STRETCHED.sub(r"\1\1", word)
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
+
+
+def terms_in(plain: str) -> set[str]:
+    stems = [stem(word) for word in words_in(plain)]
+    return {*stems, *map(" ".join, pairwise(stems))}
