@@ -3,8 +3,10 @@
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import cast
 
 import discord
+from discord.http import Route
 
 from upstander.bot.discord import permissions
 from upstander.bot.discord.errors import Code, ignoring
@@ -74,8 +76,7 @@ async def time_out(guild: discord.Guild, member: Member, until: float, reason: s
 
 async def lift(guild: discord.Guild, member: Member, until: float, earlier_end: float) -> bool:
     found = await find_member(guild, member)
-    # The longest timeout is set a margin short of its end.
-    if found is None or not -1 < until - timeout_end(found) <= CLOCK_MARGIN:
+    if found is None or not _is_ours(timeout_end(found), until):
         return False
     permissions.require(guild, ("moderate_members",))
     permissions.require_above(found)
@@ -84,12 +85,14 @@ async def lift(guild: discord.Guild, member: Member, until: float, earlier_end: 
     return True
 
 
-async def ban(guild: discord.Guild, member: Member, reason: str) -> None:
+async def ban(client: discord.Client, guild: discord.Guild, member: Member, reason: str) -> None:
     _require_person(member)
     permissions.require(guild, ("ban_members",))
     if found := await find_member(guild, member):
         permissions.require_above(found)
-    await guild.ban(discord.Object(member.id), reason=clip(reason, REASON_LIMIT), delete_message_seconds=0)
+    # `guild.ban` puts the option in the query, where Discord's specification has it in the body.
+    route = Route("PUT", "/guilds/{guild_id}/bans/{user_id}", guild_id=guild.id, user_id=member.id)
+    await client.http.request(route, json={"delete_message_seconds": 0}, reason=clip(reason, REASON_LIMIT))
 
 
 async def unban(guild: discord.Guild, member: Member) -> None:
@@ -106,11 +109,21 @@ async def find_slowable(guild: discord.Guild, channel: str) -> Slowable:
     return place
 
 
+def slow_mode(place: Slowable) -> int:
+    return cast(int, place.slowmode_delay)
+
+
 async def set_slow_mode(place: Slowable, seconds: int) -> None:
     permissions.require(
         place, ("manage_threads" if isinstance(place, discord.Thread) else "manage_channels",)
     )
     await place.edit(slowmode_delay=seconds)
+
+
+def _is_ours(end: float, until: float) -> bool:
+    """One that was asked for longer than Discord allows was cut short, and ends sooner."""
+    cut_short = until > time.time() + LONGEST_TIMEOUT - DAY and 0 < end < until
+    return abs(until - end) < 1 or cut_short
 
 
 def _require_person(member: Member) -> None:

@@ -135,8 +135,8 @@ class DiscordPlatform:
             return await actions.lift(guild, member, until, float(restraint or 0))
 
     async def ban(self, chat: Chat, member: Member, reason: str) -> None:
-        with self._in(chat) as guild:
-            await actions.ban(guild, member, reason)
+        with self._asking() as client, self._in(chat) as guild:
+            await actions.ban(client, guild, member, reason)
 
     async def unban(self, chat: Chat, member: Member) -> None:
         with self._in(chat) as guild:
@@ -144,19 +144,19 @@ class DiscordPlatform:
 
     async def pace(self, chat: Chat, channel: str) -> str:
         with self._in(chat) as guild:
-            return str((await actions.find_slowable(guild, channel)).slowmode_delay)
+            return str(actions.slow_mode(await actions.find_slowable(guild, channel)))
 
     async def slow(self, chat: Chat, channel: str) -> None:
         with self._in(chat) as guild:
             place = await actions.find_slowable(guild, channel)
-            if place.slowmode_delay < actions.SLOW_MODE_SECONDS:
+            if actions.slow_mode(place) < actions.SLOW_MODE_SECONDS:
                 await actions.set_slow_mode(place, actions.SLOW_MODE_SECONDS)
 
     async def restore_pace(self, chat: Chat, channel: str, pace: str) -> None:
         with self._in(chat) as guild:
             place = await actions.find_slowable(guild, channel)
             # Any other delay is a moderator's later choice.
-            if place.slowmode_delay == actions.SLOW_MODE_SECONDS:
+            if actions.slow_mode(place) == actions.SLOW_MODE_SECONDS:
                 await actions.set_slow_mode(place, int(pace))
 
     @asynccontextmanager

@@ -181,4 +181,14 @@ def _slash(reception: Reception, command: Command) -> Slash:
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     app_commands.describe(**{each.name: clip(each.description, DESCRIPTION_LIMIT) for each in arguments})(run)
     summary = clip(command.summary, DESCRIPTION_LIMIT)
-    return app_commands.Command(name=command.name.split()[-1], description=summary, callback=run)
+    slash: Slash = app_commands.Command(name=command.name.split()[-1], description=summary, callback=run)
+
+    @slash.error
+    async def explain(interaction: discord.Interaction, error: app_commands.AppCommandError) -> None:
+        if isinstance(error, app_commands.CommandSignatureMismatch):
+            # A client with an outdated definition left out an option. The bot answers with an example.
+            await answer(interaction, reception, invocation_of(interaction, command.name))
+        else:
+            log.error("The command /%s failed.", command.name, exc_info=error)
+
+    return slash

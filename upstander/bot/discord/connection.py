@@ -112,7 +112,8 @@ class Client(discord.AutoShardedClient):
     def _announce_member(self, data: Any) -> None:
         """The library tells only of members that it keeps in memory, and it is asked to keep none."""
         if guild := self.get_guild(int(data["guild_id"])):
-            member = discord.Member(data={"flags": 0, **data}, guild=guild, state=self._connection)
+            data.setdefault("flags", 0)
+            member = discord.Member(data=data, guild=guild, state=self._connection)
             self.dispatch("member_update", None, member)
 
 

@@ -11,14 +11,14 @@ from upstander.domain.message import Attachment, Part, Source
 
 Body = discord.Message | discord.MessageSnapshot
 
-_MENTION = re.compile(r"<@!?([0-9]{1,20})>")
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)[0-9]{1,20}>")
 _FILE_NAME_TRIMMINGS = re.compile(r"^SPOILER_|\.\w{1,5}$")
 _NAMED_BY_A_DEVICE = re.compile(r"(image|img|pxl|photo|video|unknown|screenshot|voice message)?[\d .]*", re.I)
 
 
 def parts_of(message: discord.Message) -> tuple[Part, ...]:
-    own = [_readable(message), *_other_words(message)]
+    # Mentions stay ids, so that nobody is accused of the name of someone they wrote to.
+    own = [_CUSTOM_EMOJI.sub(r"\1", message.content), *_other_words(message)]
     previews: list[str | None] = []
     for embed in message.embeds:
         # A person's embeds are previews of their links. Webhooks and apps also write their own.
@@ -41,15 +41,6 @@ def attachments_of(message: discord.Message) -> tuple[Attachment, ...]:
     return tuple({found.key: found for body in bodies for found in _pictures(body, message.id)}.values())
 
 
-def _readable(message: discord.Message) -> str:
-    """The content with names for ids. User names, unlike nicknames, seldom change between two edits."""
-    if "<" not in message.content:
-        return message.content
-    names = {str(user.id): f"@{user.name}" for user in message.mentions}
-    text = _MENTION.sub(lambda mention: names.get(mention[1], mention[0]), message.content)
-    return _CUSTOM_EMOJI.sub(r"\1", text)
-
-
 def _other_words(body: Body) -> Iterator[str | None]:
     for file in body.attachments:
         name = re.sub("[_-]+", " ", _FILE_NAME_TRIMMINGS.sub("", file.title or file.filename))
@@ -58,7 +49,7 @@ def _other_words(body: Body) -> Iterator[str | None]:
         yield file.description
     for sticker in body.stickers:
         yield sticker.name
-    for component in _nested(body.components):
+    for component in _components(body):
         for field in ("content", "label", "placeholder", "description"):
             yield getattr(component, field, None)
 
@@ -78,7 +69,7 @@ def _pictures(body: Body, message_id: int) -> Iterator[Attachment]:
         if sticker.format is not discord.StickerFormatType.lottie:
             yield Attachment(f"sticker-{sticker.id}", sticker.url)
 
-    linked: list[Any] = [getattr(component, "media", None) for component in _nested(body.components)]
+    linked: list[Any] = [getattr(component, "media", None) for component in _components(body)]
     for embed in body.embeds:
         linked += [embed.image, embed.video if embed.type == "gifv" else embed.thumbnail]
     for media in linked:
@@ -87,6 +78,11 @@ def _pictures(body: Body, message_id: int) -> Iterator[Attachment]:
         if url := getattr(media, "proxy_url", None):
             digest = hashlib.sha256(url.partition("?")[0].encode()).hexdigest()
             yield Attachment(f"link-{message_id}-{digest[:16]}", url)
+
+
+def _components(body: Body) -> Iterator[Any]:
+    # The library leaves the attribute unset when Discord leaves the field out.
+    return _nested(getattr(body, "components", ()))
 
 
 def _nested(components: Iterable[Any]) -> Iterator[Any]:

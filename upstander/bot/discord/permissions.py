@@ -17,7 +17,7 @@ NAMES = {
     "attach_files": "Attach Files",
     "read_message_history": "Read Message History",
     "manage_messages": "Manage Messages",
-    "moderate_members": "Timeout Members",
+    "moderate_members": "Timeout Members (Moderate Members)",
     "ban_members": "Ban Members",
     "manage_channels": "Manage Channels",
     "manage_threads": "Manage Threads",
@@ -94,13 +94,12 @@ def problems_in(guild: discord.Guild) -> list[str]:
     """A channel that is hidden from the bot is no problem: that is how a server keeps it out."""
     everywhere = lacking(guild, ("read_message_history", "manage_messages", "moderate_members"))
     found = [_remedy(everywhere, [])] if everywhere else []
-    watched = [
-        place for place in (*guild.text_channels, *guild.forums) if not lacking(place, ("view_channel",))
-    ]
+    places: list[Place] = [*guild.text_channels, *guild.forums]
+    watched = [place for place in places if not lacking(place, ("view_channel",))]
     if not watched:
         found.append(_remedy([NAMES["view_channel"]], []))
     for name in ("read_message_history", "manage_messages"):
-        denied: list[Place] = [place for place in watched if lacking(place, (name,))]
+        denied = [place for place in watched if lacking(place, (name,))]
         if denied and NAMES[name] not in everywhere:
             found.append(_remedy([NAMES[name]], denied))
     return found

@@ -79,7 +79,7 @@ def _author(message: discord.Message) -> Member | None:
 
 
 def _targets(message: discord.Message, author: Member) -> tuple[Member, ...]:
-    people = message.mentions
+    people: list[Person] = getattr(message, "mentions", [])
     if message.reference and isinstance(message.reference.resolved, discord.Message):
         people = [message.reference.resolved.author, *people]
     # Someone both replied to and mentioned keeps the first place, and the mention's nickname and roles.
