@@ -16,10 +16,10 @@ _BY_ID = select(cases).where(_HERE, c.id == bindparam("id"))
 _BY_KEY = select(cases).where(_HERE, c.key == bindparam("key"))
 _SAVE = cases.update().where(c.id == bindparam("case_id"))
 # An incident speaks for its messages; an appeal is a case of its own.
-_STANDS_ALONE = c.parent_id.is_(None) | (c.kind == CaseKind.APPEAL)
-_URGENT = (c.kind == CaseKind.CONCERN) | c.category.in_(["threat", Pattern.PILE_ON])
+STANDS_ALONE = c.parent_id.is_(None) | (c.kind == CaseKind.APPEAL)
+URGENT = (c.kind == CaseKind.CONCERN) | c.category.in_(["threat", Pattern.PILE_ON])
 _WORST_FIRST = (
-    case((_URGENT, 0), (c.kind.in_([CaseKind.INCIDENT, CaseKind.APPEAL, CaseKind.REPORT]), 1), else_=2),
+    case((URGENT, 0), (c.kind.in_([CaseKind.INCIDENT, CaseKind.APPEAL, CaseKind.REPORT]), 1), else_=2),
     c.score.desc(),
     c.id,
 )
@@ -72,7 +72,7 @@ class Cases(Queries):
         return self._cases(query.order_by(c.id.desc()).limit(limit))
 
     def last_decided_by(self, community_id: int, moderator: str) -> Case | None:
-        query = select(cases).where(c.community_id == community_id, c.moderator == moderator, _STANDS_ALONE)
+        query = select(cases).where(c.community_id == community_id, c.moderator == moderator, STANDS_ALONE)
         return next(iter(self._cases(query.order_by(c.decided_at.desc()).limit(1))), None)
 
     def latest(self, community_id: int, limit: int) -> list[Case]:
@@ -97,7 +97,7 @@ class Cases(Queries):
     def lesser(self, community_id: int, up_to: int) -> list[Case]:
         """The open cases, up to an id, about single messages and names that are not urgent."""
         single = c.kind.in_([CaseKind.MESSAGE, CaseKind.NAME])
-        return self._cases(select(cases).where(*_queued(community_id), single, ~_URGENT, c.id <= up_to))
+        return self._cases(select(cases).where(*_queued(community_id), single, ~URGENT, c.id <= up_to))
 
     def _cases(self, query: Select[Any]) -> list[Case]:
         return [self._case(row) for row in self._rows(query)]
@@ -148,4 +148,4 @@ class Cases(Queries):
 
 
 def _queued(community_id: int) -> list[ColumnElement[bool]]:
-    return [c.community_id == community_id, c.state == State.OPEN, _STANDS_ALONE]
+    return [c.community_id == community_id, c.state == State.OPEN, STANDS_ALONE]

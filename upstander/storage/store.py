@@ -18,6 +18,7 @@ from upstander.storage.strikes import Strikes
 from upstander.storage.tickets import Tickets
 from upstander.storage.totals import Totals
 from upstander.storage.verdicts import Verdicts
+from upstander.storage.weeks import Weeks
 
 
 class Store:
@@ -38,3 +39,4 @@ class Store:
         self.tickets = Tickets(connection, cipher)
         self.totals = Totals(connection, cipher)
         self.verdicts = Verdicts(connection, cipher)
+        self.weeks = Weeks(connection, cipher)

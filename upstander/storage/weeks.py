@@ -1,0 +1,123 @@
+"""The figures of the weekly report. They come from daily totals and cases, never from the verdicts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import ColumnElement, Row, case, func, select
+
+from upstander.domain.case import CaseKind, State
+from upstander.domain.community import Community
+from upstander.domain.mood import Mood
+from upstander.domain.week import DAYS, Activity, Backlog, Decisions, Fortnight, Week
+from upstander.storage.cases import STANDS_ALONE, URGENT
+from upstander.storage.queries import Queries
+from upstander.storage.tables import cases, totals
+
+c, t = cases.c, totals.c
+_RAISED_BY_THE_BOT = (CaseKind.MESSAGE, CaseKind.NAME, CaseKind.INCIDENT)
+
+
+class Weeks(Queries):
+    def latest(self, community: Community, now: float, *, so_far: bool) -> Week:
+        """The seven days up to yesterday in the community's time zone or, if `so_far`, up to this moment."""
+        zone = ZoneInfo(community.policy.timezone)
+        last_day = datetime.fromtimestamp(now, zone).date() - timedelta(0 if so_far else 1)
+        first_day = last_day - timedelta(2 * DAYS - 1)
+        midnights = [
+            datetime.combine(first_day + timedelta(day), time(), zone).timestamp()
+            for day in range(2 * DAYS + 1)
+        ]
+        channels = self._channels(community, first_day, midnights)
+        days = [Activity.of_all(channel.days[day] for channel in channels) for day in range(2 * DAYS)]
+        began = self._connection.scalar(select(func.min(t.day)).where(t.community_id == community.id))
+        return Week(
+            last_day=last_day,
+            so_far=so_far,
+            counted_since=date.fromordinal(began) if began else None,
+            whole=Fortnight(str(community.chat), days),
+            channels=sorted(channels, key=lambda one: (-one.now.cases, -one.now.messages, one.name)),
+            decisions=self._decisions(community.id, midnights[DAYS], midnights[-1]),
+            decisions_before=self._decisions(community.id, midnights[0], midnights[DAYS]),
+            backlog=self._backlog(community.id, now),
+        )
+
+    def _channels(self, community: Community, first_day: date, midnights: Sequence[float]) -> list[Fortnight]:
+        days: defaultdict[str, list[Activity]] = defaultdict(lambda: [Activity() for _ in range(2 * DAYS)])
+        names = {"": "no channel"} | {key: own.name for key, own in community.policy.channels.items()}
+        first = first_day.toordinal()
+        within = select(totals).where(
+            t.community_id == community.id, t.day.between(first, first + 2 * DAYS - 1)
+        )
+        for row in self._rows(within.order_by(t.day)):
+            mood = Mood(row.negative, row.neutral, row.positive)
+            days[row.channel][row.day - first] = Activity(row.messages, row.hurried, row.unread, mood)
+            if row.channel_name:
+                names[row.channel] = row.channel_name
+        for channel, day, kind, category, number in self._opened(community.id, midnights):
+            activity = days[channel][day]
+            match kind:
+                case CaseKind.INCIDENT:
+                    activity.patterns[category] += number
+                case CaseKind.CONCERN:
+                    activity.concerns += number
+                case CaseKind.APPEAL:
+                    activity.appeals += number
+                case _:
+                    activity.categories[category] += number
+        return [Fortnight(names.get(key) or f"channel {key}", own) for key, own in days.items()]
+
+    def _opened(self, community_id: int, midnights: Sequence[float]) -> Sequence[Row[Any]]:
+        """Days are told by their midnights, since not every day has 24 hours."""
+        day = case(*((c.opened_at < end, index) for index, end in enumerate(midnights[1:]))).label("day")
+        opened = (
+            select(c.channel, day, c.kind, c.category)
+            .where(c.community_id == community_id, c.kind != CaseKind.SANCTION)
+            .where(c.opened_at >= midnights[0], c.opened_at < midnights[-1])
+            .subquery()
+        )
+        return self._rows(select(opened, func.count()).group_by(*opened.c))
+
+    def _decisions(self, community_id: int, start: float, end: float) -> Decisions:
+        decided = [
+            c.community_id == community_id,
+            c.state != State.OPEN,
+            c.kind != CaseKind.SANCTION,
+            c.moderator != "",
+            c.decided_at >= start,
+            c.decided_at < end,
+            STANDS_ALONE,
+        ]
+        facets = (c.kind, c.state, c.automatic)
+        raised: Counter[str] = Counter()
+        made = removals_overturned = missed = 0
+        for kind, state, automatic, number in self._rows(
+            select(*facets, func.count()).where(*decided).group_by(*facets)
+        ):
+            made += number
+            if kind in _RAISED_BY_THE_BOT:
+                raised[state] += number
+            if automatic and state == State.OVERTURNED:
+                removals_overturned += number
+            if kind == CaseKind.REPORT and state == State.UPHELD:
+                missed += number
+        upheld, overturned = raised[State.UPHELD], raised[State.OVERTURNED]
+        return Decisions(made, self._median_wait(decided), upheld, overturned, removals_overturned, missed)
+
+    def _median_wait(self, decided: Sequence[ColumnElement[bool]]) -> float | None:
+        """What a moderator flagged was decided as it was opened, and nobody waited for it."""
+        waited = [*decided, c.decided_at > c.opened_at]
+        wait = c.decided_at - c.opened_at
+        middle = max(self._count(cases, *waited) - 1, 0) // 2
+        return next(
+            iter(self._scalars(select(wait).where(*waited).order_by(wait).offset(middle).limit(1))), None
+        )
+
+    def _backlog(self, community_id: int, now: float) -> Backlog:
+        figures = select(func.count(), func.count().filter(URGENT), func.min(c.opened_at))
+        ((waiting, urgent, oldest),) = self._rows(
+            figures.where(c.community_id == community_id, c.state == State.OPEN, STANDS_ALONE)
+        )
+        return Backlog(waiting, urgent, now - oldest) if waiting else Backlog()
