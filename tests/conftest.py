@@ -1,6 +1,9 @@
+import os
 from pathlib import Path
 
 import pytest
+
+from tests.servers import Nats, Postgres
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -18,3 +21,20 @@ def classifier():
     from upstander import Classifier
 
     return Classifier.load()
+
+
+def _started(server):
+    if lack := server.lack():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(lack)
+    with server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    yield from _started(Postgres())
+
+
+@pytest.fixture
+def nats():
+    yield from _started(Nats())
