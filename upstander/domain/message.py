@@ -35,6 +35,8 @@ class Channel(Named):
 
     parent: str = ""
     """The channel whose settings a thread or topic inherits."""
+    adult: bool = False
+    """Age-restricted."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,6 +66,8 @@ class File:
     data: bytes
     inline: bool = False
     """An image to show with the text, not a download."""
+    adult: bool = False
+    """From an age-restricted channel, so never posted in one that is not."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.conftest import SHARED
-from tests.stand_ins.discord import DiscordStage
 from tests.stand_ins.stage import eventually
+from tests.stand_ins.stages import stage_for
 from upstander.bot.command import Argument, Command, Kind, Reply, Right
 from upstander.bot.discord.adapter import DiscordPlatform
 from upstander.config.settings import Settings
@@ -118,10 +117,6 @@ def _running(stage, notes=None, **changes):
         stage.server.call(stop)
 
 
-def _stage():
-    return DiscordStage(SHARED / "specs" if SHARED.is_dir() else None)
-
-
 @pytest.fixture
 def settings_for():
     return _settings
@@ -134,13 +129,13 @@ def running():
 
 @pytest.fixture
 def stage():
-    with _stage() as stage:
+    with stage_for("discord") as stage:
         yield stage
 
 
 @pytest.fixture(scope="module")
 def adapter():
-    with _stage() as stage, _running(stage, discord_members_intent=True) as adapter:
+    with stage_for("discord") as stage, _running(stage, discord_members_intent=True) as adapter:
         yield adapter
         assert stage.forbidden.count("post_message") == len(stage.forbidden), (
             "only closed DMs are unforeseeable"

@@ -79,3 +79,16 @@ def test_a_deleted_card_and_a_deleted_channel_are_told_apart(adapter, club):
     club.general.delete()
     with pytest.raises(RefusedError, match="run /setup"):
         post(adapter, club, say("Another"))
+
+
+def test_a_picture_from_an_age_restricted_channel_is_shown_only_in_another(adapter, club):
+    view = View("Case", files=(File("blur.png", b"pixels", inline=True, adult=True),))
+    shown = post(adapter, club, view)
+    assert shown.files == {}
+    assert "age-restricted" in shown.text
+
+    club.general.restrict_to_adults()
+    in_thread = adapter.notes.heard(club.owner.say("hello", place=club.thread("Art", club.owner)))
+
+    assert in_thread.channel.adult
+    assert post(adapter, club, view).files == {"blur.png": b"pixels"}

@@ -16,7 +16,7 @@ class Room(Place):
         self.stage, self.server, self.name, self.parent, self.owner = stage, server, name, parent, owner
         self.id, self.shown, self.posts, self.last_message_id = snowflake(), [], {}, None
         self.type = THREAD if parent else TEXT if server else DIRECT
-        self.slow_seconds = 0
+        self.slow_seconds, self.adult = 0, False
         self.overwrites = {}
         """A rank, to the permissions that it is allowed and denied here."""
         stage.rooms[self.id] = self
@@ -43,6 +43,10 @@ class Room(Place):
 
     def rename(self, name):
         self.name = name
+        self.announce("UPDATE")
+
+    def restrict_to_adults(self):
+        self.adult = True
         self.announce("UPDATE")
 
     def delete(self):
@@ -86,7 +90,7 @@ class Room(Place):
             {"id": self.server.roles[rank], "type": 0, "allow": str(int(allow)), "deny": str(int(deny))}
             for rank, (allow, deny) in list(self.overwrites.items())
         ]
-        return common | {"position": 0, "permission_overwrites": overwrites}
+        return common | {"position": 0, "nsfw": self.adult, "permission_overwrites": overwrites}
 
 
 class Server(Community):

@@ -10,9 +10,9 @@ import aiohttp
 import discord
 
 from upstander.bot.discord import actions, connection, downloads, permissions
-from upstander.bot.discord.drawing import draw
+from upstander.bot.discord.drawing import Drawing, draw, for_all_ages
 from upstander.bot.discord.errors import NO_CHANNEL, NOT_IN_SERVER, translated
-from upstander.bot.discord.reading import PLATFORM, message_of
+from upstander.bot.discord.reading import PLATFORM, is_adult, message_of
 from upstander.bot.discord.session import attached
 from upstander.bot.platform import Reception, RefusedError, Slowing, TryLaterError
 from upstander.config.settings import Settings
@@ -105,14 +105,15 @@ class DiscordPlatform:
 
     async def post(self, channel: str, view: View, nonce: str) -> str:
         with self._asking() as client:
-            place = _writable(client, channel, view)
+            place, drawing = _drawn_for(client, channel, view)
             # Discord sends a message once, however often its nonce comes within a few minutes.
-            posted = await draw(view).send(place, hashlib.sha256(nonce.encode()).hexdigest()[:NONCE_LIMIT])
+            posted = await drawing.send(place, hashlib.sha256(nonce.encode()).hexdigest()[:NONCE_LIMIT])
         return str(posted.id)
 
     async def edit(self, channel: str, message: str, view: View) -> None:
         with self._asking() as client:
-            await draw(view).replace(_writable(client, channel, view).get_partial_message(int(message)))
+            place, drawing = _drawn_for(client, channel, view)
+            await drawing.replace(place.get_partial_message(int(message)))
 
     async def tell(self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None) -> None:
         with self._asking() as client:
@@ -190,11 +191,13 @@ class DiscordPlatform:
             yield guild
 
 
-def _writable(client: discord.Client, channel: str, view: View) -> discord.PartialMessageable:
+def _drawn_for(
+    client: discord.Client, channel: str, view: View
+) -> tuple[discord.PartialMessageable, Drawing]:
     """A channel that the client does not know may be an archived thread, so Discord is left to say."""
     if not channel.isdecimal():
         raise RefusedError(NO_CHANNEL)
     place = client.get_channel(int(channel))
     if isinstance(place, permissions.Place):
         permissions.require(place, permissions.TO_POST_CARDS if view.files else permissions.TO_POST)
-    return client.get_partial_messageable(int(channel))
+    return client.get_partial_messageable(int(channel)), draw(view if is_adult(place) else for_all_ages(view))

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 import discord
@@ -87,6 +87,14 @@ def draw(view: View) -> Drawing:
 
     uploads = [discord.File(io.BytesIO(file.data), file.name) for file in files]
     return Drawing(content, embeds, uploads, _buttons(view.buttons), mentions)
+
+
+def for_all_ages(view: View) -> View:
+    files = tuple(file for file in view.files if not file.adult)
+    if files == view.files:
+        return view
+    note = "The picture comes from an age-restricted channel, and this is not one, so it has no preview here."
+    return replace(view, files=files, blocks=(*view.blocks, note))
 
 
 def inert(text: str) -> str:

@@ -26,7 +26,12 @@ def chat_of(guild: discord.Guild) -> Chat:
 
 def channel_of(channel: discord.abc.Snowflake) -> Channel:
     parent = channel.parent_id if isinstance(channel, discord.Thread) else ""
-    return Channel(str(channel.id), getattr(channel, "name", ""), str(parent))
+    return Channel(str(channel.id), getattr(channel, "name", ""), str(parent), is_adult(channel))
+
+
+def is_adult(channel: object) -> bool:
+    """A thread is age-restricted if its channel is."""
+    return bool(getattr(channel, "is_nsfw", bool)())
 
 
 def member_of(person: Person) -> Member:
