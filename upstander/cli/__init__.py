@@ -5,6 +5,8 @@ import sys
 import typer
 
 from upstander.cli.check import check
+from upstander.cli.doctor import doctor
+from upstander.cli.init import init
 from upstander.errors import UpstanderError
 
 app = typer.Typer(
@@ -15,6 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     callback=lambda: None,  # Typer would otherwise drop the name of a lone subcommand.
 )
+app.command()(init)
+app.command()(doctor)
 app.command()(check)
 
 

@@ -1,0 +1,135 @@
+"""`upstander doctor`: what is wrong with an installation, and how to mend it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol, cast
+
+import typer
+
+from upstander.domain.diagnosis import Diagnosis
+from upstander.errors import UpstanderError
+
+if TYPE_CHECKING:
+    from upstander.config.settings import Settings
+    from upstander.domain.community import Community
+    from upstander.domain.message import Chat
+
+PLATFORMS = ("discord", "telegram")
+
+
+class PlatformDoctor(Protocol):
+    """The `doctor` module of a platform's adapter."""
+
+    async def invite_link(self, settings: "Settings") -> str: ...
+
+    async def diagnose(self, settings: "Settings", chats: Sequence["Chat"]) -> list[Diagnosis]: ...
+
+
+def doctor_of(platform: str) -> PlatformDoctor:
+    return cast(PlatformDoctor, import_module(f"upstander.bot.{platform}.doctor"))
+
+
+def doctor() -> None:
+    """Check the tokens, the bot's rights, the database, the key and the models."""
+    from upstander.cli.terminal import console
+    from upstander.config.settings import load_settings
+
+    faults = 0
+    for found in _examine(load_settings()):
+        show(found)
+        faults += not found.healthy
+    if faults:
+        console.print(f"\n{faults} to mend. Then run `upstander doctor` again.")
+        raise typer.Exit(1)
+    console.print("\nAll is well.")
+
+
+def show(found: Diagnosis) -> None:
+    from rich.text import Text
+
+    from upstander.cli.terminal import console, member_text
+
+    mark = Text("ok    ", "green") if found.healthy else Text("WRONG ", "bold red")
+    line = Text.assemble(mark, member_text(f"{found.subject}:", "bold"), " ", member_text(found.detail))
+    # A link must stay in one piece.
+    console.print(line, soft_wrap=True)
+
+
+def _examine(settings: "Settings") -> Iterator[Diagnosis]:
+    import asyncio
+
+    file = settings.config_file
+    yield Diagnosis("Settings", True, str(file) if file.exists() else f"There is no {file}.")
+    found, communities = _storage(settings)
+    yield from found
+    yield _tried("Text model", _text_model, settings)
+    if settings.images:
+        yield _tried("Image model", _image_model, settings)
+    platforms = [name for name in PLATFORMS if getattr(settings, f"{name}_token")]
+    if not platforms:
+        yield Diagnosis("Token", False, "There is none, for Discord or for Telegram. Run `upstander init`.")
+    for platform in platforms:
+        present = [each for each in communities if each.chat.platform == platform and not each.left_at]
+        yield from asyncio.run(doctor_of(platform).diagnose(settings, [each.chat for each in present]))
+        yield from filter(None, map(_desk, present))
+
+
+def _storage(settings: "Settings") -> tuple[list[Diagnosis], list["Community"]]:
+    """Opens the database as `upstander run` would."""
+    from contextlib import closing
+
+    from upstander.storage.database import Database
+    from upstander.storage.key import SecretKeyError
+
+    try:
+        with closing(Database.open(settings)) as database, database.writing() as store:
+            communities = store.communities.all()
+            where = database.engine.url.set(query={}).render_as_string(hide_password=True)
+    except UpstanderError as error:
+        return [Diagnosis("Key" if isinstance(error, SecretKeyError) else "Database", False, str(error))], []
+    return [Diagnosis("Database", True, f"{where} can be read and written."), _key(settings)], communities
+
+
+def _key(settings: "Settings") -> Diagnosis:
+    import os
+
+    file = "The setting secret_key" if settings.secret_key else settings.key_file
+    if not settings.secret_key and os.name == "posix" and settings.key_file.stat().st_mode & 0o077:
+        return Diagnosis("Key", False, f"Other users of this machine can get at it. Run: chmod 600 {file}")
+    return Diagnosis("Key", True, f"{file} fits the database. Keep a copy of it, apart from your backups.")
+
+
+def _desk(community: "Community") -> Diagnosis | None:
+    subject = f"Cards of {community.chat}"
+    if not community.desk:
+        return Diagnosis(subject, False, "They have nowhere to go. An admin there must run /setup.")
+    return Diagnosis(subject, False, community.desk_problem) if community.desk_problem else None
+
+
+def _tried(subject: str, test: Callable[["Settings"], str], settings: "Settings") -> Diagnosis:
+    try:
+        return Diagnosis(subject, True, test(settings))
+    except UpstanderError as error:
+        return Diagnosis(subject, False, str(error))
+
+
+def _text_model(settings: "Settings") -> str:
+    from upstander.classifiers.classifier import Classifier, Depth
+
+    classifier = Classifier.load(settings.model)
+    classifier.classify(["Good morning"], depth=Depth.FULL)
+    return f"Version {classifier.version} loads and answers."
+
+
+def _image_model(settings: "Settings") -> str:
+    from io import BytesIO
+
+    from PIL import Image
+
+    from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+
+    file = BytesIO()
+    Image.radial_gradient("L").save(file, "PNG")
+    with ImageProcess(settings.image_model or SHIPPED_MODEL) as process:
+        process.read(file.getvalue()).result()
+    return "It loads and reads a picture."
