@@ -63,7 +63,7 @@ def fit_network(
     learn, predict = _compile(model, optimiser)
 
     for epoch in range(schedule.epochs):
-        batches = train.batches(schedule.batch, random)
+        batches = train.batches(schedule.batch_for(len(train.targets)), random)
         losses = []
         for number, rows in enumerate(batches):
             elapsed = epoch + number / len(batches)

@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from upstander.classifiers.scorers.base import Options
 
@@ -13,6 +13,8 @@ RateShape = Literal["constant", "falling", "cyclic", "cyclic_by_epoch"]
 class Schedule(Options):
     epochs: PositiveInt = 3
     batch: PositiveInt = 64
+    fewest_steps: NonNegativeInt = 150
+    """A small set gets smaller batches, until it has this many steps to learn in."""
     rate: PositiveFloat = 0.01
     """The highest learning rate."""
     base_rate: PositiveFloat = 1e-5
@@ -20,6 +22,9 @@ class Schedule(Options):
     rate_shape: RateShape = "falling"
     half_cycle: PositiveFloat = 1
     """The epochs that a cyclic rate takes to climb from its lowest to its highest."""
+
+    def batch_for(self, rows: int) -> int:
+        return min(self.batch, math.ceil(rows * self.epochs / max(1, self.fewest_steps)))
 
     def rate_at(self, epoch: float) -> float:
         """The learning rate after that many epochs, whole or not."""

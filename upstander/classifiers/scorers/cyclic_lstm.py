@@ -20,7 +20,7 @@ from upstander.classifiers.scorers.word_network import WordNetwork, WordNetworkO
 class CyclicLstmOptions(WordNetworkOptions):
     PAPER: ClassVar[dict[str, Any]] = {
         "tokeniser": "tweet", "stop_words": "drop", "lemmas": True, "stems": True,
-        "vector_size": 200, "trainable": False, "rate": 0.05, "batch": 128, "epochs": 6,
+        "vector_size": 200, "trainable": False, "rate": 0.05, "batch": 128, "fewest_steps": 0, "epochs": 6,
     }  # fmt: skip
 
     network: Literal["lstm", "gru", "rnn", "cnn"] = "lstm"

@@ -16,7 +16,7 @@ _LETTER = r"[^\s!-/:-@\[-`{-\xbf\u060c\u061f\u0964\u2000-\u2bff\u3000-\u303f\U00
 _TOKEN = re.compile(rf"{_LETTER}+(?:'{_LETTER}+)*|[:;=]-?[()dp](?!\w)|<3|\S")
 _HASHTAG = re.compile(r"#(\w+)")
 _MARKUP = re.compile(r"https?://\S+|www\.\S+|</?[a-z][^<>]{0,200}>")
-_LONGEST_WORD = 20
+_LONGEST_HASHTAG = 40
 
 _SNOWBALL = {
     "ar": "arabic", "da": "danish", "de": "german", "en": "english", "es": "spanish", "fi": "finnish",
@@ -59,7 +59,7 @@ class Preprocessing(Options):
         if self.drop_punctuation:
             words = [word for word in words if any(map(str.isalnum, word))]
         if self.drop_numbers:
-            words = [word for word in words if not (word[0].isdigit() and word.upper() == word)]
+            words = [word for word in words if not word[0].isdigit() or any(map(str.isalpha, word))]
         if self.drop_repeats:
             words = [word for word, _ in groupby(words)]
         if self.stop_words != "keep":
@@ -96,18 +96,20 @@ def _split_hashtag(tag: str, language: str) -> str:
     """The fewest known words that spell it. Capitals are no guide, as they are gone by now."""
     import simplemma
 
-    if "_" in tag:
+    def is_word(letters: str) -> bool:
+        # The dictionaries list every single letter, and those could spell anything.
+        return letters in ("a", "i") if len(letters) == 1 else simplemma.is_known(letters, language)
+
+    def oddity(words: list[str]) -> tuple[int, int]:
+        return len(words), sum(word not in common for word in words)
+
+    if "_" in tag or len(tag) > _LONGEST_HASHTAG:
         return tag.replace("_", " ")
-    # The dictionaries list single letters and many abbreviations, which could spell anything.
-    spellings: dict[int, tuple[int, list[str]]] = {0: (0, [])}
+    common = stop_words(language) if language in LANGUAGES else frozenset()
+    spellings: dict[int, list[str]] = {0: []}
     for end in range(1, len(tag) + 1):
-        ways = [
-            (spellings[start][0] + 100 - len(word) ** 2 // 8, [*spellings[start][1], word])
-            for start in range(max(0, end - _LONGEST_WORD), end)
-            if start in spellings
-            and (len(word := tag[start:end]) > 1 or word in "ai")
-            and simplemma.is_known(word, language)
-        ]
-        if ways:
-            spellings[end] = min(ways)
-    return " ".join(spellings[len(tag)][1]) if len(tag) in spellings else tag
+        if ways := [
+            [*words, tag[start:end]] for start, words in spellings.items() if is_word(tag[start:end])
+        ]:
+            spellings[end] = min(ways, key=oddity)
+    return " ".join(spellings.get(len(tag), [tag]))

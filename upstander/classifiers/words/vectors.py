@@ -32,6 +32,10 @@ def word_vectors(texts: Sequence[Sequence[str]], options: VectorOptions) -> tupl
     """A vocabulary, and a vector for each of its ids."""
     if options.vectors_file:
         source = _read(options.vectors_file)
+        if not any(word in source for text in texts for word in text):
+            raise UpstanderError(
+                f"{options.vectors_file} knows no word of the examples. Name one in their language."
+            )
         # The file's words that the texts lack are worth knowing too: their vectors say what they resemble.
         spare = [word for word in source.index_to_key if word == word.lower()]
         vocabulary = Vocabulary.count(texts, options.vocabulary, options.min_count, also=spare)
@@ -87,10 +91,12 @@ def _read(path: Path) -> Any:
             first_line = file.readline(100).split()
         # Word2Vec's format is GloVe's, with a first line that gives the number of words and their size.
         has_header = len(first_line) == 2 and all(map(bytes.isdigit, first_line))
-        return models.KeyedVectors.load_word2vec_format(
+        source = models.KeyedVectors.load_word2vec_format(
             str(path.resolve()), binary=path.suffix == ".bin", no_header=not has_header
         )
-    except (OSError, ValueError, EOFError, TypeError) as error:
+        np.asarray_chkfinite(source.vectors)
+    except (OSError, ValueError, EOFError, TypeError, NotImplementedError) as error:
         raise UpstanderError(
             f"Cannot read word vectors from {path}: {error}. Name an unpacked GloVe or Word2Vec file."
         ) from None
+    return source
