@@ -7,6 +7,7 @@ import typer
 from upstander.cli.check import check
 from upstander.cli.doctor import doctor
 from upstander.cli.init import init
+from upstander.cli.report import report
 from upstander.errors import UpstanderError
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 app.command()(init)
 app.command()(doctor)
 app.command()(check)
+app.command()(report)
 
 
 def main() -> None:

@@ -1,0 +1,46 @@
+"""A community's past, written straight into a real database."""
+
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from upstander.config.policy import DAY, HOUR
+from upstander.domain.case import Case, CaseKind, Parties, State
+from upstander.domain.message import Channel, Chat, Member
+from upstander.domain.retraining import Confusion, Figures, Level, Retraining
+
+MONDAY_MORNING = datetime(2026, 3, 16, 9, tzinfo=UTC).timestamp()
+GENERAL = Channel("1", "general")
+
+
+class Past:
+    def __init__(self, store, name="Pixel Guild", now=MONDAY_MORNING, **policy):
+        self.store, self.now, self._keys = store, now, count()
+        community = store.communities.enrol(Chat(name, name, "discord"))
+        self.id = community.id
+        store.communities.set_policy(self.id, community.policy.changed(**policy))
+        store.communities.update(self.id, desk="99")
+
+    @property
+    def community(self):
+        return self.store.communities.get(self.id)
+
+    def chat(self, days_ago, messages, channel=GENERAL, **counters):
+        day = datetime.fromtimestamp(self.now, UTC).date() - timedelta(days_ago)
+        self.store.totals.add(self.id, day, {channel: Counter(messages=messages, **counters)})
+
+    def case(self, days_ago, state=State.OPEN, wait=HOUR, channel=GENERAL, kind=CaseKind.MESSAGE, **fields):
+        opened, decided = self.now - days_ago * DAY, state is not State.OPEN
+        moderator = fields.pop("moderator", Member("7", "a moderator")) if decided else None
+        parties = Parties(Member("5", "the accused"), channel, moderator=moderator)
+        fields = {"category": "insult", "decided_at": opened + wait if decided else None} | fields
+        return self.store.cases.add(
+            Case(self.id, kind, str(next(self._keys)), parties, opened, state=state, **fields)
+        )
+
+    def retraining(
+        self, days_ago=0, promoted=True, words=None, reason="It made 9 mistakes, and the old one 21."
+    ):
+        figures = Figures(reason, 60, 40, Confusion(55, 5, 16, 24), Confusion(56, 4, 5, 35))
+        retraining = Retraining(self.now - days_ago * DAY, "base", Level.CONTENT, 1, figures, words or {})
+        return self.store.models.add(self.id, retraining, b"weights" if promoted else None)

@@ -1,0 +1,37 @@
+"""The weekly report: a few lines and a chart for the moderators' channel, and a page with the rest."""
+
+from upstander.admin.report.advice import suggest
+from upstander.admin.report.chart import draw_chart
+from upstander.admin.report.contents import Report, gather
+from upstander.admin.report.page import weekly_page
+from upstander.config.settings import Settings
+from upstander.domain.community import Community
+from upstander.domain.summary import key_facts, mood_warnings, period
+from upstander.domain.view import Block, Fact, File, Tone, View, clip
+from upstander.storage.store import Store
+
+__all__ = ["weekly_view"]
+
+_MOST_WARNINGS = 2
+
+
+def weekly_view(
+    store: Store, community: Community, settings: Settings, now: float, *, so_far: bool = False
+) -> View:
+    """The seven days up to yesterday or, for someone who asks in mid-week, up to this moment."""
+    report = gather(store, community, settings, now, so_far=so_far)
+    week, advice = report.week, suggest(report)
+    chart = draw_chart(week) if week.whole.now.messages or week.whole.now.cases else None
+    name = f"week-{week.last_day}"
+    page = File(f"{name}.html", weekly_page(report, advice, chart).encode())
+    return View(
+        title=f"{clip(str(community.chat), 60)}: {period(week)}",
+        blocks=(*_summary(report), Fact("Suggested", advice)),
+        files=(File(f"{name}.png", chart, inline=True), page) if chart else (page,),
+        tone=Tone.WARNING if week.falls or week.backlog.urgent else Tone.PLAIN,
+    )
+
+
+def _summary(report: Report) -> list[Block]:
+    warnings = [Fact("Early warning", warning) for warning in mood_warnings(report.week)[:_MOST_WARNINGS]]
+    return [report.headline, *key_facts(report.week), *warnings, Fact("Learning", report.learning)]

@@ -1,0 +1,77 @@
+"""The week by day, in type that can be read at the width of a phone. It holds no member's words."""
+
+import io
+from collections.abc import Sequence
+from math import nan
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from upstander.domain.mood import Mood
+from upstander.domain.week import DAYS, Week
+
+# A phone shows the chart about 330 points wide, so type of this size comes out near 12 points there.
+_WIDTH_INCHES, _PANEL_INCHES, _DPI, _TYPE = 5.0, 1.75, 216, 13
+_INK, _MUTED, _EARLIER = "#1c2330", "#596273", "#d3d8e0"
+_BLUE, _RED, _GREEN = "#3559c7", "#c2372f", "#1b7a55"
+
+
+def draw_chart(week: Week) -> bytes:
+    """A PNG. Each day stands beside the same day of the week before."""
+    days = week.whole.days
+    moods = [day.mood for day in days]
+    panels = 3 if any(mood.known for mood in moods[DAYS:]) else 2
+    figure = Figure((_WIDTH_INCHES, _PANEL_INCHES * panels + 0.2), _DPI, layout="constrained")
+    figure.get_layout_engine().set(h_pad=0.1, w_pad=0.15)  # type: ignore[call-arg, union-attr]
+    axes = figure.subplots(panels)
+    _bars(axes[0], "Cases", [day.cases for day in days], _RED)
+    _bars(axes[1], "Messages", [day.messages for day in days], _BLUE)
+    if panels == 3:
+        _line(axes[2], moods)
+    for panel in axes:
+        panel.set(xlim=(-0.55, DAYS - 0.45), yticks=[])
+        panel.set_xticks(range(DAYS), [f"{day:%a}" for day in week.dates], fontsize=_TYPE, color=_MUTED)
+        panel.tick_params(length=0)
+        panel.spines[["left", "right", "top"]].set_visible(False)
+        panel.spines["bottom"].set_color(_EARLIER)
+    if week.comparable:
+        axes[0].set_title("grey: the week before", loc="right", fontsize=_TYPE - 1, color=_MUTED)
+    image = io.BytesIO()
+    figure.savefig(image, format="png", facecolor="white", metadata={"Software": None})
+    return image.getvalue()
+
+
+def _bars(axes: Axes, title: str, counts: Sequence[int], colour: str) -> None:
+    _entitle(axes, title)
+    before, now = counts[:DAYS], counts[DAYS:]
+    axes.bar([day - 0.32 for day in range(DAYS)], before, 0.16, color=_EARLIER)
+    bars = axes.bar(range(DAYS), now, 0.44, color=colour)
+    axes.bar_label(bars, [_short(number) for number in now], padding=2, fontsize=_TYPE, color=_INK)
+    axes.set_ylim(0, 1.25 * max(*counts, 3))
+
+
+def _line(axes: Axes, moods: Sequence[Mood]) -> None:
+    _entitle(axes, "Mood")
+    axes.set_title("from −100 to +100", loc="right", fontsize=_TYPE - 1, color=_MUTED)
+    balances = [mood.balance if mood.known else nan for mood in moods]
+    axes.plot(balances[:DAYS], ".-", color=_EARLIER, linewidth=2)
+    axes.plot(balances[DAYS:], "o-", color=_GREEN, linewidth=2.5)
+    for day, mood in enumerate(moods[DAYS:]):
+        if mood.known:
+            place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+            axes.annotate(str(mood), (day, mood.balance), fontsize=_TYPE, color=_INK, **place)  # type: ignore[arg-type]
+    known = [mood.balance for mood in moods if mood.known]
+    # A wide margin keeps a few points of chance from looking like a collapse.
+    margin = max(20, 0.4 * (max(known) - min(known)))
+    axes.set_ylim(min(known) - margin / 2, max(known) + margin)
+
+
+def _entitle(axes: Axes, title: str) -> None:
+    axes.set_title(title, loc="left", fontsize=_TYPE + 2, fontweight="bold", color=_INK)
+
+
+def _short(number: int) -> str:
+    for unit, letter in ((10**6, "M"), (10**3, "k")):
+        if number >= 0.9995 * unit:
+            return f"{number / unit:.{1 if number < 9.95 * unit else 0}f}{letter}"
+    return str(number)

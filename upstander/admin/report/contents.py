@@ -1,0 +1,68 @@
+"""Everything that a report is made from."""
+
+from dataclasses import dataclass
+
+from upstander.config.policy import WEEK
+from upstander.config.settings import Settings
+from upstander.domain.community import Community
+from upstander.domain.durations import count
+from upstander.domain.retraining import Level, Retraining, level_of
+from upstander.domain.week import Week
+from upstander.storage.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    community: Community
+    week: Week
+    level: Level
+    retraining: Retraining | None
+    """The latest, if it ran in the last seven days."""
+    live: Retraining | None
+    """The one that made the version in use, which after a rollback is not the latest."""
+
+    @property
+    def headline(self) -> str:
+        now = self.week.whole.now
+        raised = [
+            count(number, noun)
+            for number, noun in ((now.cases, "case"), (now.incidents, "incident"))
+            if number
+        ]
+        if now.concerns:
+            raised.append(f"{count(now.concerns, 'concern')} for someone's safety")
+        if not raised:
+            return "A quiet week: no new cases." if now.messages else "The bot read no messages this week."
+        *first, last = raised
+        listed = f"{', '.join(first)} and {last}" if first else last
+        return f"{listed} in {count(now.messages, 'message')}."
+
+    @property
+    def outcome(self) -> str:
+        if not self.retraining:
+            return "No retraining this week."
+        if self.retraining.promoted:
+            return f"Version {self.retraining.number} was promoted."
+        return "No new version was promoted."
+
+    @property
+    def in_use(self) -> str:
+        return f"version {self.live.number}" if self.live else "the base model alone"
+
+    @property
+    def learning(self) -> str:
+        why = f" {self.retraining.figures.reason}" if self.retraining else ""
+        return f"{self.outcome}{why} In use: {self.in_use}, learning at the {self.level} level."
+
+
+def gather(store: Store, community: Community, settings: Settings, now: float, *, so_far: bool) -> Report:
+    # A retraining that has just ended may have changed the live model.
+    community = store.communities.get(community.id) or community
+    history = store.models.history(community.id)
+    return Report(
+        community=community,
+        week=store.weeks.latest(community, now, so_far=so_far),
+        level=level_of(community, settings),
+        retraining=next((one for one in history if one.at > now - WEEK), None),
+        live=next((one for one in history if one.id == community.model_id), None),
+    )

@@ -1,0 +1,40 @@
+"""`upstander report`: the weekly report, now."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upstander.errors import UpstanderError
+
+
+def report(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the page and the chart.")] = Path(),
+    community: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A community's name or id. Without it, each gets its own folder."),
+    ] = None,
+) -> None:
+    """Report on the last seven days, as a page and a chart."""
+    from upstander.admin.report import weekly_view
+    from upstander.cli.terminal import console
+    from upstander.cli.views import draw_view, save_files
+    from upstander.config.settings import load_settings
+    from upstander.storage.database import Database
+
+    settings = load_settings()
+    with closing(Database.open(settings)) as database, database.reading() as store:
+        chosen = store.communities.all() if community is None else [store.communities.named(community)]
+        if not chosen:
+            raise UpstanderError(
+                "The bot has not been in any community yet. For a report on a chat export, "
+                "use upstander scan FILE --html PAGE."
+            )
+        for one in chosen:
+            view = weekly_view(store, one, settings, time.time(), so_far=True)
+            written = save_files(view, out if len(chosen) == 1 else out / f"community-{one.id}")
+            console.print(draw_view(view))
+            for path in written:
+                console.print(f"Wrote {path}", soft_wrap=True)
