@@ -17,6 +17,8 @@ class JobKind(StrEnum):
     """Retrain, report, and offer messages for labelling. The row stays, and moves on a week."""
     RETRAIN = "retrain"
     """Someone asked for it, and waits for the answer."""
+    REPORT = "report"
+    """Someone asked for the report of the week so far."""
     REFIT = "refit"
     """The live model was withdrawn, or no longer fits the base model."""
 
