@@ -4,10 +4,13 @@ import sys
 
 import typer
 
+from upstander.cli.backup import backup, restore
+from upstander.cli.member import member
 from upstander.cli.check import check
 from upstander.cli.doctor import doctor
 from upstander.cli.init import init
 from upstander.cli.report import report
+from upstander.cli.train_mood import train_mood
 from upstander.errors import UpstanderError
 
 app = typer.Typer(
@@ -22,6 +25,10 @@ app.command()(init)
 app.command()(doctor)
 app.command()(check)
 app.command()(report)
+app.command()(train_mood)
+app.command()(backup)
+app.command()(restore)
+app.add_typer(member)
 
 
 def main() -> None:

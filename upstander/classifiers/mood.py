@@ -1,0 +1,48 @@
+"""How a message feels, in English or Malay. Good for a channel's trend, too rough to judge one message."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from upstander.classifiers.normalise import normalise
+from upstander.classifiers.scorers.base import Floats
+from upstander.classifiers.scorers.hybrid import HybridScorer
+from upstander.classifiers.scorers.published import PublishedMethod
+from upstander.classifiers.scorers.region_cnn import RegionCnnScorer
+from upstander.errors import UpstanderError
+
+MOODS = ("negative", "neutral", "positive")
+SHIPPED_MOOD = Path(__file__).parent / "models" / "mood"
+METHODS: Mapping[str, type[PublishedMethod[Any]]] = {"hybrid": HybridScorer, "region_cnn": RegionCnnScorer}
+
+# The networks read less than this, so there is no use in normalising more.
+_LONGEST = 1000
+
+
+class MoodModel:
+    """The average of two published networks."""
+
+    def __init__(self, scorers: Mapping[str, PublishedMethod[Any]]) -> None:
+        self.scorers = scorers
+
+    @classmethod
+    def load(cls, folder: Path = SHIPPED_MOOD) -> Self:
+        try:
+            return cls({name: method.load(folder / name) for name, method in METHODS.items()})
+        except (OSError, ValueError) as error:
+            raise UpstanderError(
+                f"Cannot read a mood model from {folder}: {error}. `upstander train-mood` builds one."
+            ) from None
+
+    def save(self, folder: Path) -> None:
+        for name, scorer in self.scorers.items():
+            scorer.save(folder / name)
+
+    def read(self, texts: Sequence[str]) -> Floats:
+        """A row for each text, with a probability for each of `MOODS`. A bare link or mention is neutral."""
+        plain = [normalise(text[:_LONGEST]) for text in texts]
+        moods: Floats = np.mean([scorer.probabilities(plain) for scorer in self.scorers.values()], axis=0)
+        moods[[not text for text in plain]] = np.equal(MOODS, "neutral")
+        return moods
