@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser import Browser
 from tests.servers import Nats, Postgres
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -38,3 +39,9 @@ def postgres():
 @pytest.fixture
 def nats():
     yield from _started(Nats())
+
+
+# Playwright holds an event loop while it is open, which would be in the way of later tests.
+@pytest.fixture(scope="module")
+def browser():
+    yield from _started(Browser())

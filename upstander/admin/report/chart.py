@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from functools import partial
 from math import nan
 
 from matplotlib.axes import Axes
@@ -20,15 +21,16 @@ def draw_chart(week: Week) -> bytes:
     """A PNG. Each day stands beside the same day of the week before."""
     days = week.whole.days
     moods = [day.mood for day in days]
-    panels = 3 if any(mood.known for mood in moods[DAYS:]) else 2
-    figure = Figure((_WIDTH_INCHES, _PANEL_INCHES * panels + 0.2), _DPI, layout="constrained")
-    figure.get_layout_engine().set(h_pad=0.1, w_pad=0.15)  # type: ignore[call-arg, union-attr]
-    axes = figure.subplots(panels)
-    _bars(axes[0], "Cases", [day.cases for day in days], _RED)
-    _bars(axes[1], "Messages", [day.messages for day in days], _BLUE)
-    if panels == 3:
-        _line(axes[2], moods)
-    for panel in axes:
+    panels = [partial(_bars, "Messages", [day.messages for day in days], _BLUE)]
+    if any(cases := [day.cases for day in days]):
+        panels.insert(0, partial(_bars, "Cases", cases, _RED))
+    if any(mood.known for mood in moods[DAYS:]):
+        panels.append(partial(_line, moods))
+    figure = Figure((_WIDTH_INCHES, _PANEL_INCHES * len(panels) + 0.2), _DPI)
+    figure.set_layout_engine("constrained", h_pad=0.1, w_pad=0.15)
+    axes = figure.subplots(len(panels), squeeze=False)[:, 0]
+    for panel, draw in zip(axes, panels, strict=True):
+        draw(panel)
         panel.set(xlim=(-0.55, DAYS - 0.45), yticks=[])
         panel.set_xticks(range(DAYS), [f"{day:%a}" for day in week.dates], fontsize=_TYPE, color=_MUTED)
         panel.tick_params(length=0)
@@ -41,7 +43,7 @@ def draw_chart(week: Week) -> bytes:
     return image.getvalue()
 
 
-def _bars(axes: Axes, title: str, counts: Sequence[int], colour: str) -> None:
+def _bars(title: str, counts: Sequence[int], colour: str, axes: Axes) -> None:
     _entitle(axes, title)
     before, now = counts[:DAYS], counts[DAYS:]
     axes.bar([day - 0.32 for day in range(DAYS)], before, 0.16, color=_EARLIER)
@@ -50,7 +52,7 @@ def _bars(axes: Axes, title: str, counts: Sequence[int], colour: str) -> None:
     axes.set_ylim(0, 1.25 * max(*counts, 3))
 
 
-def _line(axes: Axes, moods: Sequence[Mood]) -> None:
+def _line(moods: Sequence[Mood], axes: Axes) -> None:
     _entitle(axes, "Mood")
     axes.set_title("from −100 to +100", loc="right", fontsize=_TYPE - 1, color=_MUTED)
     balances = [mood.balance if mood.known else nan for mood in moods]
@@ -58,8 +60,8 @@ def _line(axes: Axes, moods: Sequence[Mood]) -> None:
     axes.plot(balances[DAYS:], "o-", color=_GREEN, linewidth=2.5)
     for day, mood in enumerate(moods[DAYS:]):
         if mood.known:
-            place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-            axes.annotate(str(mood), (day, mood.balance), fontsize=_TYPE, color=_INK, **place)  # type: ignore[arg-type]
+            label = axes.annotate(str(mood), (day, mood.balance), (0, 7), textcoords="offset points")
+            label.set(ha="center", fontsize=_TYPE, color=_INK)
     known = [mood.balance for mood in moods if mood.known]
     # A wide margin keeps a few points of chance from looking like a collapse.
     margin = max(20, 0.4 * (max(known) - min(known)))

@@ -34,6 +34,7 @@ def render(template: str, **values: object) -> str:
 
 def weekly_page(report: Report, advice: str, chart: bytes | None) -> str:
     week = report.week
+    now, before = week.whole.now, week.whole.before
     active = [
         channel
         for channel in week.channels
@@ -52,6 +53,7 @@ def weekly_page(report: Report, advice: str, chart: bytes | None) -> str:
         channels=active[:MOST_CHANNELS],
         other_channels=active[MOST_CHANNELS:],
         moods=with_mood[:MOST_CHANNELS],
+        categories=sorted(now.categories + before.categories, key=lambda name: (-now.categories[name], name)),
         first_day=DAYS,
         clouds=clouds(report.live.words if report.live else {}),
     )

@@ -1,0 +1,64 @@
+"""How long the weekly report takes for a community with ten million stored verdicts."""
+
+import argparse
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from upstander.admin.report import weekly_view
+from upstander.config.policy import DAY
+from upstander.config.settings import Settings
+from upstander.domain.message import Channel, Chat
+from upstander.storage.database import Database
+
+DAYS, CHANNELS, MESSAGES_PER_CASE = 30, 200, 30
+_ROWS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :rows) "
+_AT = f":now - (:rows - i) * {DAYS * DAY}.0 / :rows"
+_VERDICTS = f"""{_ROWS}
+    INSERT INTO verdicts (community_id, channel, message, digest, at, author, target, album,
+        score, category, decision, model_version, scores, unread, hurried)
+    SELECT :id, i % {CHANNELS}, 100000000 + i, '', {_AT}, i % 5000, '', '',
+        0.01, '', 'allow', '', '{{}}', 0, 0 FROM n"""
+_CASES = f"""{_ROWS}
+    INSERT INTO cases (community_id, kind, key, state, member, target,
+        moderator, channel, sealed, score, category, opened_at,
+        decided_at, automatic, attention, ping, card_desk, card_message)
+    SELECT :id, 'message', i, iif(i % 9, iif(i % 4, 'upheld', 'overturned'), 'open'), i % 5000, '',
+        '7', i % {CHANNELS}, zeroblob(200), 0.8, iif(i % 7, 'insult', 'hate'), {_AT},
+        {_AT} + i % 3600, 0, 'card', 0, '', '' FROM n"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--verdicts", type=int, default=10_000_000)
+    verdicts, now = parser.parse_args().verdicts, time.time()
+    with tempfile.TemporaryDirectory() as home:
+        settings = Settings(home=Path(home), database_url=None)
+        with closing(Database.open(settings)) as database:
+            with database.writing() as store:
+                community = store.communities.enrol(Chat("1", "Large", "discord"))
+                assert community
+                day = Counter(messages=verdicts // DAYS // CHANNELS, negative=20, neutral=50, positive=30)
+                channels = {Channel(str(number), f"channel-{number}"): day for number in range(CHANNELS)}
+                for ago in range(DAYS):
+                    store.totals.add(community.id, datetime.now(UTC).date() - timedelta(ago), channels)
+            with database.engine.begin() as connection:
+                for statement, rows in ((_VERDICTS, verdicts), (_CASES, verdicts // MESSAGES_PER_CASE)):
+                    connection.exec_driver_sql(statement, {"rows": rows, "now": now, "id": community.id})
+            print(f"{verdicts:,} verdicts, {verdicts // MESSAGES_PER_CASE:,} cases, {CHANNELS} channels")
+            with database.reading() as store:
+                for name, work in {
+                    "/stats, the figures": lambda: store.weeks.latest(community, now, so_far=True),
+                    "The whole report": lambda: weekly_view(store, community, settings, now),
+                }.items():
+                    began, began_cpu = time.perf_counter(), time.process_time()
+                    work()
+                    seconds, cpu = time.perf_counter() - began, time.process_time() - began_cpu
+                    print(f"{name}: {seconds:.2f} s ({cpu:.2f} s of CPU)")
+
+
+if __name__ == "__main__":
+    main()
