@@ -7,13 +7,12 @@ from typing import Any
 
 import discord
 
+from upstander.bot.wording import words_in_file_name
 from upstander.domain.message import Attachment, Part, Source
 
 Body = discord.Message | discord.MessageSnapshot
 
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)[0-9]{1,20}>")
-_FILE_NAME_TRIMMINGS = re.compile(r"^SPOILER_|\.\w{1,5}$")
-_NAMED_BY_A_DEVICE = re.compile(r"(image|img|pxl|photo|video|unknown|screenshot|voice message)?[\d .]*", re.I)
 
 
 def parts_of(message: discord.Message) -> tuple[Part, ...]:
@@ -43,9 +42,7 @@ def attachments_of(message: discord.Message) -> tuple[Attachment, ...]:
 
 def _other_words(body: Body) -> Iterator[str | None]:
     for file in body.attachments:
-        name = re.sub("[_-]+", " ", _FILE_NAME_TRIMMINGS.sub("", file.title or file.filename))
-        if not _NAMED_BY_A_DEVICE.fullmatch(name):
-            yield name
+        yield words_in_file_name(file.title or file.filename)
         yield file.description
     for sticker in body.stickers:
         yield sticker.name

@@ -8,6 +8,8 @@ from urllib.parse import quote
 
 import discord
 
+from upstander.bot.shortening import shortened
+from upstander.bot.wording import in_reading_order
 from upstander.domain.message import Role
 from upstander.domain.view import Block, Button, Fact, File, Link, Quote, Tone, View, clip
 
@@ -17,7 +19,6 @@ LABEL_LIMIT = 80
 FILE_LIMIT = 10
 UPLOAD_LIMIT = 10 * 2**20
 
-_SHORTEST_BLOCK = 40
 _COLOURS = {Tone.PLAIN: 0x5865F2, Tone.GOOD: 0x23A55A, Tone.WARNING: 0xF0B232, Tone.DANGER: 0xDA373C}
 _STYLES = {Tone.GOOD: discord.ButtonStyle.success, Tone.DANGER: discord.ButtonStyle.danger}
 
@@ -30,7 +31,6 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-_DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,7 @@ def for_all_ages(view: View) -> View:
 
 
 def inert(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _DIRECTION_OVERRIDES.sub("", text))
+    return _MARKUP.sub(r"\\\g<0>", in_reading_order(text))
 
 
 def _title(text: str) -> str:
@@ -107,28 +107,26 @@ def _title(text: str) -> str:
 
 
 def _description(blocks: list[Block]) -> str:
-    """Text is cut before it is marked up, so that no cut leaves a quotation open. The longest goes first."""
-    longest = DESCRIPTION_LIMIT
-    while len(text := "\n".join(_block(block, longest) for block in blocks)) > DESCRIPTION_LIMIT:
-        if longest > _SHORTEST_BLOCK:
-            longest = longest * 9 // 10
-        else:
-            blocks = [*blocks[: len(blocks) * 9 // 10 - 1], "…"]
-    return text.strip()
+    def written(blocks: list[Block]) -> str:
+        return "\n".join(map(_block, blocks))
+
+    return written(
+        shortened(blocks, DESCRIPTION_LIMIT, lambda cut: len(written(cut)) <= DESCRIPTION_LIMIT)
+    ).strip()
 
 
-def _block(block: Block, longest: int) -> str:
+def _block(block: Block) -> str:
     match block:
         case Fact(name, value):
-            return f"**{inert(clip(name, longest))}:** {inert(clip(value, longest))}"
+            return f"**{inert(name)}:** {inert(value)}"
         case Quote(heading, text):
             # Nothing is markup inside a code block, and a zero-width space keeps backticks from ending it.
-            words = re.sub("`(?=`)", "`\u200b", clip(text, longest))
-            label = f"**{inert(clip(heading, longest))}**\n" if heading else ""
+            words = re.sub("`(?=`)", "`\u200b", text)
+            label = f"**{inert(heading)}**\n" if heading else ""
             return f"{label}```\n{words}\n```"
         case Link(label, url):
-            return f"[{inert(clip(label, longest))}]({quote(url, safe=':/?#@&=%+,;')})"
-    return inert(clip(block, longest))
+            return f"[{inert(label)}]({quote(url, safe=':/?#@&=%+,;')})"
+    return inert(block)
 
 
 def _uploadable(files: Sequence[File]) -> tuple[list[File], list[File]]:

@@ -1,0 +1,200 @@
+"""Telegram, as the bot sees it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from upstander.bot.platform import Reception, RefusedError, Slowing, TryLaterError
+from upstander.bot.telegram import actions, addresses, api, links, menus, polling, rights, webhook
+from upstander.bot.telegram.addresses import PLATFORM, Address
+from upstander.bot.telegram.api import Access, Client, Json
+from upstander.bot.telegram.conversation import Conversation
+from upstander.bot.telegram.drawing import Span, link_button, mention, written
+from upstander.bot.telegram.errors import MovedError, translated
+from upstander.bot.telegram.posting import Poster
+from upstander.bot.telegram.reading import Reader
+from upstander.bot.telegram.retrying import persistently
+from upstander.bot.telegram.updates import Updates
+from upstander.config.settings import Settings
+from upstander.domain.message import Attachment, Chat, Member, Message, Sender
+from upstander.domain.standing import Standing
+from upstander.domain.view import Button, View
+from upstander.errors import UpstanderError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    """Someone else's bot, which gets the updates itself and passes each to `take`."""
+
+    access: Access
+    commands: Callable[[], Collection[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Session:
+    client: Client
+    poster: Poster
+    updates: Updates
+    reception: Reception
+
+
+class TelegramPlatform:
+    name = PLATFORM
+    slowing = Slowing("a pause of the whole group, in which only admins can write", actions.PAUSE_SECONDS)
+    links_by_code = True
+
+    def __init__(self, settings: Settings, host: Host | None = None) -> None:
+        self.listening = asyncio.Event()
+        self._settings, self._host = settings, host
+        self._session: _Session | None = None
+
+    @property
+    def connected(self) -> bool:
+        return self.listening.is_set()
+
+    async def run(self, reception: Reception) -> None:
+        async with api.connected(self._host.access if self._host else Access.of(self._settings)) as client:
+            await persistently(client.initialize)
+            log.info("Connected to Telegram as @%s.", client.username)
+            poster, reader = Poster(client), Reader()
+            conversation = Conversation(client, poster, reader, reception, self._host and self._host.commands)
+            updates = Updates(reception, reader, conversation, client.id)
+            self._session = _Session(client, poster, updates, reception)
+            try:
+                await self._listen(self._session)
+            finally:
+                self.listening.clear()
+                await updates.errands.finish()
+                self._session = None
+
+    async def take(self, update: Json) -> bool:
+        """Store an update that the host received, and say whether it was a command or a press of ours."""
+        return await self._open.updates.handle([update])
+
+    def serves(self, chat: Chat) -> bool:
+        return self._session is not None
+
+    def link(self, chat: Chat, channel: str, message: str) -> str:
+        return addresses.link(channel, message)
+
+    async def standing(self, chat: Chat, member: Member) -> Standing | None:
+        async with self._in(chat.id) as client:
+            return await rights.standing(client, chat, member)
+
+    async def problems(self, chat: Chat) -> list[str]:
+        async with self._in(chat.id) as client:
+            return await rights.problems(client, chat)
+
+    async def check_desk(self, chat: Chat, desk: str) -> None:
+        async with self._in(desk) as client:
+            await rights.check_desk(client, chat, desk)
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        with translated():
+            return await self._open.client.download(attachment, limit)
+
+    async def before(self, chat: Chat, channel: str, message: str, count: int) -> list[Message]:
+        return []
+
+    async def post(self, channel: str, view: View, nonce: str) -> str:
+        async with self._in(channel):
+            return await self._open.poster.post(Address.of(channel), view, nonce)
+
+    async def edit(self, channel: str, message: str, view: View) -> None:
+        async with self._in(channel):
+            await self._open.poster.edit(Address.of(channel), message, view)
+
+    async def tell(self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None) -> None:
+        if member.kind is not Sender.PERSON or not member.id.isdecimal():
+            raise RefusedError("A bot cannot write privately to a channel or to an anonymous admin.")
+        try:
+            await self.post(member.id, view, "")
+        except RefusedError:
+            if pointer is None:
+                raise
+            channel, button = pointer
+            # It notifies them without showing their name, which may be the offence, or the reason.
+            spans = (
+                mention(member, "You have a message"),
+                Span(" from the moderators. Only you can open it."),
+            )
+            async with self._in(channel) as client:
+                opening = link_button(button.label or "Open", links.link_to(client, button))
+                await self._open.poster.send(Address.of(channel), written(spans, opening))
+
+    async def remove(self, chat: Chat, channel: str, messages: Sequence[str], reason: str) -> None:
+        async with self._in(channel) as client:
+            await actions.remove(client, channel, messages)
+
+    async def restraint(self, chat: Chat, member: Member) -> str:
+        async with self._in(chat.id) as client:
+            return await actions.restraint(client, int(chat.id), member)
+
+    async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None:
+        async with self._in(chat.id) as client:
+            await actions.time_out(client, int(chat.id), member, until)
+
+    async def lift(self, chat: Chat, member: Member, until: float, restraint: str) -> bool:
+        async with self._in(chat.id) as client:
+            return await actions.lift(client, int(chat.id), member, until, restraint)
+
+    async def ban(self, chat: Chat, member: Member, reason: str) -> None:
+        async with self._in(chat.id) as client:
+            await actions.ban(client, int(chat.id), member)
+
+    async def unban(self, chat: Chat, member: Member) -> None:
+        async with self._in(chat.id) as client:
+            await actions.unban(client, int(chat.id), member)
+
+    async def pace(self, chat: Chat, channel: str) -> str:
+        async with self._in(chat.id) as client:
+            return await actions.pace(client, int(chat.id))
+
+    async def slow(self, chat: Chat, channel: str) -> None:
+        async with self._in(chat.id) as client:
+            await actions.pause(client, int(chat.id))
+
+    async def restore_pace(self, chat: Chat, channel: str, pace: str) -> None:
+        async with self._in(chat.id) as client:
+            await actions.restore_pace(client, int(chat.id), pace)
+
+    async def _listen(self, session: _Session) -> None:
+        if self._host:
+            # The menus are the host's to set.
+            self.listening.set()
+            await asyncio.Future()
+        publishing = asyncio.create_task(_publish_menus(session))
+        try:
+            if self._settings.telegram_webhook_url:
+                await webhook.listen(session.client, session.updates, self.listening, self._settings)
+            else:
+                await polling.poll(session.client, session.updates, self.listening)
+        finally:
+            publishing.cancel()
+
+    @property
+    def _open(self) -> _Session:
+        if self._session is None:
+            raise TryLaterError("The bot is not connected to Telegram.")
+        return self._session
+
+    @asynccontextmanager
+    async def _in(self, channel: str) -> AsyncIterator[Client]:
+        session = self._open
+        try:
+            with translated():
+                yield session.client
+        except MovedError as moved:
+            await session.reception.moved(Chat(str(Address.of(channel).chat), "", PLATFORM), moved.new_id)
+            raise
+
+
+async def _publish_menus(session: _Session) -> None:
+    try:
+        await persistently(lambda: menus.publish(session.client, session.reception.commands))
+    except UpstanderError as error:
+        log.error("The command menus could not be set. %s", error)

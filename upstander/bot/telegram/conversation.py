@@ -1,0 +1,198 @@
+"""Typed commands, pressed buttons and answered questions, as invocations."""
+
+import re
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from telegram import ForceReply
+
+from upstander.bot.command import Argument, Invocation
+from upstander.bot.platform import Reception, RefusedError, TryLaterError
+from upstander.bot.telegram import rights
+from upstander.bot.telegram.addresses import PLATFORM, Address
+from upstander.bot.telegram.answers import HELD, Answers
+from upstander.bot.telegram.api import Client, Json
+from upstander.bot.telegram.content import entities_of, text_of
+from upstander.bot.telegram.drawing import Span, inert, written
+from upstander.bot.telegram.errors import translated
+from upstander.bot.telegram.links import button_in, link_to
+from upstander.bot.telegram.posting import Poster
+from upstander.bot.telegram.reading import (
+    GROUPS,
+    Reader,
+    address_of,
+    chat_of,
+    person_of,
+    replied_to,
+    sender_of,
+)
+from upstander.domain.message import Member
+from upstander.domain.view import Button, Quote, say
+
+Delivery = Callable[[], Awaitable[object]]
+Errand = Callable[[], Awaitable[Delivery]]
+"""Carries something out, and returns the sending of its answer, which may have to wait."""
+
+PREFIX = "upstander_"
+SKIP = "-"
+CHECKED_USERNAMES = 3
+
+_COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?:\s+(?P<rest>.*))?", re.DOTALL | re.ASCII)
+
+
+class Conversation:
+    def __init__(
+        self,
+        client: Client,
+        poster: Poster,
+        reader: Reader,
+        reception: Reception,
+        hosts_commands: Callable[[], Collection[str]] | None,
+    ) -> None:
+        self._client, self._poster, self._reader, self._reception = client, poster, reader, reception
+        self._hosts_commands = hosts_commands
+        self._answers = Answers(client, poster)
+
+    def errand_in(self, message: Json) -> Errand | None:
+        """None for a message that asks nothing of this bot. A forwarded command is only words."""
+        private = message["chat"]["type"] == "private"
+        text = message.get("text") or message.get("caption") or ""
+        if not (private or text.startswith("/")) or (caller := sender_of(message)) is None:
+            return None
+        invocation = Invocation(f"{message['chat']['id']}:{message['message_id']}", PLATFORM, caller, "")
+        mentioned: dict[str, Member] = {}
+        typed = _COMMAND.fullmatch(text_of(message, partial(_as_one_word, mentioned)).strip())
+        if typed and "forward_origin" not in message:
+            name, rest = typed["name"].lower(), typed["rest"] or ""
+            if (typed["bot"] or self._client.username).lower() != self._client.username.lower():
+                return None
+            if private and name == "start" and (errand := self._opened(invocation, rest)):
+                return errand
+            if name := self._ours(name):
+                invocation = replace(invocation, line=f"{name} {rest}".strip(), mentioned=mentioned)
+                return partial(self._typed, self._placed(invocation, message), message)
+        if private and (asked := self._asked_in(message)):
+            button, question = asked
+            options = {question.name: text} if text and text != SKIP else {}
+            return partial(self._typed, replace(_pressing(invocation, button), options=options), message)
+        if private and self._hosts_commands is None:
+            return partial(self._typed, replace(invocation, line="help"), message)
+        return None
+
+    def errand_of(self, press: Json) -> Errand | None:
+        button = Button.from_code(press.get("data", ""))
+        if button is None:
+            ignore = partial(self._answers.acknowledge, press["id"])
+            return None if self._hosts_commands else partial(_at_once, ignore)
+        if self._reception.question(button):
+            # Questions are asked in the private chat, which this opens.
+            opening = partial(self._answers.acknowledge, press["id"], url=link_to(self._client, button))
+            if press.get("message", {}).get("chat", {}).get("type") != "private":
+                return partial(_at_once, opening)
+        invocation = _pressing(Invocation(str(press["id"]), PLATFORM, person_of(press["from"]), ""), button)
+        message = press.get("message")
+        if message and message["chat"]["type"] in GROUPS:
+            invocation = replace(
+                invocation, chat=chat_of(message["chat"]), channel=self._reader.channel_of(message)
+            )
+        return partial(
+            self._pressed, invocation, button, address_of(message) if message else _home(invocation)
+        )
+
+    def _ours(self, name: str) -> str:
+        """A name that a host bot has taken is left to it. Ours is then reached with the prefix."""
+        if self._hosts_commands and name in self._hosts_commands():
+            return ""
+        name = name.removeprefix(PREFIX)
+        return name if any(name == command.name.split()[0] for command in self._reception.commands) else ""
+
+    def _placed(self, invocation: Invocation, message: Json) -> Invocation:
+        if message["chat"]["type"] == "private":
+            return invocation
+        original = replied_to(message)
+        subject = self._reader.message_of(original) if original else None
+        chat, channel = chat_of(message["chat"]), self._reader.channel_of(message)
+        return replace(invocation, chat=chat, channel=channel, subject=subject)
+
+    def _opened(self, invocation: Invocation, payload: str) -> Errand | None:
+        if payload.startswith(HELD):
+            return partial(_at_once, partial(self._answers.hand_over, payload, invocation.caller))
+        button, vouched = button_in(self._client, payload)
+        if button is None:
+            return None
+        if question := self._reception.question(button):
+            return partial(_at_once, partial(self._ask, _home(invocation), button, question))
+        if vouched:
+            return partial(self._typed, _pressing(invocation, button), None)
+        # Otherwise a member could get a moderator to ban someone, by labelling the link as something else.
+        warning = say(
+            "That link was not made by this bot. Go on only if you meant to run this command:",
+            Quote("", f"/{button.line}"),
+            buttons=(replace(button, label="Run it"),),
+        )
+        return partial(_at_once, partial(self._answers.post, _home(invocation), warning))
+
+    async def _ask(self, address: Address, button: Button, question: Argument) -> None:
+        """The question's link bears the button's code, so that an answer still counts after a restart."""
+        skip = "" if question.required else f" Reply {SKIP} to leave it out."
+        spans = (
+            Span(question.name.capitalize(), "text_link", link_to(self._client, button)),
+            Span(f"\n{inert(question.description)}\nType it as a reply to this message.{skip}"),
+        )
+        await self._answers.patiently(lambda: self._poster.send(address, written(spans, ForceReply())))
+
+    def _asked_in(self, message: Json) -> tuple[Button, Argument] | None:
+        prompt = message.get("reply_to_message", {})
+        if prompt.get("from", {}).get("id") == self._client.id:
+            for entity in entities_of(prompt):
+                button, _ = button_in(self._client, entity.get("url", "").partition("?start=")[2])
+                if button and (question := self._reception.question(button)):
+                    return button, question
+        return None
+
+    async def _typed(self, invocation: Invocation, message: Json | None) -> Delivery:
+        usernames = dict.fromkeys(word for word in invocation.line.split() if word.startswith("@"))
+        owners = {word: await self._owner(word) for word in list(usernames)[:CHECKED_USERNAMES]}
+        mentioned = {word: owner for word, owner in owners.items() if owner} | dict(invocation.mentioned)
+        reply = await self._reception.invoke(replace(invocation, mentioned=mentioned))
+        if message is None:
+            return partial(self._answers.post, _home(invocation), reply.view)
+        return partial(
+            self._answers.to_command, invocation, reply, address_of(message), message["message_id"]
+        )
+
+    async def _pressed(self, invocation: Invocation, button: Button, address: Address) -> Delivery:
+        if question := self._reception.question(button):
+            await self._answers.acknowledge(invocation.id)
+            return partial(self._ask, address, button, question)
+        return partial(self._answers.to_press, invocation, await self._reception.invoke(invocation), address)
+
+    async def _owner(self, username: str) -> Member | None:
+        """A username can change hands, so what is remembered is checked before anyone is acted on."""
+        if known := self._reader.usernames.get(username.lower()):
+            member, chat = known
+            with suppress(RefusedError, TryLaterError), translated():
+                found = await rights.membership(self._client, chat, member.id)
+                if found and f"@{found.user.username}".lower() == username.lower():
+                    return member
+        return None
+
+
+async def _at_once(delivery: Delivery) -> Delivery:
+    return delivery
+
+
+def _pressing(invocation: Invocation, button: Button) -> Invocation:
+    return replace(invocation, line=button.line, community=button.community)
+
+
+def _home(invocation: Invocation) -> Address:
+    return Address(int(invocation.caller.id))
+
+
+def _as_one_word(mentioned: dict[str, Member], user: Json, words: str) -> str:
+    word = "@" + "_".join(words.split())
+    mentioned[word] = person_of(user)
+    return word

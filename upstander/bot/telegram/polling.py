@@ -1,0 +1,31 @@
+"""Long polling. Asking from a higher offset confirms all before it, so that waits until they are stored."""
+
+import asyncio
+import logging
+from typing import Any
+
+from upstander.bot.telegram.api import Client
+from upstander.bot.telegram.retrying import persistently
+from upstander.bot.telegram.updates import Updates
+
+log = logging.getLogger(__name__)
+
+WAIT_SECONDS = 25
+
+
+async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None:
+    if (await persistently(client.get_webhook_info)).url:
+        log.warning("The bot had a webhook, which stops polling. It is removed, and its updates are kept.")
+        await persistently(client.delete_webhook)
+    offset = None
+
+    async def fetch() -> list[Any]:
+        # Short until one has worked, so that the bot soon knows that it is connected.
+        return await client.raw_updates(offset, WAIT_SECONDS if hearing.is_set() else 0)
+
+    while True:
+        batch = await persistently(fetch, hearing.clear)
+        hearing.set()
+        await updates.handle(batch)
+        # After an idle week the ids start again anywhere, so an offset is dropped once it has done its work.
+        offset = batch[-1]["update_id"] + 1 if batch else None

@@ -1,0 +1,133 @@
+"""Sending and redrawing views.
+
+A caption holds a quarter of what a message does, and a photo cannot be edited out of one. So a view's files
+go first, each as a message, and its text replies to them. Its id is the text's, then ",id:checksum" a file.
+"""
+
+import io
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PIL import Image
+from telegram import InlineKeyboardMarkup, InputMediaPhoto, LinkPreviewOptions, ReplyParameters
+from telegram.error import BadRequest
+
+from upstander.bot.platform import RefusedError
+from upstander.bot.telegram.addresses import Address
+from upstander.bot.telegram.api import Client
+from upstander.bot.telegram.drawing import Drawing, draw
+from upstander.bot.telegram.errors import NOT_STARTED, FloodError, ignoring, says
+from upstander.bot.telegram.reading import Recent
+from upstander.domain.view import File, View
+
+UPLOAD_LIMIT = 50 * 10**6
+REMEMBERED = 1000
+
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+class Poster:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._uploaded: Recent[int] = Recent(REMEMBERED)
+        """The files of posts that are not finished, so that another try does not send them again."""
+        self._silent_until: Recent[float] = Recent(REMEMBERED)
+
+    async def post(self, address: Address, view: View, nonce: str) -> str:
+        if any(len(file.data) > UPLOAD_LIMIT for file in view.files):
+            raise RefusedError("The file is more than the 50 MB that Telegram lets a bot upload.")
+        files: dict[str, int] = {}
+        for file in view.files:
+            checksum = _checksum(file)
+            key = f"{address.chat}:{nonce}:{checksum}"
+            files[checksum] = self._uploaded.get(key) or await self._upload(address, file)
+            self._uploaded.put(key, files[checksum])
+        text = await self.send(address, draw(view), next(iter(files.values()), None))
+        for checksum in files:
+            self._uploaded.drop(f"{address.chat}:{nonce}:{checksum}")
+        return ",".join([str(text), *(f"{message}:{checksum}" for checksum, message in files.items())])
+
+    async def send(self, address: Address, drawing: Drawing, reply_to: int | None = None) -> int:
+        with self._paced(address):
+            sent = await self._client.send_message(
+                address.chat,
+                drawing.text,
+                entities=drawing.entities or None,
+                reply_markup=drawing.markup,
+                message_thread_id=address.thread,
+                link_preview_options=_NO_PREVIEW,
+                reply_parameters=ReplyParameters(reply_to, allow_sending_without_reply=True)
+                if reply_to
+                else None,
+            )
+        return sent.message_id
+
+    async def edit(self, address: Address, posted: str, view: View) -> None:
+        text, *files = posted.split(",")
+        wanted = set(map(_checksum, view.files))
+        for message, checksum in (file.split(":") for file in files):
+            if checksum not in wanted:
+                await self._take_down(address, int(message))
+        drawing = draw(view)
+        with self._paced(address), ignoring("not modified"):
+            await self._client.edit_message_text(
+                drawing.text,
+                address.chat,
+                int(text),
+                entities=drawing.entities or None,
+                reply_markup=drawing.markup if isinstance(drawing.markup, InlineKeyboardMarkup) else None,
+                link_preview_options=_NO_PREVIEW,
+            )
+
+    async def _upload(self, address: Address, file: File) -> int:
+        chat, thread = address
+        with self._paced(address):
+            if file.inline:
+                # Telegram is particular about a photo's shape and format, but takes anything as a document.
+                with ignoring("photo_", "image_", "too big"):
+                    sent = await self._client.send_photo(
+                        chat,
+                        file.data,
+                        filename=file.name,
+                        message_thread_id=thread,
+                        disable_notification=True,
+                    )
+                    return sent.message_id
+            sent = await self._client.send_document(
+                chat, file.data, filename=file.name, message_thread_id=thread, disable_notification=True
+            )
+        return sent.message_id
+
+    async def _take_down(self, address: Address, message: int) -> None:
+        try:
+            await self._client.delete_messages(address.chat, [message])
+        except BadRequest:
+            # After two days a bot cannot delete its message, but can still edit it.
+            blank = io.BytesIO()
+            Image.new("L", (320, 32), 128).save(blank, "PNG")
+            with self._paced(address), ignoring("not modified", "to edit not found"):
+                await self._client.edit_message_media(
+                    InputMediaPhoto(blank.getvalue()), address.chat, message
+                )
+
+    @contextmanager
+    def _paced(self, address: Address) -> Iterator[None]:
+        """Once told to wait, write nothing more in that chat until then. Deletions do not come this way."""
+        wait = (self._silent_until.get(str(address.chat)) or 0) - time.monotonic()
+        if wait > 0:
+            raise FloodError(wait)
+        try:
+            yield
+        except FloodError as flood:
+            self._silent_until.put(str(address.chat), time.monotonic() + flood.seconds)
+            raise
+        except BadRequest as error:
+            if address.chat > 0 and says(error, "chat not found", "peer_id_invalid"):
+                raise RefusedError(NOT_STARTED) from None
+            raise
+
+
+def _checksum(file: File) -> str:
+    return f"{zlib.crc32(file.data):x}"
