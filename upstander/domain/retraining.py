@@ -9,6 +9,8 @@ from upstander.domain.community import Community
 
 # The platform of a community that exists only on the command line.
 LOCAL = "local"
+# With fewer labels than these, a gain cannot be told from luck.
+FEWEST_LABELS, FEWEST_OF_EACH = 40, 5
 
 
 class Level(StrEnum):

@@ -5,9 +5,10 @@ from itertools import pairwise
 
 # Letters with their vowel signs, or one emoji. A script without spaces is read a character at a time.
 _WORD = re.compile(
-    r"[\u3040-\u9fff\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\W\d_\u3040-\u9fff]|[\u0900-\u0dff])+"
+    r"[\u3040-\u9fff\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\W_\u3040-\u9fff]|[\u0900-\u0dff])+"
 )
-_STRETCHED = re.compile(r"(.)\1+")
+# The normaliser reads digits as letters only in words that it knows.
+_DIGITS = str.maketrans("013457", "oieast")
 
 
 def words_in(plain: str) -> list[str]:
@@ -16,11 +17,18 @@ def words_in(plain: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    """One form for "noob", "noobs" and "nooooob"."""
-    word = _STRETCHED.sub(r"\1\1", word)
+    """One form for "potato", "potatoes" and "p0tato"."""
+    if not word.isdigit():
+        word = word.translate(_DIGITS)
+    if word.endswith(("oes", "shes", "ches", "sses", "xes")) and len(word) > 5:
+        return word[:-2]
     return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
 
 
+def stems_in(plain: str) -> list[str]:
+    return [stem(word) for word in words_in(plain)]
+
+
 def terms_in(plain: str) -> set[str]:
-    stems = [stem(word) for word in words_in(plain)]
+    stems = stems_in(plain)
     return {*stems, *map(" ".join, pairwise(stems))}

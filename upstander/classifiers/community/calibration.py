@@ -1,0 +1,75 @@
+"""What scores alone can teach: where this community draws the line, and which scorer to heed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from upstander.classifiers.community.lesson import Lesson, readings, truths, weights
+from upstander.classifiers.community.reading import Array, Reading, base_odds
+from upstander.classifiers.community.regression import regress
+from upstander.classifiers.odds import logit
+
+# The base model's log-odds at which a curve is given, and how far it may move them at each.
+KNOTS = np.array([-7.0, -4.0, -2.5, -1.0, 0.0, 1.0, 2.0, 3.5, 6.0])
+_FREEDOM = np.array([0.0, 0.3, 0.7, 1.0, 1.0, 1.0, 1.0, 0.7, 0.0])
+# Shifts at two knots are alike over about this distance.
+_SMOOTH_OVER = 2.0
+_SHAPES = _FREEDOM[:, None] * np.linalg.cholesky(np.exp(-np.abs(KNOTS[:, None] - KNOTS) / _SMOOTH_OVER))
+_GENTLEST_SLOPE = 0.2
+_TRUST_FREEDOM = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    curve: Array = field(default_factory=lambda: np.zeros(len(KNOTS)))
+    """The shift at each of `KNOTS`, which does the work of moving the thresholds."""
+    trust: dict[str, float] = field(default_factory=dict)
+    """How much more to heed each scorer where it differs from the ensemble."""
+
+    def log_odds(self, read: Sequence[Reading]) -> Array:
+        base = base_odds(read)
+        odds: Array = base + np.interp(base, KNOTS, self.curve)
+        if self.trust:
+            odds += _dissent(read, list(self.trust)) @ np.array(list(self.trust.values()))
+        return odds
+
+    @classmethod
+    def fit(cls, lessons: Sequence[Lesson]) -> Self:
+        read = readings(lessons)
+        base = base_odds(read)
+        scorers = sorted({name for reading in read if len(reading.scorers) > 1 for name in reading.scorers})
+        inputs = np.hstack([curve_inputs(base), _dissent(read, scorers) * _TRUST_FREEDOM])
+        found = regress(inputs, truths(lessons), weights(lessons), base)
+        trust = (found[len(KNOTS) :] * _TRUST_FREEDOM).tolist()
+        return cls(rising(curve_from(found[: len(KNOTS)])), dict(zip(scorers, trust, strict=True)))
+
+
+def curve_inputs(base: Array) -> Array:
+    """Columns on which `regress` finds a smooth curve, which `curve_from` then gives."""
+    return np.column_stack([np.interp(base, KNOTS, shape) for shape in _SHAPES.T])
+
+
+def curve_from(found: Array) -> Array:
+    curve: Array = _SHAPES @ found
+    return curve
+
+
+def rising(curve: Array) -> Array:
+    """The nearest curve that keeps the base model's order, so that a worse text never scores less."""
+    from scipy.optimize import isotonic_regression
+
+    steep = (1 - _GENTLEST_SLOPE) * KNOTS
+    kept: Array = isotonic_regression(curve + steep).x - steep
+    return kept
+
+
+def _dissent(read: Sequence[Reading], scorers: Sequence[str]) -> Array:
+    """How far each scorer stood from the ensemble, in log-odds; zero where only one ran."""
+    scores = np.full((len(read), 1 + len(scorers)), 0.5)
+    for row, reading in enumerate(read):
+        if len(reading.scorers) > 1:
+            scores[row] = [reading.score, *(reading.scorers.get(name, reading.score) for name in scorers)]
+    odds = logit(scores)
+    return np.clip(odds[:, 1:] - odds[:, :1], -3, 3)

@@ -1,0 +1,44 @@
+"""What a community's model is given about a text or a picture."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upstander.classifiers.odds import logit
+from upstander.domain.verdict import Verdict
+
+Array = NDArray[Any]
+Embed = Callable[[Sequence[str]], Array]
+
+
+class BaseModel(Protocol):
+    def classify(self, texts: Sequence[str], /) -> Sequence[Verdict]: ...
+
+    def embed(self, texts: Sequence[str], /) -> Array: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A text and what the base model made of it."""
+
+    plain: str
+    """Normalised. Empty where only the scores were kept."""
+    score: float
+    scorers: Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """A picture apart from its words."""
+
+    score: float
+    """What the base model gives it for its pixels alone."""
+    features: bytes
+    """Empty where only the scores were kept."""
+
+
+def base_odds(readings: Sequence[Reading] | Sequence[Sight]) -> Array:
+    return logit(np.array([reading.score for reading in readings]))

@@ -1,0 +1,37 @@
+"""Logistic regression that starts from what is already believed."""
+
+from typing import Any
+
+import numpy as np
+
+from upstander.classifiers.community.reading import Array
+from upstander.classifiers.odds import sigmoid
+
+
+def regress(inputs: Any, targets: Array, weights: Array, start: Array | float = 0.0) -> Array:
+    """The weights that correct the log-odds in `start`, each drawn to zero by a standard normal prior.
+
+    A column's scale therefore says how far it may move a score. scikit-learn takes no starting log-odds.
+    """
+    from scipy.optimize import minimize
+
+    transposed, curvature = inputs.T, np.zeros(len(targets))
+
+    def times(matrix: Any, vector: Array) -> Array:
+        product: Array = matrix @ vector.astype(matrix.dtype)
+        return product
+
+    def loss(found: Array) -> tuple[float, Array]:
+        odds = start + times(inputs, found).astype(float)
+        chances = sigmoid(odds)
+        curvature[:] = weights * chances * (1 - chances)
+        value = weights @ (np.logaddexp(0, odds) - targets * odds) + found @ found / 2
+        return value, times(transposed, weights * (chances - targets)) + found
+
+    def bend(_: Array, direction: Array) -> Array:
+        return times(transposed, curvature * times(inputs, direction)) + direction
+
+    options = {"gtol": 0.03, "maxiter": 30, "initial_trust_radius": 10.0}
+    origin = np.zeros(inputs.shape[1])
+    best: Array = minimize(loss, origin, jac=True, hessp=bend, method="trust-ncg", options=options).x
+    return best
