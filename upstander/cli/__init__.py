@@ -5,10 +5,10 @@ import sys
 import typer
 
 from upstander.cli.backup import backup, restore
-from upstander.cli.member import member
 from upstander.cli.check import check
 from upstander.cli.doctor import doctor
 from upstander.cli.init import init
+from upstander.cli.member import member
 from upstander.cli.report import report
 from upstander.cli.train_mood import train_mood
 from upstander.errors import UpstanderError

@@ -15,8 +15,9 @@ class Named:
     name: str = ""
 
     def __post_init__(self) -> None:
-        if not self.name.isascii():
-            object.__setattr__(self, "name", _encodable(self.name))
+        # PostgreSQL refuses a null character, and the names of places are stored as they are.
+        if not self.name.isascii() or "\0" in self.name:
+            object.__setattr__(self, "name", _encodable(self.name).replace("\0", ""))
 
     def __str__(self) -> str:
         return self.name or self.id

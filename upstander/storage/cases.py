@@ -40,6 +40,8 @@ class Cases(Queries):
         )
 
     def get(self, community_id: int, case_id: int) -> Case | None:
+        if case_id.bit_length() > 63:  # People type these, and no column holds such a number.
+            return None
         return next(map(self._case, self._rows(_BY_ID, community=community_id, id=case_id)), None)
 
     def with_key(self, community_id: int, key: str) -> Case | None:

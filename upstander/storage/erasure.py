@@ -27,6 +27,7 @@ CHUNK = 2000
 class Erasure(Queries):
     def forget(self, community_id: int, member: str, now: float) -> int:
         """Erase a member's content and name, but not their strikes. Returns the pieces erased."""
+        self._add(tables.erasures, community_id=community_id, member=member, at=now)
         labelled = Labels(self._connection, self._cipher).retract_author(community_id, member, now)
         self._change(
             remarks.delete().where(remarks.c.community_id == community_id, remarks.c.author == member)
@@ -37,6 +38,13 @@ class Erasure(Queries):
         for case in self._cases({*wiped, *theirs}):
             self._save(_without_names(case, {member}), now)
         return labelled + len(wiped)
+
+    def requests(self) -> set[tuple[int, str, float]]:
+        """The community, member and time of each erasure."""
+        asked = tables.erasures.c
+        return {
+            (row[0], row[1], row[2]) for row in self._rows(select(asked.community_id, asked.member, asked.at))
+        }
 
     def expire(self, settings: Settings, now: float) -> bool:
         """Delete some of what is past its time. True if there may be more."""
@@ -57,6 +65,7 @@ class Erasure(Queries):
             (remarks, remarks.c.at < now - WINDOW),
             (uploads, uploads.c.evidence_id.is_(None) & (uploads.c.at < now - DAY)),
             (tables.inbox, tables.inbox.c.received_at < now - settings.evidence_days * DAY),
+            (tables.erasures, tables.erasures.c.at < now - history),
             (tables.tickets, tables.tickets.c.expires_at < now),
             (tables.announcements, tables.announcements.c.at < now - WEEK),
             (tables.outbox, sent),

@@ -25,7 +25,10 @@ def load_cipher(settings: Settings, expected_check: str | None) -> Cipher:
                 f"The database is encrypted, and its key is missing. Put the key file back at {where}, or "
                 "set UPSTANDER_SECRET_KEY. To start afresh without it, move the database away."
             )
-        _create_key(settings)
+        try:
+            _create_key(settings)
+        except OSError as error:
+            raise SecretKeyError(f"Cannot write a key to {where}: {error.strerror}.") from None
     secret = settings.secret_key.get_secret_value() if settings.secret_key else _read_key(settings)
     cipher = Cipher(secret)
     if expected_check and cipher.check != expected_check:

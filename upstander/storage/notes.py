@@ -16,6 +16,11 @@ class Notes(Queries):
         insert = self._upsert(notes).values(key=key, value=value)
         self._change(insert.on_conflict_do_update(index_elements=["key"], set_={"value": value}))
 
+    def remember_first(self, key: str, value: str) -> str | None:
+        """Keep a note unless there is one, and return the one that is kept."""
+        self._change(self._upsert(notes).on_conflict_do_nothing(), key=key, value=value)
+        return self.recall(key)
+
 
 def stored_key_check(connection: Connection) -> str | None:
     """None for a new database."""

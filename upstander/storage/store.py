@@ -7,6 +7,7 @@ from upstander.storage.cipher import Cipher
 from upstander.storage.communities import Communities
 from upstander.storage.erasure import Erasure
 from upstander.storage.evidence import EvidenceFiles
+from upstander.storage.holdings import Holdings
 from upstander.storage.jobs import Jobs
 from upstander.storage.labels import Labels
 from upstander.storage.letters import Letters
@@ -28,6 +29,7 @@ class Store:
         self.communities = Communities(connection, cipher)
         self.erasure = Erasure(connection, cipher)
         self.evidence = EvidenceFiles(connection, cipher)
+        self.holdings = Holdings(connection, cipher)
         self.jobs = Jobs(connection, cipher)
         self.labels = Labels(connection, cipher)
         self.letters = Letters(connection, cipher)

@@ -223,6 +223,9 @@ announcements = _table(
 
 changes = _table("changes", _community(index=True), _required("at", Double), _required("sealed", LargeBinary))
 
+# Kept so that restoring a backup does not bring back what a member has since had erased.
+erasures = _table("erasures", _community(), _required("member", Text), _required("at", Double))
+
 tickets = Table(
     "tickets",
     metadata,

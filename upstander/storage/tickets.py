@@ -21,6 +21,14 @@ class Tickets(Queries):
         return code
 
     def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
+        if not code.isalnum():
+            return None
         valid = (tickets.c.code == code.upper(), tickets.c.holder == holder, tickets.c.expires_at > now)
         found = self._scalars(tickets.delete().where(*valid).returning(tickets.c.sealed))
         return self._cipher.unseal(found[0], kind) if found else None
+
+    def spend(self, code: str, now: float, lifetime: float) -> bool:
+        """Use a code up, for what may happen only once in a while. False if it is used up already."""
+        self._change(tickets.delete().where(tickets.c.code == code, tickets.c.expires_at <= now))
+        insert = self._upsert(tickets).on_conflict_do_nothing().returning(tickets.c.code)
+        return bool(self._rows(insert, code=code, holder="", expires_at=now + lifetime, sealed=b""))

@@ -1,4 +1,4 @@
-"""The first schema."""
+"""The first schema"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,13 +6,11 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
-
 
 def upgrade() -> None:
     op.create_table(
         "communities",
-        sa.Column("id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("platform", sa.Text(), nullable=False),
         sa.Column("chat", sa.Text(), nullable=False),
         sa.Column("former_chat", sa.Text(), nullable=True),
@@ -23,7 +21,7 @@ def upgrade() -> None:
         sa.Column("keeper", sa.Text(), nullable=False),
         sa.Column("greeted", sa.Boolean(), nullable=False),
         sa.Column("left_at", sa.Double(), nullable=True),
-        sa.Column("model_id", Id, nullable=True),
+        sa.Column("model_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_communities")),
         sa.UniqueConstraint("chat", "platform", name=op.f("uq_communities_chat_platform")),
@@ -35,7 +33,7 @@ def upgrade() -> None:
 
     op.create_table(
         "inbox",
-        sa.Column("id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("lane", sa.Text(), nullable=False),
         sa.Column("chat", sa.Text(), nullable=False),
         sa.Column("received_at", sa.Double(), nullable=False),
@@ -62,8 +60,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "announcements",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -77,8 +75,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "cases",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
@@ -92,7 +90,7 @@ def upgrade() -> None:
         sa.Column("opened_at", sa.Double(), nullable=False),
         sa.Column("decided_at", sa.Double(), nullable=True),
         sa.Column("automatic", sa.Boolean(), nullable=False),
-        sa.Column("parent_id", Id, nullable=True),
+        sa.Column("parent_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("attention", sa.Text(), nullable=False),
         sa.Column("ping", sa.Boolean(), nullable=False),
         sa.Column("card_desk", sa.Text(), nullable=False),
@@ -123,8 +121,8 @@ def upgrade() -> None:
 
     op.create_table(
         "changes",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -137,9 +135,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_changes_community_id"), ["community_id"], unique=False)
 
     op.create_table(
+        "erasures",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("member", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["community_id"], ["communities.id"], name=op.f("fk_erasures_community_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_erasures")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "jobs",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("claimed_until", sa.Double(), nullable=False),
@@ -157,8 +167,8 @@ def upgrade() -> None:
 
     op.create_table(
         "labels",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("abusive", sa.Boolean(), nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
@@ -169,7 +179,7 @@ def upgrade() -> None:
         sa.Column("sealed", sa.LargeBinary(), nullable=True),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("moderator", sa.Text(), nullable=False),
-        sa.Column("case_id", Id, nullable=True),
+        sa.Column("case_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.ForeignKeyConstraint(
             ["community_id"], ["communities.id"], name=op.f("fk_labels_community_id"), ondelete="CASCADE"
         ),
@@ -184,13 +194,13 @@ def upgrade() -> None:
 
     op.create_table(
         "models",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=True),
         sa.Column("base_version", sa.Text(), nullable=False),
         sa.Column("level", sa.Text(), nullable=False),
-        sa.Column("last_label_id", Id, nullable=False),
+        sa.Column("last_label_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("figures", sa.JSON(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=True),
         sa.Column("sealed_words", sa.LargeBinary(), nullable=True),
@@ -206,8 +216,8 @@ def upgrade() -> None:
 
     op.create_table(
         "remarks",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
@@ -235,7 +245,7 @@ def upgrade() -> None:
 
     op.create_table(
         "totals",
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("day", sa.Integer(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("channel_name", sa.Text(), nullable=False),
@@ -253,8 +263,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "verdicts",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
@@ -301,9 +311,9 @@ def upgrade() -> None:
 
     op.create_table(
         "evidence",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
-        sa.Column("case_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("case_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("purpose", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("author_kind", sa.Text(), nullable=False),
@@ -330,9 +340,9 @@ def upgrade() -> None:
 
     op.create_table(
         "outbox",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
-        sa.Column("case_id", Id, nullable=True),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("case_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("deed", sa.Text(), nullable=False),
         sa.Column("lane", sa.Text(), nullable=False),
         sa.Column("member", sa.Text(), nullable=False),
@@ -340,7 +350,7 @@ def upgrade() -> None:
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("until", sa.Double(), nullable=False),
-        sa.Column("subject", Id, nullable=True),
+        sa.Column("subject", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("memo", sa.Text(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=False),
@@ -373,9 +383,9 @@ def upgrade() -> None:
 
     op.create_table(
         "strikes",
-        sa.Column("id", Id, nullable=False),
-        sa.Column("community_id", Id, nullable=False),
-        sa.Column("case_id", Id, nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("community_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("case_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("member", sa.Text(), nullable=False),
         sa.Column("expires_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -396,7 +406,7 @@ def upgrade() -> None:
     op.create_table(
         "uploads",
         sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("evidence_id", Id, nullable=True),
+        sa.Column("evidence_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(

@@ -1,0 +1,85 @@
+"""Records to store, in which every piece of content holds `SECRET`."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import date
+
+from sqlalchemy import select
+
+from upstander.config.policy import DAY, Mode, Policy
+from upstander.config.thresholds import DEFAULT_THRESHOLDS
+from upstander.domain.action import Action, Deed
+from upstander.domain.case import Case, CaseKind, Evidence, Parties, Purpose, Statement
+from upstander.domain.community import Rules
+from upstander.domain.judgement import Finding, Judgement
+from upstander.domain.label import Content, Label, Origin
+from upstander.domain.letter import Letter
+from upstander.domain.message import Channel, Chat, Member, Message, Part, Source
+from upstander.domain.view import say
+from upstander.storage.communities import Change
+from upstander.storage.jobs import JobKind
+from upstander.storage.tables import metadata
+
+NOW = 1_800_000_000.0
+SECRET = "marzipan"
+CHAT = Chat("-1001", "Chess club", "telegram")
+ELSEWHERE = Chat("77", "Book club", "discord")
+GENERAL = Channel("-1001", "general")
+AUTHOR, TARGET, MODERATOR = (Member(str(n), f"{SECRET} {n}") for n in (11, 12, 13))
+WORDS = f"you utter {SECRET} \0 🙃"
+
+
+def message(number=1, text=WORDS, chat=CHAT, **more):
+    return Message(chat, GENERAL, str(number), AUTHOR, NOW, (Part(Source.OWN, text),), **more)
+
+
+def judgement(judged, score=0.9):
+    finding = Finding(Source.OWN, judged.parts[0].text, score, "insult", scores={"ngrams": score})
+    return Judgement(judged, Rules(Mode.REVIEW, DEFAULT_THRESHOLDS, False), [finding], "1")
+
+
+def case(community_id, key="1", **changes):
+    return replace(
+        Case(community_id, CaseKind.MESSAGE, key, Parties(AUTHOR, GENERAL, TARGET), NOW), **changes
+    )
+
+
+def exhibit(number=1, author=AUTHOR, at=NOW, parts=(Part(Source.OWN, WORDS),)):  # noqa: B008
+    return Evidence(Purpose.EXHIBIT, author, at, Statement(author.name, parts), GENERAL.id, str(number))
+
+
+def label(**changes):
+    plain = Label(True, Origin.FLAGGED, NOW, "digest", scores={"base": 0.9}, author=AUTHOR.id)
+    return replace(plain, **{"content": Content(WORDS), **changes})
+
+
+def fill(database, chat=CHAT):
+    """Put a row in nearly every table. Returns the case."""
+    with database.writing() as store:
+        here = store.communities.enrol(chat).id
+        store.communities.set_policy(here, Policy(blocked_words=(SECRET,)))
+        store.communities.record(here, Change(NOW, MODERATOR, f"blocked {SECRET}"))
+        store.letters.add([("text", Letter(message(2, chat=chat), NOW))])
+        store.verdicts.add(here, [judgement(message(chat=chat))], NOW)
+        store.totals.add(here, date(2027, 1, 15), {GENERAL: Counter(messages=1)})
+        store.remarks.add(here, TARGET.id, exhibit())
+        opened = store.cases.add(case(here, card_message="5"))
+        store.evidence.add(opened, exhibit(), [store.letters.upload(SECRET.encode(), NOW)])
+        store.strikes.add(opened, AUTHOR.id, NOW + 30 * DAY)
+        store.outbox.add(Action(here, Deed.REMOVE, NOW, opened.id, AUTHOR, GENERAL.id, "1"))
+        store.outbox.announce(here, say(WORDS), NOW)
+        store.tickets.issue(MODERATOR.id, WORDS, NOW)
+        store.labels.add(here, label(case_id=opened.id, fingerprint=SECRET.encode()))
+        store.jobs.request(here, JobKind.WEEKLY, NOW + DAY)
+    return opened
+
+
+def rows(database):
+    """Every row of every table."""
+    with database.engine.connect() as connection:
+        return {
+            name: [
+                dict(row) for row in connection.execute(select(table).order_by(*table.primary_key)).mappings()
+            ]
+            for name, table in metadata.tables.items()
+        }

@@ -1,0 +1,115 @@
+"""`upstander member`: the operator's side of a privacy request, for someone who cannot ask in chat."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from upstander.errors import UpstanderError
+
+if TYPE_CHECKING:
+    from upstander.domain.community import Community
+    from upstander.storage.database import Database
+    from upstander.storage.holdings import Holding
+
+member = typer.Typer(name="member", help="Show or erase what is stored about a member.", no_args_is_help=True)
+
+MemberId = Annotated[str, typer.Argument(metavar="ID", help="Their numeric id on Discord or Telegram.")]
+Within = Annotated[str | None, typer.Option("--community", metavar="NAME", help="One community, not all.")]
+
+
+@member.command()
+def record(
+    member_id: MemberId,
+    community: Within = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each community.")] = False,
+) -> None:
+    """Show everything that is stored about a member, and nothing of anyone else's."""
+    from upstander.cli.terminal import console, member_text, notes, print_json
+
+    with _holdings(member_id, community) as (_database, held):
+        records = [_record(where, holding) for where, holding in held]
+    if not records:
+        notes.print(f"Nothing is stored about {member_id}.")
+    for one in records:
+        if as_json:
+            print_json(one)
+            continue
+        console.print(member_text(f"{one['community']} ({one['platform']})", "bold"))
+        console.print("  Verdicts: {verdicts}. Labels: {labels}. Pictures: {pictures}.".format_map(one))
+        for case in one["cases"]:
+            strike = f", a strike until {case['strike_until']}" if case["strike_until"] else ""
+            console.print("  {opened}  case {id}: {kind}, {state}".format_map(case) + strike, soft_wrap=True)
+        for words in one["words"]:
+            console.print("  {at}  {kept_as}:".format_map(words), member_text(words["text"]), soft_wrap=True)
+
+
+@member.command()
+def forget(
+    member_id: MemberId,
+    community: Within = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase a member's words, pictures and name, and what was learnt from them. Strikes stay."""
+    from upstander.cli.terminal import console
+
+    with _holdings(member_id, community, everywhere=True) as (database, held):
+        if not yes:
+            pieces = sum(len(holding.words) for _, holding in held)
+            typer.confirm(f"Erase the content of {member_id} for good? Pieces stored: {pieces}.", abort=True)
+        erased = 0
+        for where, _ in held:
+            with database.writing() as store:
+                store.communities.lock(where.id)
+                erased += store.erasure.forget(where.id, member_id, time.time())
+    console.print(
+        f"Pieces erased: {erased}. The bot will redraw the cards that quoted them, and refit any model that "
+        "learnt from them. Backups made before now still hold them, until you delete those.",
+        soft_wrap=True,
+    )
+
+
+@contextmanager
+def _holdings(
+    member_id: str, name: str | None, *, everywhere: bool = False
+) -> Iterator[tuple["Database", list[tuple["Community", "Holding"]]]]:
+    """With `everywhere`, also where the member has written nothing, since they may be named as a target."""
+    from upstander.config.settings import load_settings
+    from upstander.storage.database import Database
+
+    if not (member_id.isascii() and member_id.removeprefix("-").isdecimal()):
+        raise UpstanderError("Give the member's numeric id, which is on their cards. Names are not unique.")
+    with closing(Database.open(load_settings())) as database:
+        with database.reading() as store:
+            communities = [store.communities.named(name)] if name else store.communities.all()
+            held = [(one, store.holdings.of(one.id, member_id, time.time())) for one in communities]
+        yield database, [(one, holding) for one, holding in held if holding or everywhere]
+
+
+def _record(community: "Community", holding: "Holding") -> dict[str, Any]:
+    return {
+        "community": str(community.chat),
+        "platform": community.chat.platform,
+        "verdicts": holding.verdicts,
+        "labels": holding.labels,
+        "pictures": holding.pictures,
+        "cases": [
+            {
+                "id": case.id,
+                "opened": _when(case.opened_at),
+                "kind": case.kind,
+                "category": case.category,
+                "state": case.state,
+                "strike_until": _when(holding.strikes[case.id]) if case.id in holding.strikes else None,
+            }
+            for case in holding.cases
+        ],
+        "words": [{"at": _when(one.at), "kept_as": one.kept_as, "text": one.text} for one in holding.words],
+    }
+
+
+def _when(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%MZ}"

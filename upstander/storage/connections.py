@@ -1,0 +1,118 @@
+"""Connections to SQLite and PostgreSQL, and what their faults mean to an operator."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+
+from upstander.errors import UpstanderError
+
+LOCK_PATIENCE_SECONDS = 10
+SQLITE_PRAGMAS = (
+    "journal_mode = WAL",
+    # Telegram forgets an update once it is confirmed, so a commit has to survive a power cut.
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "journal_size_limit = 16777216",
+)
+# Left to themselves, both ends wait for hours on a machine that has gone silent.
+POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": "10",
+    "tcp_user_timeout": "30000",
+    "keepalives_idle": "10",
+    "options": f"-c lock_timeout={LOCK_PATIENCE_SECONDS}s -c tcp_keepalives_idle=10 -c tcp_user_timeout=30000",
+}
+_NO_PRIVILEGE = "42501"
+_ADDRESSES = "database_url must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
+
+
+class DatabaseError(UpstanderError):
+    """The database is away, locked, full or damaged."""
+
+
+def connect(address: str | URL) -> Engine:
+    url = _parsed(address)
+    if url.get_backend_name() == "postgresql":
+        url = url.set(drivername="postgresql+psycopg", query={**POSTGRES_OPTIONS, **url.query})
+        try:
+            return create_engine(url, hide_parameters=True, pool_pre_ping=True, max_overflow=20)
+        except ImportError:
+            raise DatabaseError("PostgreSQL needs the `cluster` extra: pip install '.[cluster]'") from None
+    file = Path(str(url.database))
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not file.exists():
+            file.touch(mode=0o600)
+    except OSError as error:
+        raise DatabaseError(f"Cannot use {error.filename}: {error.strerror}.") from None
+    arguments = {"timeout": LOCK_PATIENCE_SECONDS, "isolation_level": None}
+    engine = create_engine(url, hide_parameters=True, connect_args=arguments, max_overflow=20)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def sqlite_address(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
+def sqlite_file(address: str | URL) -> Path | None:
+    """None for PostgreSQL."""
+    url = _parsed(address)
+    return Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
+
+
+@contextmanager
+def connected(address: str | URL) -> Iterator[Engine]:
+    with explaining_faults():
+        engine = connect(address)
+        try:
+            yield engine
+        finally:
+            engine.dispose()
+
+
+@contextmanager
+def transaction(engine: Engine) -> Iterator[Connection]:
+    with engine.begin() as connection:
+        if engine.dialect.name == "sqlite":
+            # A transaction that reads first would otherwise fail, not wait, on meeting another writer.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield connection
+
+
+@contextmanager
+def explaining_faults() -> Iterator[None]:
+    try:
+        yield
+    except exc.DBAPIError as error:
+        ours = isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError)
+        if ours and getattr(error.orig, "sqlstate", None) != _NO_PRIVILEGE:
+            raise  # Our own mistakes, which waiting would not mend.
+        cause = str(error.orig).partition("\n")[0]
+        raise DatabaseError(f"Cannot use the database: {cause}.") from None
+    except exc.TimeoutError:
+        raise DatabaseError("Cannot use the database: it is too slow to answer.") from None
+
+
+def _parsed(address: str | URL) -> URL:
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise DatabaseError(_ADDRESSES) from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        # The rest of the password would be taken for the host's name, and be shown in errors.
+        if "@" in (url.host or ""):
+            raise DatabaseError("In database_url, write each @ in the password as %40.")
+        return url.set(drivername="postgresql")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise DatabaseError(_ADDRESSES)
+    return url
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
+    for pragma in SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
