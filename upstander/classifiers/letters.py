@@ -1,4 +1,4 @@
-"""Plain letters for styled, accented and look-alike ones."""
+"""Plain letters for styled and accented ones."""
 
 import re
 import unicodedata
@@ -13,20 +13,13 @@ _LOOSE_MARK = re.compile("COMBINING|VARIATION SELECTOR|ARABIC|HEBREW")
 _BLANKS = "\u115f\u1160\u3164\uffa0\u0640"  # Hangul fillers and the Arabic stretching stroke
 _PLAIN = {"‘": "'", "’": "'", "´": "'", "“": '"', "”": '"', "ß": "ss", "\u2800": " ", "\ufffd": ""}
 
-# Cyrillic, Greek, Armenian and phonetic letters, above the Latin ones they pass for, in either case.
-TO_LATIN = str.maketrans(
-    "авсԁеёһніјкӏмпорԛгѕтиѵԝшхуьαβϲεηικμνορτυωχγζσςօսոհցɑɩ",
-    "abcdeehhijklmnopqrstuvwwxybabcenikuvoptuwxyzocounhgai",
-)
-TO_CYRILLIC = str.maketrans("abcehkmoptuxy036", "авсенкмортихуозб")
-
 
 @lru_cache(maxsize=8192)
 def _plain(character: str) -> str:
     if character in _PLAIN:
         return _PLAIN[character]
     if character.isspace():
-        return character if character == "\n" else " "
+        return " "
     kind, name = unicodedata.category(character), unicodedata.name(character, "")
     invisible = kind in ("Cc", "Cf", "Cs", "Co") or "\U000e0000" <= character <= "\U000e0fff"
     if invisible or character in _BLANKS or (kind[0] == "M" and _LOOSE_MARK.match(name)):

@@ -3,6 +3,7 @@
 import html
 import re
 
+from upstander.classifiers.disguises import undisguise
 from upstander.classifiers.letters import plain_letters
 
 _LINK_ON_TEXT = re.compile(r"\[([^\[\]]*)\]\(<?\w+:[^\s()\[\]]*\)")
@@ -12,7 +13,7 @@ _ADDRESS = re.compile(
     r"|(?<![\w@])@[a-z]\w{0,31}(?:_\w{0,31}|\d)\b"
 )
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{2,32}:)\d+>")
-_MARKUP = re.compile(r"\|\||~~|`")
+_MARKUP = re.compile(r"\|\||~~|`|</?(?:b|i|u|s|em|strong|code|br|tg-spoiler)>")
 # Some data sets are tokenised, which would give their labels away.
 _LOOSE_SPACE = re.compile(
     r" (?=[.,!?]+(?: |$)|n't\b|' ?(?:s|t|m|d|re|ve|ll)\b)|(?<= ') (?=(?:s|t|m|d|re|ve|ll)\b)"
@@ -25,4 +26,4 @@ def normalise(text: str) -> str:
     text = plain_letters(html.unescape(text))
     text = _CUSTOM_EMOJI.sub(r" \1 ", _LINK_ON_TEXT.sub(r"\1", text))
     text = _MARKUP.sub("", _ADDRESS.sub(" ", text))
-    return _LONG_RUN.sub(r"\1\1\1", _LOOSE_SPACE.sub("", " ".join(text.split())))
+    return _LONG_RUN.sub(r"\1\1\1", _LOOSE_SPACE.sub("", " ".join(undisguise(text))))

@@ -43,6 +43,13 @@ class Rows:
         """The first head, as 0 or 1."""
         return (self.targets[:, 0] >= 0.5).astype(np.int64)
 
+    def prior_logits(self) -> Floats:
+        """Each head's log-odds before a text is read."""
+        known = ~np.isnan(self.targets) * self.weights[:, None]
+        positive = (np.nan_to_num(self.targets) * known).sum(0)
+        logits: Floats = np.log((positive + 0.5) / (known.sum(0) - positive + 5)).astype(np.float32)
+        return logits
+
     def take(self, indices: NDArray[np.intp]) -> "Rows":
         return Rows([self.texts[i] for i in indices], self.targets[indices], self.weights[indices])
 

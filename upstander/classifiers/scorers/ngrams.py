@@ -33,9 +33,7 @@ class NgramScorer(Scorer[NgramOptions]):
         options, random = self.options, np.random.default_rng(self.options.seed)
         weights = np.zeros((2**options.bits, len(HEADS)), np.float32)
         squares = np.full_like(weights, options.caution)
-        known = ~np.isnan(train.targets) * train.weights[:, None]
-        abusive = (np.nan_to_num(train.targets) * known).sum(0)
-        self._bias = np.log((abusive + 0.5) / (known.sum(0) - abusive + 5)).astype(np.float32)
+        self._bias = train.prior_logits()
         # Rows that count for little are drawn less often, and count for more when they are.
         chances = np.minimum(1, 2 * train.weights / train.weights.mean())
         passes = max(options.passes, min(20, _FEWEST_STEPS * _BATCH_ROWS // len(train)))

@@ -3,13 +3,14 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
 
 from upstander.classifiers.normalise import normalise
 from upstander.classifiers.scorers.base import HEADS, Rows
+from upstander.classifiers.training import bundled
 from upstander.classifiers.training.recipe import Recipe, Source
 from upstander.domain.example import Example
 from upstander.errors import UpstanderError
@@ -28,8 +29,13 @@ class Corpus:
     train: Rows
     dev: Rows
     dev_sources: Sequence[str]
-    sources: Counter[str]
-    """How many training rows each source gave."""
+    train_sources: Sequence[str]
+
+    def lessons(self, scorer: str, recipe: Recipe) -> Rows:
+        """The training rows, weighted for one scorer."""
+        emphasis = np.array([recipe.source(name).emphasis.get(scorer, 1) for name in self.train_sources])
+        rows = replace(self.train, weights=self.train.weights * emphasis.astype(np.float32))
+        return rows.take(np.flatnonzero(rows.weights))
 
 
 def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
@@ -70,7 +76,7 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
         _rows(train, recipe),
         _rows(dev, recipe),
         [example.source for _, example in dev],
-        Counter(example.source for _, example in train),
+        [example.source for _, example in train],
     )
 
 
@@ -94,6 +100,8 @@ def _rows(rows: Sequence[tuple[str, Example]], recipe: Recipe) -> Rows:
 
 
 def _targets(example: Example, source: Source) -> list[float]:
+    if example.source == bundled.SOURCE and "targets" in example.extra:
+        return [example.extra["targets"][head] for head in HEADS]
     marked = {
         "sexual_harassment" if name == "sexual" else name for name in example.extra.get("categories") or ()
     }

@@ -24,6 +24,8 @@ class Source(BaseModel):
     """How much a row counts. 0 leaves the source out."""
     abusive_weight: Weight | None = None
     """The same for its abusive rows, where that differs."""
+    emphasis: dict[str, Weight] = {}
+    """For a scorer that is named here, both weights are multiplied by this."""
     abusive: Share = 1
     """What a label of 1 teaches the overall score."""
     harmless: Share | Literal["unknown"] = 0
