@@ -4,7 +4,7 @@ from importlib.resources import files
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 LIGHT = {"page": "#ffffff", "bubble": "#e9e9eb", "ink": "#111111", "name": "#2a6fd6", "faint": "#80848e"}
 DARK = {"page": "#1e1f22", "bubble": "#313338", "ink": "#dbdee1", "name": "#6ab3f3", "faint": "#949ba4"}
@@ -87,6 +87,35 @@ def captioned(text, background=None, *, type_size=32, font="DejaVuSans-Bold"):
         outline = {"stroke_width": max(1, type_size // 14), "stroke_fill": "black"}
         draw.text((image.width / 2, top), line, "white", face, anchor="ma", **outline)
     return image
+
+
+def _rescaled(image, factor):
+    return image.resize((round(image.width * factor), round(image.height * factor)), Image.LANCZOS)
+
+
+def _cropped(image, left, top, right, bottom):
+    width, height = image.size
+    return image.crop((left * width, top * height, (1 - right) * width, (1 - bottom) * height))
+
+
+def _recompressed(image, quality):
+    return Image.open(BytesIO(encoded(image, "JPEG", quality=quality)))
+
+
+ALTERATIONS = {
+    "halved": lambda image: _rescaled(image, 0.5),
+    "enlarged by half": lambda image: _rescaled(image, 1.5),
+    "JPEG at quality 30": lambda image: _recompressed(image, 30),
+    "mirrored": ImageOps.mirror,
+    "white border": lambda image: ImageOps.expand(image, image.width // 12, "white"),
+    "black bars": lambda image: ImageOps.expand(image, (0, image.height // 4), "black"),
+    "3% cut from every side": lambda image: _cropped(image, 0.03, 0.03, 0.03, 0.03),
+    "5% cut from every side": lambda image: _cropped(image, 0.05, 0.05, 0.05, 0.05),
+    "7% cut from two sides": lambda image: _cropped(image, 0, 0, 0.07, 0.07),
+    "cut, shrunk, bordered and recompressed": lambda image: _recompressed(
+        ImageOps.expand(_rescaled(_cropped(image, 0.02, 0.02, 0.02, 0.02), 0.75), 20, "grey"), 60
+    ),
+}
 
 
 def sticker(text, ink="black"):

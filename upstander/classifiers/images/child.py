@@ -1,5 +1,6 @@
 """What runs in the image process. The parent imports this module too, so it imports the reader late."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -43,6 +44,8 @@ def read(model: Path, data: bytes, cpu_seconds: float) -> Picture:
         raise
     except Exception as error:
         raise UnreadableImageError(f"Reading the picture failed ({type(error).__name__}).") from None
+    finally:
+        _give_back_memory()
 
 
 def _end_with_parent() -> None:
@@ -55,7 +58,15 @@ def _end_with_parent() -> None:
 def _reader(model: Path) -> "PictureReader":
     from upstander.classifiers.images.reader import PictureReader
 
-    return PictureReader(model)
+    reader = PictureReader(model)
+    _give_back_memory()
+    return reader
+
+
+def _give_back_memory() -> None:
+    """The GNU C library keeps freed memory until it is asked, which here would be over 100 MB."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @contextmanager

@@ -10,9 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from upstander.classifiers.images.pixels import fitted_size
+
 HASH_BYTES = 32
 _FREQUENCIES = 16
 _SIDE = 96
+_SEEN_PIXELS = 200_000
 
 # Where a view may start and end, as shares of a side. The middle is off centre, because half the frequencies
 # of a symmetrical picture are zero, and their signs noise.
@@ -55,8 +58,7 @@ def hash_views(frame: Image.Image) -> tuple[bytes, bytes]:
 
 
 def _without_borders(grey: Image.Image) -> Image.Image:
-    grey.thumbnail((512, 512), Image.Resampling.BOX)
-    pixels = np.asarray(grey)
+    pixels = np.asarray(grey.resize(fitted_size(grey.size, _SEEN_PIXELS), Image.Resampling.BOX))
     # Taking off one border may lay bare another, of a different colour.
     while True:
         rows, columns = (np.flatnonzero(_spread(pixels, axis) > _BORDER_NOISE) for axis in (1, 0))

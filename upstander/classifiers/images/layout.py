@@ -1,8 +1,9 @@
 """Pieces of writing, put in reading order and joined into passages."""
 
+import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # What chat apps print beside a name or under a message: "Today at 3:41 PM", "12/03/2026 21:07", "21:07 ✓✓".
 TIMESTAMP = re.compile(
@@ -15,6 +16,8 @@ _WORD_GAP = 1.2
 _LINE_GAP = 0.6
 _OFF_CENTRE = 0.6
 _SAME_TYPE = 0.6
+# Chat apps colour a name, and so set it apart from the message below.
+_SAME_TINT = 45
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,8 @@ class Line:
     middle: float
     """How far down the picture it is."""
     height: float
+    tint: tuple[float, float] = (0, 0)
+    """How much redder and bluer than grey its letters are, in levels of 255."""
 
     @property
     def width(self) -> float:
@@ -43,16 +48,19 @@ def arrange(pieces: Iterable[Line], picture_width: int) -> list[str]:
             blocks.append([line])
 
     passages: list[str] = []
-    in_caption = False
+    captions: list[tuple[int, Line]] = []
     for block in blocks:
         if not all(_is_centred(line, picture_width) for line in block):
             passages += _unwrapped(block)
-            in_caption = False
             continue
-        # A meme's sentence starts above the photo and ends below it.
-        start = [passages.pop()] if in_caption else []
-        passages.append(" ".join(start + [line.text for line in block]))
-        in_caption = True
+        # A meme's sentence starts above the photo and ends below it, past any signs in the photo itself.
+        text = " ".join(line.text for line in block)
+        start = next((index for index, line in captions if _is_same_type(line, block[0])), None)
+        if start is None:
+            captions.append((len(passages), block[-1]))
+            passages.append(text)
+        else:
+            passages[start] += f" {text}"
     return passages
 
 
@@ -73,24 +81,26 @@ def _lines(pieces: Iterable[Line]) -> list[Line]:
             last = lines[-1]
             if piece.left - last.right < _WORD_GAP * max(piece.height, last.height):
                 confidence, height = min(last.confidence, piece.confidence), max(last.height, piece.height)
-                lines[-1] = Line(
-                    f"{last.text} {piece.text}", confidence, last.left, piece.right, last.middle, height
-                )
+                text = f"{last.text} {piece.text}"
+                lines[-1] = replace(last, text=text, confidence=confidence, right=piece.right, height=height)
             else:
                 lines.append(piece)
     return lines
 
 
 def _follows(above: Line, line: Line) -> bool:
-    smaller, larger = sorted((above.height, line.height))
-    gap = line.middle - above.middle - (smaller + larger) / 2
+    gap = line.middle - above.middle - (above.height + line.height) / 2
     return (
-        gap < _LINE_GAP * larger
-        and smaller > _SAME_TYPE * larger
+        gap < _LINE_GAP * max(above.height, line.height)
+        and _is_same_type(above, line)
         and min(above.right, line.right) > max(above.left, line.left)
         and not TIMESTAMP.search(above.text)
         and not TIMESTAMP.match(line.text)
     )
+
+
+def _is_same_type(one: Line, other: Line) -> bool:
+    return min(one.height, other.height) > _SAME_TYPE * max(one.height, other.height)
 
 
 def _is_centred(line: Line, picture_width: int) -> bool:
@@ -99,13 +109,14 @@ def _is_centred(line: Line, picture_width: int) -> bool:
 
 
 def _unwrapped(block: list[Line]) -> list[str]:
-    """A line runs on unless it ends well short of the margin, as a name or a message of its own does."""
+    """A line runs on unless it ends well short of the margin, or the colour changes, as after a name."""
     margin = max(line.width for line in block)
     passages = [block[0].text]
     for above, line in zip(block, block[1:], strict=False):
         next_word = line.width * (len(line.text.split()[0]) + 1) / len(line.text)
         flush_left = abs(above.left - line.left) < line.height / 2
-        if flush_left and above.width + next_word < 0.75 * margin:
+        recoloured = math.dist(above.tint, line.tint) > _SAME_TINT
+        if flush_left and (recoloured or above.width + next_word < 0.75 * margin):
             passages.append(line.text)
         else:
             passages[-1] += f" {line.text}"

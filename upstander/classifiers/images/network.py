@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from pydantic import BaseModel
 
 from upstander.classifiers.images.features import decode_features, encode_features
 from upstander.classifiers.normalise import normalise
@@ -42,7 +42,7 @@ class Backbone:
         return encode_features(vector)
 
 
-class Head(BaseModel, frozen=True):
+class Head(msgspec.Struct, frozen=True):
     """What stands before the belief network and after it."""
 
     mean: list[float]
@@ -71,7 +71,7 @@ def log_odds(chance: float) -> float:
 
 class BeliefNetwork:
     def __init__(self, model: Path) -> None:
-        self._head = Head.model_validate_json((model / HEAD_FILE).read_bytes())
+        self._head = msgspec.json.decode((model / HEAD_FILE).read_bytes(), type=Head)
         self._session = open_session(model / BELIEF_FILE)
 
     def score(self, features: bytes, words: str) -> float:

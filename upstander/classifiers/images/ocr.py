@@ -1,128 +1,172 @@
 """Reading the words in a frame, with the two PaddleOCR models in RapidOCR's wheel.
 
 The models are run from here because RapidOCR's own pipeline enlarges small pictures and pads short lines,
-which is most of its time, and because this way nothing can be downloaded or logged.
+which is most of its time and memory, and because this way nothing can be downloaded or logged.
 """
 
-from collections.abc import Iterator
-from importlib.resources import files
-from pathlib import Path
+import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
-from rapidocr.utils.process_img import get_rotate_crop_image
 
+from upstander.classifiers.images.finder import (
+    OCR_MODELS,
+    Box,
+    LineFinder,
+    Pixels,
+    box_size,
+    cut_out,
+    stretches,
+    tensor,
+)
 from upstander.classifiers.images.layout import Line
-from upstander.classifiers.images.pixels import fitted_size
 from upstander.classifiers.runtime import open_session
-
-_MODELS = Path(str(files("rapidocr") / "models"))
 
 # Lines are found in a shrunken copy, and read from the picture itself.
 _SEARCH_PIXELS = 200_000
 _SEARCH_SCALE = 0.42
-_STRIDE = 32
-# A long screenshot is searched in bands, which bounds the memory needed.
-_BAND_PIXELS = 300_000
+_CLOSE_ENOUGH = 0.8
+_CLOSER = 2
+_SURELY_ONE_LINE = 0.98
+# These three are in pixels of that copy.
+_THIN_LINE = 11
+_TWO_THIN_LINES = 28
+_ROOM = 32
 
 _LINE_HEIGHT = 48
-_MAX_LINE_WIDTH = 3_200
+_MAX_LINE_WIDTH = 8_000
+# The model gives a character, a repeat of it or a blank for each step of this many pixels along a line.
+_STEP = 8
+# It needs half a megabyte for each step, so a long line is read in stretches.
+_STRETCH = 704
+_CONTEXT = 96
 # Most type reads as well when narrowed, and the time goes with the width.
-_NARROWED = 0.7
+_NARROWED = 0.85
 _CERTAIN = 0.95
 _LEGIBLE = 0.6
-_MAX_LINES = 300
-
-_TURNS = (Image.Transpose.FLIP_LEFT_RIGHT, Image.Transpose.ROTATE_180)
-
-Pixels = NDArray[np.uint8]
-Box = NDArray[np.float32]
+_CLEARLY_BETTER = 1.2
 
 
 class Ocr:
     def __init__(self) -> None:
-        self._finder = open_session(_MODELS / "PP-OCRv6_det_small.onnx")
-        self._reader = open_session(_MODELS / "PP-OCRv6_rec_small.onnx")
-        self._boxes = DBPostProcess(thresh=0.3, box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
+        self._finder = LineFinder()
+        self._reader = open_session(OCR_MODELS / "PP-OCRv6_rec_small.onnx")
         characters = self._reader.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = ["", *characters, " "]
 
     def read(self, frame: Image.Image) -> tuple[list[Line], int]:
         """The legible pieces of writing, and the frame's width when it is turned so that they are upright."""
         pixels = _bgr(frame)
-        boxes = self._find(pixels)
-        if not boxes:
-            return [], frame.width
-        largest = self._line(pixels, boxes[0])
-        if turns := self._turns(pixels, boxes[0], largest):
+        scale = min(1, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (frame.width * frame.height))))
+        boxes, faint = self._finder.find(pixels, scale)
+        lines = [self._line(pixels, box) for box in boxes[:1]]
+        if lines and (turns := self._turns(pixels, boxes[0], lines[0])):
             for turn in turns:
                 frame = frame.transpose(turn)
-            pixels = _bgr(frame)
-            lines = [self._line(pixels, box) for box in self._find(pixels)]
-        else:
-            lines = [largest, *(self._line(pixels, box) for box in boxes[1:])]
+            pixels, lines = _bgr(frame), []
+            boxes, faint = self._finder.find(pixels, scale)
+        lines += [self._line(pixels, box) for box in boxes[len(lines) :]]
+        if scale < _CLOSE_ENOUGH:
+            lines = self._look_closer(pixels, scale, list(zip(boxes, lines, strict=True)), faint)
         return [line for line in lines if line.text and line.confidence >= _LEGIBLE], frame.width
 
-    def _find(self, pixels: Pixels) -> list[Box]:
-        """The boxes around lines of writing, largest first."""
-        height, width = pixels.shape[:2]
-        size = fitted_size((width, height), max(_SEARCH_PIXELS, round(width * height * _SEARCH_SCALE**2)))
-        columns, rows = (max(1, round(side / _STRIDE)) * _STRIDE for side in size)
-        shrunk = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA)
-        writing = np.concatenate(list(self._search(shrunk)), axis=2)
-        boxes, _ = self._boxes(writing, (height, width))
-        return sorted(boxes, key=cv2.contourArea, reverse=True)[:_MAX_LINES]
+    def _look_closer(
+        self, pixels: Pixels, scale: float, read: list[tuple[Box, Line]], faint: list[Box]
+    ) -> list[Line]:
+        """Search again where the type is small, since there the shrunken copy loses words and merges lines."""
+        settled: list[tuple[Box, Line]] = []
+        unsettled: list[tuple[Box, Line]] = []
+        for box, line in read:
+            tallest = _THIN_LINE if line.confidence >= _SURELY_ONE_LINE else _TWO_THIN_LINES
+            (unsettled if line.height * scale < tallest else settled).append((box, line))
+        places = faint + [box for box, _ in unsettled]
+        if not places:
+            return [line for _, line in read]
 
-    def _search(self, pixels: NDArray[np.generic]) -> Iterator[NDArray[np.float32]]:
-        """How likely each pixel is to be writing, a band of rows at a time."""
-        rows, columns = pixels.shape[:2]
-        bands = -(-rows * columns // _BAND_PIXELS)
-        step = -(-rows // (bands * _STRIDE)) * _STRIDE
-        for top in range(0, rows, step):
-            overlap = min(top, _STRIDE)
-            [writing] = self._finder.run(None, {"x": _tensor(pixels[top - overlap : top + step + _STRIDE])})
-            yield writing[:, :, overlap : overlap + step]
+        corners = np.concatenate(places)
+        left, top = start = (corners.min(axis=0) - _ROOM / scale).clip(0).astype(int)
+        right, bottom = (corners.max(axis=0) + _ROOM / scale).astype(int)
+        boxes, _ = self._finder.find(pixels[top:bottom, left:right], min(1, _CLOSER * scale))
+        boxes = [(box + start).astype(np.float32) for box in boxes]
+        closer = [self._line(pixels, box) for box in boxes if not any(_holds(old, box) for old, _ in settled)]
+        return [line for _, line in settled] + max([line for _, line in unsettled], closer, key=_worth)
 
     def _turns(self, pixels: Pixels, box: Box, line: Line) -> list[Image.Transpose]:
         """What sets the writing upright, where the picture is mirrored, upside down or on its side."""
-        strip = get_rotate_crop_image(pixels, box)
-        # A tall box is cut out turned to the left.
-        sideways = [Image.Transpose.ROTATE_90] if line.height >= 1.5 * line.width else []
-        if line.confidence < _CERTAIN:
-            for turn, turned in zip(_TURNS, (strip[:, ::-1], strip[::-1, ::-1]), strict=True):
-                text, confidence = self._spell(turned, _NARROWED)
-                if len(text) > 3 and confidence > max(0.9, line.confidence + 0.04):
-                    return [*sideways, turn]
-        return []
+        if line.confidence >= _CERTAIN and not _is_tall(box) and len(line.text) * line.height > line.width:
+            return []
+        strip = _strip(pixels, box)
+        best, turns = line, []
+        for turn, turned in _turned(strip).items():
+            text, confidence = self._spell(turned, _NARROWED)
+            other = replace(line, text=text, confidence=confidence)
+            if _worth([other]) > max(_worth([best]), _CLEARLY_BETTER * _worth([line])) and _is_words(other):
+                best, turns = other, [turn]
+        return [Image.Transpose.ROTATE_90, *turns] if _is_tall(box) and _is_words(best) else turns
 
     def _line(self, pixels: Pixels, box: Box) -> Line:
-        strip = get_rotate_crop_image(pixels, box)
+        strip = _strip(pixels, box)
         text, confidence = self._spell(strip, _NARROWED)
         if confidence < _CERTAIN:
             text, confidence = max((text, confidence), self._spell(strip, 1.0), key=lambda read: read[1])
         left, right = float(box[:, 0].min()), float(box[:, 0].max())
-        return Line(
-            text, confidence, left, right, float(box[:, 1].mean()), float(np.hypot(*(box[3] - box[0])))
-        )
+        return Line(text, confidence, left, right, float(box[:, 1].mean()), box_size(box)[1], _tint(strip))
 
     def _spell(self, strip: Pixels, narrowed: float) -> tuple[str, float]:
         height, width = strip.shape[:2]
         width = min(max(round(width * narrowed * _LINE_HEIGHT / height), _LINE_HEIGHT), _MAX_LINE_WIDTH)
         resized = cv2.resize(np.ascontiguousarray(strip), (width, _LINE_HEIGHT))
-        [[chances]] = self._reader.run(None, {"x": _tensor(resized)})
-        best = chances.argmax(axis=1)
-        # The model gives a character, a repeat of it or a blank for each step along the line.
-        steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-        text = "".join(self._alphabet[index] for index in best[steps])
-        return " ".join(text.split()), float(chances[steps, best[steps]].mean()) if len(steps) else 0.0
+        letters, chances = [], []
+        for own, seen in stretches(width, _STRETCH, _CONTEXT):
+            [[steps]] = self._reader.run(None, {"x": tensor(resized[:, seen])})
+            steps = steps[(own.start - seen.start) // _STEP : (own.stop - seen.start) // _STEP]
+            letters.append(steps.argmax(axis=1))
+            chances.append(steps.max(axis=1))
+        best = np.concatenate(letters)
+        new = (best != 0) & (np.diff(best, prepend=0) != 0)
+        text = "".join(self._alphabet[index] for index in best[new])
+        return " ".join(text.split()), float(np.concatenate(chances)[new].mean()) if new.any() else 0.0
+
+
+def _turned(strip: Pixels) -> dict[Image.Transpose, Pixels]:
+    return {
+        Image.Transpose.FLIP_LEFT_RIGHT: strip[:, ::-1],
+        Image.Transpose.FLIP_TOP_BOTTOM: strip[::-1],
+        Image.Transpose.ROTATE_180: strip[::-1, ::-1],
+    }
+
+
+def _is_words(line: Line) -> bool:
+    return len(line.text) > 3 and line.confidence > 0.9
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return cv2.pointPolygonTest(outer, inner.mean(axis=0).tolist(), False) >= 0
+
+
+def _worth(lines: list[Line]) -> float:
+    return sum(len(line.text) * max(0, line.confidence - _LEGIBLE) for line in lines)
+
+
+def _is_tall(box: Box) -> bool:
+    width, height = box_size(box)
+    return height >= 1.5 * width
+
+
+def _strip(pixels: Pixels, box: Box) -> Pixels:
+    """A line on its own. A tall one is turned to the left."""
+    return np.rot90(cut_out(pixels, box), _is_tall(box))
+
+
+def _tint(strip: Pixels) -> tuple[float, float]:
+    """The colour of the letters, taken to be the tenth of a strip that is least like the rest."""
+    colours = strip.reshape(-1, 3).astype(np.float32)
+    unlike = abs(colours - np.median(colours, axis=0)).sum(axis=1)
+    blue, green, red = colours[unlike >= np.quantile(unlike, 0.9)].mean(axis=0).tolist()
+    return red - green, blue - green
 
 
 def _bgr(frame: Image.Image) -> Pixels:
     return np.frombuffer(frame.tobytes("raw", "BGR"), np.uint8).reshape(frame.height, frame.width, 3)
-
-
-def _tensor(pixels: NDArray[np.generic]) -> NDArray[np.float32]:
-    return pixels.transpose(2, 0, 1)[None].astype(np.float32, order="C") / np.float32(127.5) - np.float32(1)

@@ -12,12 +12,12 @@ from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import CATEGORIES, Verdict
 
-# A screenshot may be a victim's evidence, so its words must score this much to reach removal, and not 0.9.
+# A screenshot may be a victim's evidence, so only words that score this much are removed unseen.
 CLEAREST = 0.95
 # The network must be this sure before it alone sends a picture to review.
 SURE_NETWORK = 0.9
 
-_REVIEW, _REMOVE = DEFAULT_THRESHOLDS.review, DEFAULT_THRESHOLDS.remove
+_REVIEW = DEFAULT_THRESHOLDS.review
 _BELOW_ANY_REVIEW = min(preset.review for preset in PRESETS.values()) - 0.05
 _BELOW_ANY_REMOVAL = min(preset.remove for preset in PRESETS.values()) - 0.05
 
@@ -33,13 +33,18 @@ class TextClassifier(Protocol):
 
 
 def judge_picture(picture: Picture, words: Verdict) -> Verdict:
-    by_words = np.interp(words.score, (0, _REVIEW, CLEAREST, 1), (0, _REVIEW, _REMOVE, 1))
+    """The words score as they would if typed. The network can raise that to a review, and no further."""
     if picture.score >= SURE_NETWORK:
         by_pixels = np.interp(picture.score, (SURE_NETWORK, 1), (_REVIEW, _BELOW_ANY_REMOVAL))
     else:
         by_pixels = np.interp(picture.score, (0, SURE_NETWORK), (0, _BELOW_ANY_REVIEW))
-    score = float(max(by_words, by_pixels))
+    score = float(max(words.score, by_pixels))
     return replace(words, score=score, scorers={**words.scorers, "image": picture.score})
+
+
+def is_doubtful(verdict: Verdict) -> bool:
+    """Whether a moderator must see the picture before it is removed, however low the community's threshold."""
+    return verdict.score < CLEAREST
 
 
 def judge_pictures(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:

@@ -14,11 +14,9 @@ from upstander.classifiers.images.pixels import fitted_size, plain
 from upstander.classifiers.images.sampling import FRAME_PIXELS
 
 # Playlists and some containers name other files and addresses, which FFmpeg would open.
-_ONLY_THESE_BYTES = {
-    "protocol_whitelist": "none",
-    "format_whitelist": "mov,matroska",
-    "max_pixels": str(limits.MAX_VIDEO_PIXELS),
-}
+_ONLY_THESE_BYTES = {"protocol_whitelist": "none", "format_whitelist": "mov,matroska"}
+# Opening a file decodes a frame or two.
+_DECODER_LIMITS = {"max_pixels": str(limits.MAX_VIDEO_PIXELS)}
 _UNKNOWN = "The file is not a picture or video in a known format."
 # Of a video with more pixels than this in all, only the key frames are decoded.
 _EVERY_FRAME_PIXELS = 2_000_000_000
@@ -29,7 +27,7 @@ _LOOKS = 150
 def video_frames(data: bytes) -> Iterator[tuple[float, Image.Image]]:
     """Frames at short intervals, each with its place in the video from 0 to 1."""
     try:
-        container = av.open(BytesIO(data), "r", container_options=_ONLY_THESE_BYTES)
+        container = av.open(BytesIO(data), "r", options=_DECODER_LIMITS, container_options=_ONLY_THESE_BYTES)
     except (av.FFmpegError, OSError) as error:
         raise UnreadableImageError(_UNKNOWN) from error
     with container:
@@ -65,7 +63,7 @@ def _decoded(container: InputContainer, stream: VideoStream, seconds: float) -> 
         # FFmpeg's own decoder drops a sticker's transparency, and with it any writing in one colour.
         decoder = av.CodecContext.create("libvpx-vp9", "r")
     decoder.thread_count = 1
-    decoder.options = {"max_pixels": str(limits.MAX_VIDEO_PIXELS)}
+    decoder.options = dict(_DECODER_LIMITS)
     for packet in container.demux(stream):
         if pixels <= _EVERY_FRAME_PIXELS or packet.is_keyframe or not packet.size:
             for frame in decoder.decode(packet):

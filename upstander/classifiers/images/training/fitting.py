@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
@@ -64,8 +65,8 @@ def fit_network(
 
     chances = network.probabilities({FEATURES: matrix(head, dev)})[:, 0].tolist()
     platt = LogisticRegression().fit([[log_odds(chance)] for chance in chances], labels(dev))
-    head = head.model_copy(update={"slope": float(platt.coef_[0, 0]), "shift": float(platt.intercept_[0])})
+    head = msgspec.structs.replace(head, slope=float(platt.coef_[0, 0]), shift=float(platt.intercept_[0]))
 
     (folder / BELIEF_FILE).write_bytes(network.onnx)
-    (folder / HEAD_FILE).write_text(head.model_dump_json(), "utf-8")
+    (folder / HEAD_FILE).write_bytes(msgspec.json.encode(head))
     return [head.calibrated(chance) for chance in chances]
