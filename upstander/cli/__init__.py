@@ -7,9 +7,12 @@ import typer
 from upstander.cli.backup import backup, restore
 from upstander.cli.check import check
 from upstander.cli.doctor import doctor
+from upstander.cli.evaluate import evaluate
 from upstander.cli.init import init
 from upstander.cli.member import member
 from upstander.cli.report import report
+from upstander.cli.scan import scan
+from upstander.cli.train import train
 from upstander.cli.train_mood import train_mood
 from upstander.errors import UpstanderError
 
@@ -24,7 +27,10 @@ app = typer.Typer(
 app.command()(init)
 app.command()(doctor)
 app.command()(check)
+app.command()(scan)
 app.command()(report)
+app.command()(train)
+app.command()(evaluate)
 app.command()(train_mood)
 app.command()(backup)
 app.command()(restore)

@@ -73,17 +73,12 @@ def _standard_input() -> str:
 
 
 def _read_picture(path: Path, model: Path | None) -> "Picture":
-    from upstander.classifiers.images.limits import MAX_BYTES, UnreadableImageError
+    from upstander.classifiers.images.limits import UnreadableImageError
     from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
 
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UnreadableImageError(f"{path}: {error.strerror}. Check the path.") from None
-    try:
         with ImageProcess(model or SHIPPED_MODEL) as process:
-            return process.read(data).result()
+            return process.read_file(path)
     except UnreadableImageError as error:
         raise UnreadableImageError(f"{path}: {error}") from None
 

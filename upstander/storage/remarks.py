@@ -1,6 +1,7 @@
 """Hostile messages aimed at someone, kept only for the window in which incidents are found."""
 
 from collections.abc import Sequence
+from math import inf
 
 from sqlalchemy import select
 
@@ -26,8 +27,9 @@ class Remarks(Queries):
             sealed=self._cipher.seal(piece),
         )
 
-    def involving(self, community_id: int, member: str, since: float) -> list[Remark]:
-        recent = select(r.author, r.target, r.id).where(r.community_id == community_id, r.at >= since)
+    def involving(self, community_id: int, member: str, since: float, until: float = inf) -> list[Remark]:
+        within = r.at.between(since, until)
+        recent = select(r.author, r.target, r.id).where(r.community_id == community_id, within)
         query = recent.where(r.target == member).union(recent.where(r.author == member))
         return [Remark(*row) for row in self._rows(query)]
 

@@ -13,8 +13,10 @@ from upstander.storage.labels import Labels
 from upstander.storage.letters import Letters
 from upstander.storage.models import Models
 from upstander.storage.notes import Notes
+from upstander.storage.offers import Offers
 from upstander.storage.outbox import Outbox
 from upstander.storage.remarks import Remarks
+from upstander.storage.replays import Replays
 from upstander.storage.strikes import Strikes
 from upstander.storage.tickets import Tickets
 from upstander.storage.totals import Totals
@@ -35,8 +37,10 @@ class Store:
         self.letters = Letters(connection, cipher)
         self.models = Models(connection, cipher)
         self.notes = Notes(connection, cipher)
+        self.offers = Offers(connection, cipher)
         self.outbox = Outbox(connection, cipher)
         self.remarks = Remarks(connection, cipher)
+        self.replays = Replays(connection, cipher)
         self.strikes = Strikes(connection, cipher)
         self.tickets = Tickets(connection, cipher)
         self.totals = Totals(connection, cipher)

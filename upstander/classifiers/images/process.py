@@ -67,6 +67,15 @@ class ImageProcess:
             answer.set_exception(error)
             return answer
 
+    def read_file(self, path: Path) -> Picture:
+        """Like `read`, for a file on disk, and waiting for the answer."""
+        try:
+            with path.open("rb") as file:
+                data = file.read(limits.MAX_BYTES + 1)
+        except OSError as error:
+            raise UnreadableImageError(f"{error.strerror}. Check the path.") from None
+        return self.read(data).result()
+
     def close(self) -> None:
         """End the child now. Files that are still waiting fail."""
         with self._lock:

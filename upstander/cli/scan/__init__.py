@@ -1,0 +1,36 @@
+"""`upstander scan`: what the bot would have made of a chat's history."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def scan(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A Telegram or Discord export, a CSV, JSON Lines or text file, or a folder."
+        ),
+    ],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a line of JSON for each message, in place of the summary.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="PAGE", help="Also write a report as a web page.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="SHEET", help="Also write a sheet to mark up for `labels import`.")
+    ] = None,
+    community: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Judge by this community's settings and what it taught."),
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the rows with this in their `split` column.")
+    ] = None,
+) -> None:
+    """Show what the bot would have done with a chat's history. Nothing is changed."""
+    from upstander.cli.scan.run import run_scan
+
+    run_scan(file, as_json=as_json, page=html, sheet=csv, community=community, split=split)

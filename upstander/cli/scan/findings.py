@@ -1,0 +1,152 @@
+"""What a scan found, kept in the same space however long the history is."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from upstander.cli.scan.incidents import LONGEST_QUOTE, Incidents
+from upstander.cli.scan.replay import Judged
+from upstander.config.thresholds import PRESETS, Decision
+from upstander.domain.durations import count
+from upstander.domain.judgement import Judgement, worst_first
+from upstander.domain.message import Source
+from upstander.domain.summary import spell_day
+from upstander.domain.view import clip
+
+WORST_KEPT = 50
+CONCERNS_KEPT = 10
+CHANNELS_KEPT = 1000
+
+_LOWEST_REVIEW = min(preset.review for preset in PRESETS.values())
+
+
+@dataclass(slots=True)
+class Quoted:
+    text: str
+    score: float
+    category: str
+    decision: Decision
+    origin: str
+    """Who wrote it, where and when, as far as the file says."""
+    copies: int = 1
+
+    @property
+    def caption(self) -> str:
+        copies = f" · posted {self.copies:,} times" if self.copies > 1 else ""
+        return f"{self.category.replace('_', ' ')} · {self.origin}{copies}"
+
+
+@dataclass(slots=True)
+class Findings:
+    file: str
+    community: str | None
+    messages: int = 0
+    decisions: Counter[Decision] = field(default_factory=Counter)
+    presets: dict[str, Counter[Decision]] = field(
+        default_factory=lambda: {name: Counter() for name in PRESETS}
+    )
+    categories: Counter[str] = field(default_factory=Counter)
+    """Of flagged messages, as is `flagged_in`."""
+    flagged_in: Counter[str] = field(default_factory=Counter)
+    messages_in: Counter[str] = field(default_factory=Counter)
+    at_risk: int = 0
+    concerns: list[Quoted] = field(default_factory=list)
+    incidents: Incidents = field(default_factory=Incidents)
+    pictures: int = 0
+    _unread: Counter[str] = field(default_factory=Counter)
+    _first_unread: dict[str, object] = field(default_factory=dict)
+    _span: tuple[datetime, datetime] | None = None
+    _worst: dict[str, Quoted] = field(default_factory=dict)
+
+    def add(self, judged: Judged) -> None:
+        entry, judgement = judged.entry, judged.judgement
+        decision = judgement.decision
+        self.messages += 1
+        self.pictures += len(judged.pictures)
+        self.decisions[decision] += 1
+        if sent := entry.sent_at:
+            self._span = (min(self._span[0], sent), max(self._span[1], sent)) if self._span else (sent, sent)
+        channel = entry.channel_name or entry.channel_id
+        if channel not in self.messages_in and len(self.messages_in) >= CHANNELS_KEPT:
+            channel = "other channels"
+        self.messages_in[channel] += 1
+        if judgement.worst.score >= _LOWEST_REVIEW:
+            for name, counts in self.presets.items():
+                counts[_under(name, judgement)] += 1
+        if decision is not Decision.ALLOW:
+            self.categories[judgement.worst.category] += 1
+            self.flagged_in[channel] += 1
+            self._keep(_quote(judged))
+        if judgement.at_risk:
+            self.at_risk += 1
+            if len(self.concerns) < CONCERNS_KEPT:
+                self.concerns.append(_quote(judged))
+        for cause in judgement.unread:
+            self._unread[cause] += 1
+            self._first_unread.setdefault(cause, entry.id)
+
+    @property
+    def flagged(self) -> int:
+        return self.messages - self.decisions[Decision.ALLOW]
+
+    @property
+    def worst(self) -> list[Quoted]:
+        return sorted(self._worst.values(), key=lambda quoted: -quoted.score)[:WORST_KEPT]
+
+    @property
+    def headline(self) -> str:
+        read = count(self.messages, "message") + (
+            f" with {count(self.pictures, 'picture')}" if self.pictures else ""
+        )
+        if self._span:
+            read += ", " + " to ".join(dict.fromkeys(f"{spell_day(day)} {day.year}" for day in self._span))
+        if not self.flagged:
+            return f"{read}. None would have been flagged."
+        share, removed = self.flagged / self.messages, self.decisions[Decision.REMOVE]
+        flagged = f"{self.flagged:,} would have been flagged ({share:.1%})"
+        return f"{read}. {flagged}, and {removed:,} removed in enforce mode."
+
+    @property
+    def preset_rows(self) -> list[tuple[str, str, str, str]]:
+        """For each preset: its name, how many it flags, how many of those a day, and how many it removes."""
+        days = (self._span[1].date() - self._span[0].date()).days + 1 if self._span else 0
+        rows = []
+        for name, counts in self.presets.items():
+            flagged = counts[Decision.REVIEW] + counts[Decision.REMOVE]
+            daily = f"{flagged / days:,.1f}" if days else "–"
+            rows.append((name, f"{flagged:,}", daily, f"{counts[Decision.REMOVE]:,}"))
+        return rows
+
+    @property
+    def caveats(self) -> list[str]:
+        return [
+            f"{count(number, 'picture')} could not be judged, starting with message "
+            f"{self._first_unread[cause]}. {cause}"
+            for cause, number in self._unread.most_common()
+        ]
+
+    def _keep(self, quoted: Quoted) -> None:
+        """One insult pasted a hundred times takes one place."""
+        if (same := self._worst.setdefault(quoted.text, quoted)) is not quoted:
+            same.copies += 1
+        elif len(self._worst) > 2 * WORST_KEPT:
+            self._worst = {one.text: one for one in self.worst}
+
+
+def _under(preset: str, judgement: Judgement) -> Decision:
+    rules = replace(judgement.rules, thresholds=PRESETS[preset])
+    return replace(judgement, rules=rules, findings=worst_first(judgement.findings, rules)).decision
+
+
+def _quote(judged: Judged) -> Quoted:
+    entry, worst = judged.entry, judged.judgement.worst
+    kind = "" if worst.source is Source.OWN else f"({worst.source}) "
+    sent = entry.sent_at and f"{entry.sent_at:%Y-%m-%d %H:%M}"
+    origin = (f"id {entry.id}", entry.author_name or entry.author_id, entry.channel_name, sent)
+    return Quoted(
+        kind + clip(worst.text, LONGEST_QUOTE),
+        worst.score,
+        worst.category,
+        judged.judgement.decision,
+        " · ".join(clip(part, 40) for part in origin if part),
+    )

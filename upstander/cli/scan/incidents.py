@@ -1,0 +1,58 @@
+"""The incidents of a scan: all are counted, and the largest are kept to show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from upstander.domain.case import Case, Evidence, Pattern, accused, authors
+from upstander.domain.durations import count, spell_duration
+from upstander.domain.view import clip
+
+KEPT = 10
+REMARKS_KEPT = 10
+LONGEST_QUOTE = 500
+
+_NOUNS = {Pattern.PILE_ON: "pile-on", Pattern.HARASSMENT: "one-sided run", Pattern.EXCHANGE: "even exchange"}
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    caption: str
+    rank: tuple[bool, int]
+    remarks: Sequence[tuple[str, str]]
+    """The first few, each with its author."""
+
+
+@dataclass(slots=True)
+class Incidents:
+    patterns: Counter[Pattern] = field(default_factory=Counter)
+    worst: list[Incident] = field(default_factory=list)
+
+    def add(self, case: Case, evidence: Sequence[Evidence], dated: bool) -> None:
+        pattern = Pattern(case.category)
+        self.patterns[pattern] += 1
+        remarks = [(str(one.author), clip(one.worst.text, LONGEST_QUOTE)) for one in evidence[:REMARKS_KEPT]]
+        facts = [_what_happened(case, evidence), count(len(evidence), "message")]
+        if dated:
+            facts[-1] += f" in {spell_duration(evidence[-1].at - evidence[0].at)}"
+            facts.append(f"{datetime.fromtimestamp(evidence[0].at, UTC):%Y-%m-%d %H:%M}")
+        if case.parties.channel and case.parties.channel.name:
+            facts.append(clip(case.parties.channel.name, 40))
+        self.worst.append(
+            Incident(" · ".join(facts), (pattern is not Pattern.EXCHANGE, len(evidence)), remarks)
+        )
+        self.worst = sorted(self.worst, key=lambda incident: incident.rank, reverse=True)[:KEPT]
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(count(number, _NOUNS[pattern]) for pattern, number in self.patterns.most_common())
+
+
+def _what_happened(case: Case, evidence: Sequence[Evidence]) -> str:
+    member, target = (clip(str(one), 40) for one in (case.parties.member, case.parties.target))
+    if case.category == Pattern.PILE_ON:
+        return f"{count(len(authors(accused(case, evidence))), 'member')} piled on {target}"
+    if case.category == Pattern.EXCHANGE:
+        return f"{member} and {target} traded insults evenly"
+    return f"{member} kept targeting {target}"

@@ -1,0 +1,93 @@
+"""A scan from start to end: read, replay, and write each output as the verdicts come."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.progress import Progress, TextColumn
+
+from upstander.cli.scan.findings import Findings
+from upstander.cli.scan.replay import Judged, replaying
+from upstander.cli.scan.sheet import marking_sheet
+from upstander.cli.scan.summary import show_summary
+from upstander.cli.terminal import console, notes, print_json, verdict_record
+from upstander.config.atomic import replacing
+from upstander.config.settings import load_settings
+from upstander.domain.verdict import CATEGORIES, Verdict
+from upstander.errors import UpstanderError
+from upstander.storage.files.history import HistoryEntry, read_history
+from upstander.storage.files.table import data_files
+
+
+def run_scan(
+    file: Path,
+    *,
+    as_json: bool,
+    page: Path | None,
+    sheet: Path | None,
+    community: str | None,
+    split: str | None,
+) -> None:
+    outputs = [path for path in (page, sheet) if path]
+    _check_outputs(file, outputs)
+    findings = Findings(file.resolve().name, community)
+    with ExitStack() as stack:
+        # Opened first, so that a place that cannot be written is known before the wait and not after.
+        page_file = page and stack.enter_context(replacing(page))
+        write_rows = sheet and stack.enter_context(marking_sheet(sheet))
+        replay = stack.enter_context(replaying(load_settings(), community))
+        with _progress(findings, hidden=as_json and console.is_terminal) as on_progress:
+            for judged in replay.judge(_in_split(read_history(file, on_progress), split)):
+                findings.add(judged)
+                if as_json:
+                    print_json(_record(judged))
+                if write_rows:
+                    write_rows(judged)
+        if split is not None and not findings.messages:
+            raise UpstanderError(f"No row of {file} has {split!r} in a split column. Leave out --split.")
+        findings.incidents = replay.incidents
+        if page_file:
+            from upstander.admin.report.page import render
+
+            page_file.write(render("scan.html", scan=findings).encode())
+    if not as_json:
+        show_summary(findings)
+    for caveat in findings.caveats:
+        notes.print(caveat, style="yellow", soft_wrap=True)
+    for path in outputs:
+        notes.print(f"Wrote {path}", soft_wrap=True)
+
+
+def _check_outputs(file: Path, outputs: list[Path]) -> None:
+    taken = {path.resolve() for path in data_files(file)}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise UpstanderError(f"This scan already reads or writes {path}. Give the output another name.")
+        taken.add(path.resolve())
+
+
+def _in_split(entries: Iterator[HistoryEntry], split: str | None) -> Iterator[HistoryEntry]:
+    return entries if split is None else (entry for entry in entries if entry.split == split.lower())
+
+
+def _record(judged: Judged) -> dict[str, Any]:
+    judgement = judged.judgement
+    worst = judgement.worst
+    verdict = Verdict(worst.score, {name: worst.categories.get(name, 0.0) for name in CATEGORIES})
+    unread = {"unread": judgement.unread} if judgement.unread else {}
+    return verdict_record(judged.entry.id, verdict, judgement.decision) | unread
+
+
+@contextmanager
+def _progress(findings: Findings, hidden: bool) -> Iterator[Callable[[int, int], None]]:
+    with Progress(
+        *Progress.get_default_columns(),
+        TextColumn("{task.fields[findings].messages:,} messages"),
+        console=notes,
+        transient=True,
+        redirect_stdout=False,
+        disable=hidden or not notes.is_terminal,
+    ) as bar:
+        task = bar.add_task("Scanning", total=None, findings=findings)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
