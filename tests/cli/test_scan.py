@@ -1,0 +1,212 @@
+import csv
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageDraw
+
+from tests.browser import DESKTOP, MARKUP, PHONE
+from upstander.classifiers.classifier import MAX_CHARACTERS
+from upstander.cli.scan.findings import Findings
+from upstander.cli.scan.replay import replaying
+from upstander.cli.scan.run import run_scan
+from upstander.config.settings import Settings
+from upstander.config.thresholds import PRESETS
+from upstander.domain.message import Chat
+from upstander.errors import UpstanderError
+from upstander.storage.database import Database
+from upstander.storage.files.examples import read_marked_up
+from upstander.storage.files.history import read_history
+
+INSULT, FRIENDLY = "you are a stupid worthless idiot", "see you all at the library tomorrow"
+NOON, HOUR = 1_780_000_000, 3600
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("UPSTANDER_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+def history(rows):
+    Path("chat.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return Path("chat.jsonl")
+
+
+@pytest.fixture
+def scan(capsys):
+    def run(rows, **options):
+        defaults = {"as_json": True, "page": None, "sheet": None, "community": None, "split": None}
+        run_scan(history(rows), **defaults | options)
+        output, errors = capsys.readouterr()
+        return [json.loads(line) for line in output.splitlines()] if options.get(
+            "as_json", True
+        ) else output, errors
+
+    return run
+
+
+def found_in(rows):
+    findings = Findings("chat", None)
+    with replaying(Settings(), None) as replay:
+        for judged in replay.judge(read_history(history(rows))):
+            findings.add(judged)
+    findings.incidents = replay.incidents
+    return findings
+
+
+def attack(author, at, victim="vic", **more):
+    return {"author": author, "sent_at": at, "text": f"@{victim} {INSULT}"} | more
+
+
+def test_json_is_the_classifiers_verdict_in_input_order_and_nothing_is_kept(scan, classifier, home):
+    rows = [{"id": 7, "text": INSULT}, {"id": 7, "text": INSULT}, {"id": "a", "text": ""}, {"text": FRIENDLY}]
+    lines, errors = scan(rows)
+    assert ([line["id"] for line in lines], errors) == ([7, 7, "a", 4], "")
+    for line, verdict in zip(lines, classifier.classify([row["text"] for row in rows]), strict=True):
+        assert (line["score"], line["decision"]) == (pytest.approx(verdict.score), verdict.decision)
+        assert line["categories"] == pytest.approx(verdict.categories)
+    assert not home.exists()
+
+
+def test_a_row_past_the_classifiers_limit_is_read_to_its_end(scan):
+    lines, _ = scan([{"text": " " * MAX_CHARACTERS + INSULT}, {"text": FRIENDLY}])
+    assert [line["decision"] == "allow" for line in lines] == [False, True]
+
+
+def test_pictures_are_judged_or_reported_and_the_sheet_imports(scan):
+    picture = Image.new("RGB", (800, 160), "white")
+    ImageDraw.Draw(picture).text((20, 50), INSULT, "black", font_size=44)
+    picture.save("meme.png")
+    Path("broken.png").write_text("no picture")
+    rows = [
+        {"text": "=1+1", "image": "meme.png"},
+        {"text": INSULT, "image": "gone.png"},
+        {"image": "broken.png"},
+    ]
+    sheet = Path("out/sheet.csv")
+    lines, errors = scan(rows, sheet=sheet)
+    assert [(line["decision"] != "allow", "unread" in line) for line in lines] == [
+        (True, False),
+        (True, True),
+        (False, True),
+    ]
+    assert "1 picture could not be judged, starting with message 2. The picture is not on disk" in errors
+    assert "starting with message 3" in errors
+
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        header, *cells = csv.reader(file)
+    assert cells[1][1] == "'=1+1"
+    with sheet.open("w", newline="") as file:
+        marked = [[label, *row[1:]] for label, row in zip(("yes", "no", ""), cells, strict=True)]
+        csv.writer(file, delimiter=";").writerows([header, *marked])
+    meme, formula = read_marked_up(sheet).examples
+    assert (meme.image.resolve(), meme.abusive) == (Path("meme.png").resolve(), True)
+    assert (formula.text, formula.abusive) == ("=1+1", False)
+    with pytest.raises(UpstanderError, match="holds labels"):
+        scan(rows, sheet=sheet)
+
+
+def test_each_preset_counts_what_its_thresholds_would_flag(classifier):
+    texts = [
+        INSULT,
+        INSULT,
+        FRIENDLY,
+        "shut up",
+        "noob",
+        "you suck at this",
+        "go away",
+        "what a clown",
+        "trash",
+    ]
+    findings = found_in({"text": text, "sent_at": NOON + n * 3 * HOUR} for n, text in enumerate(texts))
+    scores = [verdict.score for verdict in classifier.classify(texts)]
+    for (name, flagged, daily, removed), preset in zip(findings.preset_rows, PRESETS.values(), strict=True):
+        assert int(flagged) == sum(score >= preset.review for score in scores) == float(daily) * 2, name
+        assert int(removed) == sum(score >= preset.remove for score in scores), name
+    assert (findings.worst[0].text, findings.worst[0].copies) == (INSULT, 2)
+
+
+def test_a_pile_on_is_one_incident_however_the_batches_fall():
+    chatter = [{"author": "vic", "sent_at": NOON, "text": FRIENDLY}] * 1000
+    rows = [*chatter[2:], *(attack(name, NOON + 60) for name in "abc"), *chatter]
+    rows += [{"id": "v", "author": "vic", "text": "stop"}, {"author": "d", "reply_to": "v", "text": INSULT}]
+    incidents = found_in(rows).incidents
+    assert incidents.tally == "1 pile-on"
+    assert incidents.worst[0].caption.startswith("4 members piled on vic · 4 messages")
+
+
+@pytest.mark.parametrize("step", [24 * HOUR, -24 * HOUR], ids=["oldest first", "newest first"])
+def test_only_messages_close_in_time_make_an_incident(step):
+    hello = {"author": "vic", "sent_at": NOON, "text": FRIENDLY}
+    scattered = [attack(name, NOON + day * step) for day, name in enumerate("abcde")]
+    runs = [attack("z", NOON + day * step + minute) for day in (10, 11) for minute in (0, 60, 120)]
+    assert found_in([hello, *scattered, *runs]).incidents.tally == "2 one-sided runs"
+
+
+def test_a_community_judges_by_its_own_policy_and_is_left_as_it_was(scan, home):
+    with closing(Database.open(Settings())) as database, database.writing() as store:
+        guild = store.communities.enrol(Chat("1", "Guild", "discord"))
+        store.communities.set_policy(guild.id, guild.policy.changed(blocked_words=("library",)))
+    before = (home / "upstander.db").read_bytes()
+    assert scan([{"text": FRIENDLY}], community="guild")[0][0]["decision"] == "remove"
+    assert scan([{"text": FRIENDLY}])[0][0]["decision"] == "allow"
+    assert (home / "upstander.db").read_bytes() == before
+
+
+def test_members_text_stays_text_in_the_terminal_and_on_the_page(scan, browser):
+    nasty = f"{INSULT} \x1b[2J[/red] {MARKUP} {'w' * 200}"
+    rows = [{"id": 0, "author": MARKUP, "channel": MARKUP, "text": FRIENDLY}, {"text": FRIENDLY}]
+    rows += [
+        {"author": f"<script>{n}", "channel": MARKUP, "reply_to": 0, "text": f"{INSULT}. {nasty}"}
+        for n in "abc"
+    ]
+    output, _ = scan(rows, as_json=False, page=Path("scan.html"))
+    assert ("\x1b" in output, "[/red]" in output, "3 members piled on" in output) == (False, True, True)
+    for width in (PHONE, DESKTOP):
+        with browser.showing(Path("scan.html").resolve(), width) as page:
+            for place in ("#worst", "#incidents", "#channels"):
+                assert MARKUP in page.inner_text(place)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"page": Path("chat.jsonl")}, "already reads or writes"),
+        ({"sheet": Path("sheet.xlsx")}, ".csv or .tsv"),
+        ({"page": Path("chat.jsonl/page.html")}, "Cannot write"),
+        ({"community": "nowhere"}, "No community is named"),
+        ({"split": "test"}, "split column"),
+    ],
+)
+def test_a_wrong_option_names_its_cause(scan, options, message):
+    with pytest.raises(UpstanderError, match=message):
+        scan([{"text": FRIENDLY}], **options)
+
+
+def test_a_broken_file_leaves_no_half_written_output(scan):
+    with pytest.raises(UpstanderError, match="line 2"):
+        scan([{"text": FRIENDLY}, "no object"], sheet=Path("sheet.csv"), page=Path("scan.html"))
+    assert [path.name for path in Path().iterdir()] == ["chat.jsonl"]
+
+
+def test_the_progress_bar_goes_to_the_terminal_and_never_into_piped_output():
+    file = history([{"text": INSULT, "split": "test"}, {"text": FRIENDLY, "split": "train"}])
+    ours, theirs = pty.openpty()
+    command = [Path(sys.executable).with_name("upstander"), "scan", file, "--json", "--split", "test"]
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=environment) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+        os.close(ours)
+        assert json.loads(process.stdout.read())["id"] == 1
+    assert b"Scanning" in shown
