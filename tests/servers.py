@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.stand_ins.stage import eventually
 
 PASSWORD = "a-password-of-the-tests"
+_MEMORY = Path("/dev/shm")
 # Debian keeps both programs off an ordinary user's path.
 _PATH = os.pathsep.join(
     [os.environ["PATH"], "/usr/sbin", *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])]
@@ -29,7 +30,11 @@ class _Server:
 
     program: str
     package: str
-    stop_signal = signal.SIGINT
+    abrupt_signal = signal.SIGKILL
+
+    def __init__(self, durable=False):
+        """`durable` is for measuring: it writes to disk as a real server does."""
+        self.durable = durable
 
     @classmethod
     def lack(cls):
@@ -38,7 +43,9 @@ class _Server:
         return None if found else f"needs the program {cls.program} (apt-get install {cls.package})"
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix=f"upstander-{self.program}-"))
+        # A database is thousands of small files, which are much quicker to make and delete in memory.
+        in_memory = not self.durable and _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free > 2**30
+        self.folder = Path(tempfile.mkdtemp(prefix="upstander-", dir=_MEMORY if in_memory else None))
         self.port = free_port()
         self._options = {"cwd": self.folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
@@ -50,7 +57,7 @@ class _Server:
         return self
 
     def __exit__(self, *error):
-        self.stop()
+        self.stop(self.abrupt_signal)
         shutil.rmtree(self.folder)
 
     def start(self):
@@ -60,8 +67,8 @@ class _Server:
         eventually(lambda: self.process.poll() is not None or self.ready in log.read_text(), self.program)
         assert self.process.poll() is None, log.read_text()
 
-    def stop(self, how=None):
-        self.process.send_signal(how or self.stop_signal)
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
         self.process.wait(60)
 
     def _prepare(self):
@@ -71,16 +78,15 @@ class _Server:
 class Postgres(_Server):
     program, package = "postgres", "postgresql"
     ready = "ready to accept connections"
+    abrupt_signal = signal.SIGQUIT
 
-    def __init__(self, durable=False):
-        self.durable = durable
+    def url(self, user="upstander"):
+        return f"postgresql://{user}:{PASSWORD}@127.0.0.1:{self.port}/postgres"
 
-    def url(self, database="postgres", user="upstander"):
-        return f"postgresql://{user}:{PASSWORD}@127.0.0.1:{self.port}/{database}"
-
-    def new_database(self, template="template1"):
+    def new_database(self):
+        """An ordinary user with an empty schema of their own, which is quicker to make than a database."""
         name = f"test_{uuid.uuid4().hex}"
-        self.sql(self.url(), f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.sql(self.url(), f"CREATE USER {name} PASSWORD '{PASSWORD}'; CREATE SCHEMA AUTHORIZATION {name}")
         return self.url(name)
 
     @staticmethod

@@ -59,9 +59,9 @@ def test_a_wrong_key_is_refused_and_the_right_one_serves_from_anywhere(database,
         Database.open(settings.model_copy(update={"secret_key": SecretStr("another key, long enough")}))
     settings.key_file.write_bytes(f"\ufeff{key}\r\n".encode())
     for given in (None, SecretStr(key)):
-        with closing(Database.open(settings.model_copy(update={"secret_key": given}))) as again:
-            with again.reading() as store:
-                assert store.cases.get(opened.community_id, opened.id) == opened
+        again = Database.open(settings.model_copy(update={"secret_key": given}))
+        with closing(again), again.reading() as store:
+            assert store.cases.get(opened.community_id, opened.id) == opened
 
 
 def test_a_short_key_is_refused(tmp_path):
@@ -71,15 +71,13 @@ def test_a_short_key_is_refused(tmp_path):
 
 def test_content_cannot_be_read_in_the_files(database, settings, request):
     fill(database)
-    folder = settings.home
+    files = settings.home.iterdir()
     if settings.database_url:
         postgres = request.getfixturevalue("postgres")
-        postgres.sql(settings.database_url, "CHECKPOINT")
-        ((oid,),) = postgres.sql(
-            settings.database_url, "SELECT oid FROM pg_database WHERE datname = current_database()"
-        )
-        folder = postgres.folder / "data/base" / str(oid)
-    stored = b"".join(file.read_bytes() for file in folder.iterdir())
+        postgres.sql(postgres.url(), "CHECKPOINT")
+        ours = "SELECT pg_relation_filepath(oid) FROM pg_class WHERE relowner = current_user::regrole"
+        files = [postgres.folder / "data" / path for (path,) in postgres.sql(settings.database_url, ours)]
+    stored = b"".join(file.read_bytes() for file in files)
     assert CHAT.name.encode() in stored
     assert SECRET.encode() not in stored
 
@@ -178,9 +176,7 @@ def test_a_bad_address_is_explained_without_its_password(tmp_path, url, said):
 
 
 def test_a_user_who_may_not_make_tables_is_told_so(postgres, tmp_path):
-    url = postgres.new_database()
-    postgres.sql(
-        url, f"CREATE ROLE guest LOGIN PASSWORD '{PASSWORD}'; REVOKE CREATE ON SCHEMA public FROM public"
-    )
+    postgres.sql(postgres.url(), f"CREATE USER guest PASSWORD '{PASSWORD}'")
+    postgres.sql(postgres.url(), "REVOKE CREATE ON SCHEMA public FROM public")
     with pytest.raises(DatabaseError, match="permission denied for schema public"):
-        Database.open(Settings(home=tmp_path, database_url=url.replace("//upstander:", "//guest:")))
+        Database.open(Settings(home=tmp_path, database_url=postgres.url("guest")))

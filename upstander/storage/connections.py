@@ -24,7 +24,8 @@ POSTGRES_OPTIONS = {
     "connect_timeout": "10",
     "tcp_user_timeout": "30000",
     "keepalives_idle": "10",
-    "options": f"-c lock_timeout={LOCK_PATIENCE_SECONDS}s -c tcp_keepalives_idle=10 -c tcp_user_timeout=30000",
+    "options": f"-c lock_timeout={LOCK_PATIENCE_SECONDS}s -c tcp_keepalives_idle=10 "
+    "-c tcp_user_timeout=30000",
 }
 _NO_PRIVILEGE = "42501"
 _ADDRESSES = "database_url must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."

@@ -1,0 +1,122 @@
+"""Both inboxes keep the same promises."""
+
+import asyncio
+import logging
+import signal
+from contextlib import asynccontextmanager, closing, suppress
+
+import pytest
+
+from tests.servers import PASSWORD
+from tests.storage.records import CHAT, ELSEWHERE, NOW, SECRET, message
+from upstander.bot.inbox import PICTURES, TEXT, TableInbox
+from upstander.bot.jetstream.inbox import JetStreamInbox
+from upstander.bot.jetstream.stream import HOLD_SECONDS
+from upstander.bot.records import Records
+from upstander.config.settings import Settings
+from upstander.domain.letter import Letter
+from upstander.storage.cipher import Cipher
+from upstander.storage.database import Database
+
+
+@asynccontextmanager
+async def on_nats(url):
+    inbox = JetStreamInbox(url, Cipher("the key of these tests"))
+    running = asyncio.create_task(inbox.run())
+    yield inbox
+    running.cancel()
+    with suppress(asyncio.CancelledError):
+        await running
+
+
+@pytest.fixture(params=["table", "jetstream"])
+def opened(request, tmp_path):
+    """Opens the same inbox each time that it is called, as a new process would."""
+
+    @asynccontextmanager
+    async def on_table():
+        with closing(Database.open(Settings(home=tmp_path))) as database:
+            yield TableInbox(Records(database))
+
+    if request.param == "table":
+        return on_table
+    url = request.getfixturevalue("nats").url
+    return lambda: on_nats(url)
+
+
+def play(story):
+    asyncio.run(asyncio.wait_for(story(), 60))
+
+
+def letters(count, chat=CHAT, lane=TEXT):
+    return [(lane, Letter(message(number, chat=chat), NOW)) for number in range(count)]
+
+
+def ids(deliveries):
+    return [int(delivery.letter.message.id) for delivery in deliveries]
+
+
+def test_a_letter_comes_again_until_it_is_done(opened):
+    @play
+    async def story():
+        async with opened() as inbox:
+            await inbox.put(letters(3) + letters(1, lane=PICTURES))
+            first, *rest = await inbox.take(TEXT, 10)
+            assert (TEXT, first.letter) == letters(1)[0]
+            assert ids(rest) == [1, 2]
+            await inbox.done([first])
+        async with opened() as inbox:
+            assert ids(await inbox.take(TEXT, 10)) == [1, 2]
+            assert (await inbox.waiting(TEXT), await inbox.waiting(PICTURES)) == (2, 1)
+
+
+def test_a_raid_does_not_stand_in_front_of_another_community(opened):
+    @play
+    async def story():
+        async with opened() as inbox:
+            await inbox.put(letters(1000) + letters(1, ELSEWHERE))
+            chats = []
+            while ELSEWHERE not in chats:
+                deliveries = await inbox.take(TEXT, 50)
+                chats += [delivery.letter.message.chat for delivery in deliveries]
+                await inbox.done(deliveries)
+            assert len(chats) <= 100
+
+
+def test_nats_holds_nothing_readable_and_loses_nothing_when_it_is_killed(nats, caplog):
+    @play
+    async def story():
+        async with on_nats(nats.url) as inbox:
+            await inbox.put(letters(5))
+            nats.stop(signal.SIGKILL)
+            stored = b"".join(file.read_bytes() for file in nats.folder.rglob("*.blk"))
+            assert b"letters.text" in stored
+            assert SECRET.encode() not in stored
+            putting = asyncio.create_task(inbox.put(letters(1, ELSEWHERE)))
+            while not inbox.away:
+                await asyncio.sleep(0.05)
+            nats.start()
+            await putting
+            assert ids(await inbox.take(TEXT, 10)) == [0, 1, 2, 3, 4, 0]
+
+    assert [record.levelno for record in caplog.records].count(logging.ERROR) == 1
+
+
+def test_slow_work_is_not_given_to_a_second_worker(nats):
+    @play
+    async def story():
+        async with on_nats(nats.url) as slow, on_nats(nats.url) as idle:
+            await slow.put(letters(1))
+            await slow.take(TEXT, 1)
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(idle.take(TEXT, 1), HOLD_SECONDS + 3)
+
+
+def test_a_wrong_password_is_named_as_the_cause(nats, caplog):
+    @play
+    async def story():
+        async with on_nats(nats.url.replace(PASSWORD, "another")) as inbox:
+            while not inbox.away:
+                await asyncio.sleep(0.05)
+
+    assert "Authorization Violation" in caplog.text

@@ -1,0 +1,1 @@
+"""The inbox on NATS JetStream, for a bot that runs on more than one machine."""
