@@ -1,35 +1,14 @@
-"""Pages that stand alone: one file, which runs no script and fetches nothing."""
+"""The weekly report's page."""
 
 import base64
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from upstander.admin.pages import render
 from upstander.admin.report.cloud import clouds
 from upstander.admin.report.contents import Report
-from upstander.domain.durations import count, spell_duration
-from upstander.domain.summary import mood_warnings, period, spell_day
+from upstander.domain.summary import mood_warnings, period
 from upstander.domain.week import DAYS
 
 MOST_CHANNELS = 15
-
-_PAGES = Environment(
-    loader=PackageLoader(__name__.rpartition(".")[0]),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_PAGES.filters.update(
-    number="{:,}".format,
-    counted=count,
-    duration=spell_duration,
-    day=spell_day,
-    spelt=lambda category: category.replace("_", " ") or "other",
-)
-
-
-def render(template: str, **values: object) -> str:
-    return _PAGES.get_template(template).render(values)
 
 
 def weekly_page(report: Report, advice: str, chart: bytes | None) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.progress import Progress, TextColumn
 
+from upstander.admin.pages import render
 from upstander.cli.scan.findings import Findings
 from upstander.cli.scan.replay import Judged, replaying
 from upstander.cli.scan.sheet import marking_sheet
@@ -48,8 +49,6 @@ def run_scan(
             raise UpstanderError(f"No row of {file} has {split!r} in a split column. Leave out --split.")
         findings.incidents = replay.incidents
         if page_file:
-            from upstander.admin.report.page import render
-
             page_file.write(render("scan.html", scan=findings).encode())
     if not as_json:
         show_summary(findings)
