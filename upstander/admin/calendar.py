@@ -1,12 +1,11 @@
 """Which jobs should exist, and when each is next due."""
 
-import json
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from apscheduler.triggers.cron import CronTrigger
 
-from upstander.classifiers.model import MANIFEST, SHIPPED_MODEL
+from upstander.classifiers.model import model_version
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
 from upstander.domain.retraining import LOCAL, Level, level_of
@@ -47,7 +46,7 @@ def plan_weeks(database: Database, now: float) -> None:
 
 def plan_refits(settings: Settings, database: Database, now: float) -> None:
     """Catch up with what the operator changed while the bot was down: the base model, or the level."""
-    base_version = json.loads(((settings.model or SHIPPED_MODEL) / MANIFEST).read_bytes())["version"]
+    base_version = model_version(settings.model)
     with database.writing() as store:
         for community_id in sorted(store.models.communities_at(Level.CONTENT)):
             community = store.communities.lock(community_id)

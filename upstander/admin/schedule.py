@@ -28,9 +28,9 @@ LEASE = MINUTE
 LONGEST_JOB = 20 * MINUTE
 ATTEMPTS = 3
 
-_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_FAILED = {JobKind.WEEKLY: "This week's retraining or report failed", JobKind.REPORT: "The report failed"}
 _WHAT_NEXT = (
-    "Moderation goes on as before, and no label is lost. Try /retrain later. "
+    "Moderation goes on as before, and no label is lost. Try /retrain or /stats later. "
     "If it fails again, ask whoever runs the bot to look at its log."
 )
 
@@ -127,14 +127,13 @@ class _Schedule:
         self._database.on_action()
 
     async def _supervise(self, job: Job) -> str:
-        """What went wrong, if anything. The process settles the job itself, and ends when its input closes."""
+        """What went wrong, if anything. The process settles the job, and ends when its input closes."""
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "upstander.admin.job"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
-            env={name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
-            | _ONE_CORE,
+            env={name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},
         )
         assert process.stdin and process.stdout
         process.stdin.write(msgspec.json.encode(Order.of(job, self._settings, self._clock())) + b"\n")
@@ -168,9 +167,5 @@ class _Schedule:
         with self._database.writing() as store:
             community = store.communities.get(job.community_id)
             if settle(store, job, now) and community and community.desk:
-                title = (
-                    "This week's retraining or report failed"
-                    if job.kind is JobKind.WEEKLY
-                    else "Retraining failed"
-                )
+                title = _FAILED.get(job.kind, "Retraining failed")
                 store.outbox.announce(community.id, View(title, (_WHAT_NEXT,), tone=Tone.WARNING), now)

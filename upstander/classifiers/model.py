@@ -55,7 +55,9 @@ def save_model(model: TextModel, folder: Path, about: Mapping[str, Any]) -> None
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
-def load_model(folder: Path) -> TextModel:
+def model_version(folder: Path | None) -> str:
+    """Of the model in a folder, or else the shipped one, once its files are found to match the manifest."""
+    folder = folder or SHIPPED_MODEL
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] != _FORMAT:
@@ -69,13 +71,18 @@ def load_model(folder: Path) -> TextModel:
         raise DamagedModelError(folder, f"{Path(error.filename).name}: {error.strerror}") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         raise DamagedModelError(folder, f"{MANIFEST} is damaged") from None
+    return str(manifest["version"])
+
+
+def load_model(folder: Path) -> TextModel:
+    version = model_version(folder)
     ensemble = json.loads((folder / _ENSEMBLE).read_bytes())
     return TextModel(
         {name: scorer_class(name).load(folder / name) for name in ensemble["scorers"]},
         Stacker(np.array(ensemble["first_stage"])),
         Stacker(np.array(ensemble["stacker"])),
         ensemble["exit_below"],
-        manifest["version"],
+        version,
     )
 
 

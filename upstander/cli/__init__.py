@@ -9,8 +9,11 @@ from upstander.cli.check import check
 from upstander.cli.doctor import doctor
 from upstander.cli.evaluate import evaluate
 from upstander.cli.init import init
+from upstander.cli.labels import labels
 from upstander.cli.member import member
+from upstander.cli.models import models
 from upstander.cli.report import report
+from upstander.cli.retrain import retrain
 from upstander.cli.scan import scan
 from upstander.cli.train import train
 from upstander.cli.train_mood import train_mood
@@ -28,6 +31,9 @@ app.command()(init)
 app.command()(doctor)
 app.command()(check)
 app.command()(scan)
+app.add_typer(labels)
+app.command()(retrain)
+app.add_typer(models)
 app.command()(report)
 app.command()(train)
 app.command()(evaluate)

@@ -11,6 +11,8 @@ from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
     from upstander.classifiers.classifier import Classifier
+    from upstander.cli.examining import Examiner
+    from upstander.config.thresholds import Decision
     from upstander.domain.picture import Picture
     from upstander.domain.verdict import Verdict
 
@@ -27,6 +29,9 @@ class Finding:
     verdict: "Verdict"
     driving_words: list[str]
     picture: "Picture | None"
+    decision: "Decision"
+    taught: str = ""
+    """What in a community made this differ from the base model's verdict."""
 
 
 def check(
@@ -36,6 +41,10 @@ def check(
     ] = None,
     image: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A picture, GIF or short video. TEXT is its caption.")
+    ] = None,
+    community: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Judge by this community's settings and what it taught."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as a line of JSON.")] = False,
 ) -> None:
@@ -49,7 +58,13 @@ def check(
     settings = load_settings()
     text = _standard_input() if words == ["-"] else " ".join(words or ())
     picture = _read_picture(image, settings.image_model) if image else None
-    finding = _judge(Classifier.load(settings.model), text, picture)
+    if community is None:
+        finding = _judge(Classifier.load(settings.model), text, picture)
+    else:
+        from upstander.cli.examining import examining
+
+        with examining(None, community) as examiner:
+            finding = _judge_within(examiner, text, picture)
     if as_json:
         _print_line(finding)
     else:
@@ -97,7 +112,26 @@ def _judge(classifier: "Classifier", text: str, picture: "Picture | None") -> Fi
                 passages(picture.words), key=lambda read: classifier.classify([read])[0].score, default=""
             )
         verdict = replace(verdict, concern=concern)
-    return Finding(verdict, classifier.explain(text), picture)
+    return Finding(verdict, classifier.explain(text), picture, verdict.decision)
+
+
+def _judge_within(examiner: "Examiner", text: str, picture: "Picture | None") -> Finding:
+    from upstander.domain.judgement import Basis
+
+    assert examiner.within
+    base = _judge(examiner.judge.classifier, text, picture)
+    judgement = examiner.judge.examine(*examiner.within, text, [picture] if picture else [])
+    worst = judgement.worst
+    categories = {name: worst.categories.get(name, 0.0) for name in base.verdict.categories}
+    causes = {Basis.REPEAT: "a moderator's label of the same", Basis.BLOCKED_WORD: "a blocked word"}
+    cause = causes.get(worst.basis, "this community's model and settings")
+    moved = f"{worst.score:.2f}" != f"{base.verdict.score:.2f}"
+    return replace(
+        base,
+        verdict=replace(base.verdict, score=worst.score, categories=categories),
+        decision=judgement.decision,
+        taught=f"{base.verdict.score:.2f} by the base model, changed by {cause}" if moved else "",
+    )
 
 
 def _print_line(finding: Finding) -> None:
@@ -105,7 +139,7 @@ def _print_line(finding: Finding) -> None:
 
     reasons = {"concern": finding.verdict.concern, "words": finding.driving_words}
     read = {"image_text": finding.picture.words} if finding.picture else {}
-    print_json(verdict_record(1, finding.verdict) | reasons | read)
+    print_json(verdict_record(1, finding.verdict, finding.decision) | reasons | read)
 
 
 def show(finding: Finding) -> None:
@@ -116,14 +150,16 @@ def show(finding: Finding) -> None:
     from upstander.config.thresholds import CONCERN_THRESHOLD
 
     verdict, picture = finding.verdict, finding.picture
-    style = DECISION_STYLES[verdict.decision]
+    style = DECISION_STYLES[finding.decision]
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
-    table.add_row("Decision", Text.assemble((verdict.decision, style), f": {_MEANINGS[verdict.decision]}"))
+    table.add_row("Decision", Text.assemble((finding.decision, style), f": {_MEANINGS[finding.decision]}"))
     table.add_row("Score", Text(_gauge(verdict.score), style))
     for name, score in verdict.categories.items():
         table.add_row(Text(f"  {name.replace('_', ' ')}", "not bold"), _gauge(score))
+    if finding.taught:
+        table.add_row("Community", finding.taught)
     if finding.driving_words:
         table.add_row("Weighed most", member_text(", ".join(finding.driving_words)))
     if picture:

@@ -4,6 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from upstander.domain.verdict import Verdict
+
+# In `Label.scores`: the base model's overall score, and the image network's, which only a picture has.
+BASE, IMAGE = "base", "image"
+
 
 class Origin(StrEnum):
     """How a label came about, which says how it is biased."""
@@ -52,3 +57,7 @@ class Label:
     moderator: str = ""
     case_id: int | None = None
     id: int = 0
+
+
+def scores_of(by_base_model: Verdict) -> dict[str, float]:
+    return {**by_base_model.scorers, BASE: by_base_model.score}

@@ -1,6 +1,6 @@
 """Moderators' labels."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, select
@@ -11,6 +11,8 @@ from upstander.storage.queries import Queries
 from upstander.storage.tables import communities, labels
 
 c = labels.c
+# Well under what a database takes in one statement.
+_CHUNK = 10_000
 _REPEATS = (
     select(c.digest, c.abusive)
     .where(c.community_id == bindparam("community"), c.digest.in_(bindparam("digests", expanding=True)))
@@ -52,13 +54,25 @@ class Labels(Queries):
     def count(self, community_id: int, author: str | None = None) -> int:
         return self._count(labels, c.community_id == community_id, *([c.author == author] if author else []))
 
-    def rescore(self, label_id: int, scores: Mapping[str, float], model_version: str) -> None:
-        self._change(
-            labels.update().where(c.id == label_id), scores=dict(scores), model_version=model_version
-        )
+    def ids(self, community_id: int) -> list[int]:
+        return self._scalars(select(c.id).where(c.community_id == community_id).order_by(c.id))
+
+    def get(self, community_id: int, label_id: int) -> Label | None:
+        return next(iter(self._where(c.community_id == community_id, c.id == label_id)), None)
+
+    def rescore(self, rescored: Sequence[Label]) -> None:
+        rows = [
+            {"which": one.id, "scores": one.scores, "model_version": one.model_version} for one in rescored
+        ]
+        self._connection.execute(labels.update().where(c.id == bindparam("which")), rows)
 
     def retract(self, community_id: int, label_id: int, now: float) -> int:
         return self._retract(community_id, c.id == label_id, now)
+
+    def retract_digests(self, community_id: int, digests: Collection[str], now: float) -> int:
+        every = sorted(digests)
+        chunks = (every[start : start + _CHUNK] for start in range(0, len(every), _CHUNK))
+        return sum(self._retract(community_id, c.digest.in_(chunk), now) for chunk in chunks)
 
     def retract_case(self, community_id: int, case_id: int, now: float) -> int:
         return self._retract(community_id, c.case_id == case_id, now)

@@ -14,7 +14,7 @@ from upstander.classifiers.community.pixels import Pixels
 from upstander.classifiers.community.reading import Array, BaseModel, Embed, Reading, Sight
 from upstander.classifiers.community.slang import Slang
 from upstander.classifiers.community.wording import Wording
-from upstander.classifiers.images.verdict import judge_picture
+from upstander.classifiers.images.verdict import judge_picture, judge_words
 from upstander.classifiers.normalise import normalise
 from upstander.classifiers.odds import sigmoid
 from upstander.config.thresholds import PRESETS
@@ -48,16 +48,14 @@ class CommunityModel:
         scores = self.score(readings, classifier.embed).tolist()
         return [_moved(verdict, score) for verdict, score in zip(verdicts, scores, strict=True)]
 
-    def adjust_picture(self, picture: Picture, verdict: Verdict) -> Verdict:
-        """Pixels can send a picture to review. They never reach removal, and never excuse its words."""
-        if not self.pixels:
-            return verdict
-        sight = Sight(network_score(picture.score), picture.features)
-        # Where the network outscored the words, the categories are all that is left of their score.
-        by_words = (
-            verdict.score if verdict.score > sight.score else verdict.categories.get(verdict.category, 0.0)
-        )
-        return replace(verdict, score=max(by_words, float(self.score_pixels([sight])[0])))
+    def judge_pictures(self, classifier: BaseModel, pictures: Sequence[Picture]) -> list[Verdict]:
+        """Their words are judged as texts are. Pixels can send one to review, but never excuse its words."""
+        by_words = judge_words(_Adjusted(self, classifier), pictures)
+        by_pixels = self.score_pixels([Sight(network_score(one.score), one.features) for one in pictures])
+        return [
+            replace(judge_picture(picture, words), score=max(words.score, pixels))
+            for picture, words, pixels in zip(pictures, by_words, by_pixels.tolist(), strict=True)
+        ]
 
     def score(self, readings: Sequence[Reading], embed: Embed) -> Array:
         base = np.array([reading.score for reading in readings])
@@ -83,6 +81,15 @@ class CommunityModel:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         return msgspec.msgpack.decode(zlib.decompress(data), type=cls, dec_hook=_loaded)
+
+
+@dataclass(frozen=True, slots=True)
+class _Adjusted:
+    model: CommunityModel
+    classifier: BaseModel
+
+    def classify(self, texts: Sequence[str]) -> list[Verdict]:
+        return self.model.adjust(self.classifier, texts, self.classifier.classify(texts))
 
 
 def network_score(raw: float) -> float:

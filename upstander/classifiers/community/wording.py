@@ -40,18 +40,24 @@ class Wording:
 
     def shift(self, read: Sequence[Reading], embed: Embed) -> Array:
         shift = np.zeros(len(read))
-        if not len(self.buckets) or not (known := [row for row, one in enumerate(read) if one.plain]):
+        if not (known := [row for row, one in enumerate(read) if one.plain]):
             return shift
         shift[known] = np.interp(base_odds(read)[known], KNOTS, self.curve)
-        for start in range(0, len(known), _BATCH):
-            batch = known[start : start + _BATCH]
-            rows, buckets, values = _ngrams([read[row].plain for row in batch])
-            places = self.buckets.searchsorted(buckets) % len(self.buckets)
-            effects = values * self.ngrams[places] * (self.buckets[places] == buckets)
-            shift[batch] += np.bincount(rows, effects, len(batch))
+        shift[known] += self.of_words([read[row].plain for row in known])
         if len(self.meaning) and (close := closely_read(read)):
             shift[close] += _vectors(read, close, embed) @ self.meaning[:-1] + self.meaning[-1]
         return shift
+
+    def of_words(self, texts: Sequence[str]) -> Array:
+        """What the n-grams alone add."""
+        effects = np.zeros(len(texts))
+        for start in range(0, len(texts) if len(self.buckets) else 0, _BATCH):
+            batch = texts[start : start + _BATCH]
+            rows, buckets, values = _ngrams(batch)
+            places = self.buckets.searchsorted(buckets) % len(self.buckets)
+            found = values * self.ngrams[places] * (self.buckets[places] == buckets)
+            effects[start : start + _BATCH] = np.bincount(rows, found, len(batch))
+        return effects
 
     @classmethod
     def fit(cls, lessons: Sequence[Lesson], start: Array, embed: Embed | None) -> Self:

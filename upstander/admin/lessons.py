@@ -1,0 +1,70 @@
+"""From stored labels to what a community's model is fitted on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.community.lesson import Lesson
+from upstander.classifiers.community.model import network_score
+from upstander.classifiers.community.reading import Reading, Sight
+from upstander.classifiers.images.verdict import judge_pictures
+from upstander.classifiers.normalise import normalise
+from upstander.domain.label import BASE, EXAMPLES, IMAGE, Label, Origin, scores_of
+from upstander.domain.picture import Picture
+from upstander.domain.retraining import Level
+
+
+def standing(labels: Sequence[Label], level: Level) -> list[Label]:
+    """The latest word on each text or picture, without the content that the level does not allow."""
+    allowed = [
+        label if level is Level.CONTENT or label.origin in EXAMPLES else replace(label, content=None)
+        for label in labels
+        if label.origin is not Origin.BESIDE
+    ]
+    latest: dict[object, Label] = {}
+    for label in allowed:
+        earlier = latest.pop(key := label.digest or label.id, None)
+        # A repeat that agrees and brings no content adds nothing.
+        adds_nothing = earlier and earlier.abusive == label.abusive and earlier.content and not label.content
+        latest[key] = earlier if earlier and adds_nothing else label
+    return sorted(latest.values(), key=lambda label: label.id)
+
+
+def rescored(labels: Sequence[Label], classifier: Classifier) -> list[Label]:
+    """Those with content that this base model has not scored yet, with its scores."""
+    stale = [(one, one.content) for one in labels if one.content and not _is_current(one, classifier.version)]
+    texts = [(label, content.text) for label, content in stale if IMAGE not in label.scores]
+    pictures = [
+        (label, Picture(content.text, b"", content.features, label.scores[IMAGE], b""))
+        for label, content in stale
+        if IMAGE in label.scores
+    ]
+    verdicts = classifier.classify([text for _, text in texts])
+    verdicts += judge_pictures(classifier, [picture for _, picture in pictures])
+    return [
+        replace(label, scores=scores_of(verdict), model_version=classifier.version)
+        for (label, _), verdict in zip([*texts, *pictures], verdicts, strict=True)
+    ]
+
+
+def lessons_from(labels: Sequence[Label], base_version: str) -> list[Lesson]:
+    """Scores from another base model would mislead, so a label that has no others is left out."""
+    return [_lesson(label) for label in labels if _is_current(label, base_version)]
+
+
+def _is_current(label: Label, base_version: str) -> bool:
+    return label.model_version == base_version and BASE in label.scores
+
+
+def _lesson(label: Label) -> Lesson:
+    scorers = dict(label.scores)
+    score, by_network, content = scorers.pop(BASE), scorers.pop(IMAGE, None), label.content
+    if by_network is None:
+        reading, sight = Reading(normalise(content.text) if content else "", score, scorers), None
+    else:
+        sight = Sight(network_score(by_network), content.features if content else b"")
+        reading = Reading("", score if score > sight.score else 0.0, scorers)
+    # An example that names no writer is nobody's message, and stands for itself.
+    voice = label.author or (f"example {label.id}" if label.origin in EXAMPLES else "")
+    family = -label.case_id if label.case_id else label.id
+    return Lesson(reading, label.abusive, label.origin, sight, label.id, voice, family=family)

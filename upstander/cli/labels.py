@@ -1,0 +1,163 @@
+"""`upstander labels`: labelled examples in and out."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from upstander.errors import UpstanderError
+
+if TYPE_CHECKING:
+    from upstander.cli.examining import Examiner
+    from upstander.domain.community import Community
+    from upstander.domain.label import Label
+    from upstander.storage.store import Store
+
+labels = typer.Typer(name="labels", help="Import, export or retract labelled examples.", no_args_is_help=True)
+
+LabelledFile = Annotated[
+    Path, typer.Argument(metavar="FILE", help="CSV or JSON Lines, with `label` and `text` or `image`.")
+]
+OneCommunity = Annotated[
+    str | None,
+    typer.Option("--community", metavar="NAME", help="A community's name or id, if there are several."),
+]
+
+
+@labels.command("import")
+def import_labels(
+    file: LabelledFile,
+    community: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A community's name or id. A new name makes a local community."),
+    ] = None,
+) -> None:
+    """Add a file's examples to a community's labels: all of them, or none."""
+    import shlex
+
+    from upstander.admin.examples import add_labels
+    from upstander.cli.examining import examining
+    from upstander.cli.terminal import console
+    from upstander.config.settings import load_settings
+    from upstander.domain.durations import count
+    from upstander.storage.database import Database
+
+    with examining(None, None) as examiner:
+        found, unlabelled = _read(file, examiner)
+    with closing(Database.open(load_settings())) as database, database.writing() as store:
+        where, is_new = _home_for(store, community)
+        store.communities.lock(where.id)
+        imported = add_labels(store, where.id, found)
+
+    if is_new:
+        console.print(f"Made the local community {where.chat}.")
+    abusive = sum(label.abusive for label in imported.added)
+    kinds = f": {abusive:,} abusive and {len(imported.added) - abusive:,} harmless" if imported.added else ""
+    console.print(f"Added {count(len(imported.added), 'label')} to {where.chat}{kinds}.")
+    for what, number in (
+        ("Already there, or repeated in the file", imported.known),
+        ("Overruling an earlier label", imported.changed),
+        ("Skipped for a blank label", unlabelled),
+    ):
+        if number:
+            console.print(f"{what}: {number:,}.")
+    if imported.added:
+        command = f"upstander retrain --community {shlex.quote(where.chat.id)}"
+        console.print(f"Repeats of them are known at once. To learn from them: {command}", soft_wrap=True)
+
+
+@labels.command()
+def export(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]", help="Ending in .csv, .tsv or .jsonl. If none, JSON Lines are printed."
+        ),
+    ] = None,
+    community: OneCommunity = None,
+) -> None:
+    """Write out the labels whose text is kept."""
+    from upstander.admin.examples import stored_examples
+    from upstander.cli.community import the_one
+    from upstander.cli.terminal import console, notes, print_json
+    from upstander.config.settings import load_settings
+    from upstander.domain.durations import count
+    from upstander.storage.database import Database
+    from upstander.storage.files.examples import write_examples
+
+    settings = load_settings()
+    with closing(Database.open(settings)) as database:
+        with database.reading() as store:
+            where = the_one(store, community)
+            stored = store.labels.count(where.id)
+        examples = stored_examples(database, where, settings)
+    if file:
+        console.print(f"Wrote {count(write_examples(file, examples), 'label')} to {file}", soft_wrap=True)
+    for example in () if file else examples:
+        print_json({"text": example.text, "label": int(bool(example.abusive)), **example.extra})
+    if left_out := stored - len(examples):
+        notes.print(
+            f"Left out: {left_out:,} that are of pictures, are repeated, or were kept without their text."
+        )
+
+
+@labels.command()
+def retract(file: LabelledFile, community: OneCommunity = None) -> None:
+    """Take back the labels of a file's texts and pictures, and all that was learnt from them."""
+    from upstander.admin.examples import retract_labels
+    from upstander.admin.retraining import refit
+    from upstander.cli.community import the_one
+    from upstander.cli.examining import examining
+    from upstander.cli.terminal import console
+    from upstander.cli.views import draw_view
+    from upstander.config.settings import load_settings
+    from upstander.domain.durations import count
+    from upstander.domain.versions import retraining_view
+    from upstander.storage.database import Database
+
+    settings = load_settings()
+    with examining(None, None) as examiner:
+        found, _ = _read(file, examiner)
+    with closing(Database.open(settings)) as database:
+        with database.writing() as store:
+            where = the_one(store, community)
+            store.communities.lock(where.id)
+            retracted = retract_labels(store, where.id, found, time.time())
+        console.print(f"Retracted {count(retracted, 'label')} from {where.chat}.")
+        if refitted := refit(database, where.id, settings, examiner.judge.classifier, time.time()):
+            console.print("Every version that was fitted on them is withdrawn.")
+            console.print(draw_view(retraining_view(refitted)))
+
+
+def _read(file: Path, examiner: "Examiner") -> tuple[list["Label"], int]:
+    """The file's labels, scored, and how many of its rows have none."""
+    from upstander.admin.examples import as_labels
+    from upstander.cli.terminal import notes
+    from upstander.storage.files.examples import read_marked_up
+
+    marked = read_marked_up(file)
+    if not marked.examples:
+        raise UpstanderError(f"{file} has no labelled row. In `label`, put 1 for abusive and 0 for not.")
+    with notes.status("Scoring the examples"):
+        found = as_labels(marked.examples, examiner.judge.classifier, examiner.picture, time.time())
+    return found, marked.unlabelled
+
+
+def _home_for(store: "Store", name: str | None) -> tuple["Community", bool]:
+    """The community to import into, and whether it has just been made."""
+    from upstander.cli.community import the_one
+    from upstander.domain.message import Chat
+    from upstander.domain.retraining import LOCAL
+
+    everyone = store.communities.all()
+    if name is not None and not name.strip():
+        raise UpstanderError("The community's name is blank. Give one, as in --community my-server.")
+    if any(
+        name in (None, one.chat.id) or str(name).casefold() == one.chat.name.casefold() for one in everyone
+    ):
+        return the_one(store, name), False
+    made = store.communities.enrol(Chat(name or LOCAL, name or LOCAL, LOCAL))
+    assert made
+    return made, True
