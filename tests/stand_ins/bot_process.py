@@ -32,12 +32,16 @@ class BotProcess:
         self.stop()
         print(self.log)
 
-    def start(self):
+    def launch(self):
+        """Start it, and do not wait for it to connect."""
         self.home.mkdir(parents=True, exist_ok=True)
         with (self.home / "log").open("ab") as log:
             self.process = subprocess.Popen(
                 [UPSTANDER, *self.command], env=self.environment, cwd=self.home, stdout=log, stderr=log
             )
+
+    def start(self):
+        self.launch()
         try:
             for stage in self.stages:
                 stage.wait_connected()
