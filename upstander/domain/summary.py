@@ -7,6 +7,7 @@ from upstander.domain.view import Fact, clip
 from upstander.domain.week import Week
 
 _LONGEST_NAME = 40
+_MOST_WARNINGS = 3
 
 
 def spell_day(day: date) -> str:
@@ -16,6 +17,10 @@ def spell_day(day: date) -> str:
 def period(week: Week) -> str:
     span = f"{spell_day(week.dates[0])} to {spell_day(week.last_day)} {week.last_day.year}"
     return f"{span}, so far" if week.so_far else span
+
+
+def title(week: Week) -> str:
+    return f"{clip(week.whole.name, _LONGEST_NAME)}: {period(week)}"
 
 
 def key_facts(week: Week) -> list[Fact]:
@@ -50,5 +55,5 @@ def mood_warnings(week: Week) -> list[str]:
     return [
         f"Mood in {clip(name, _LONGEST_NAME)} fell sharply, from {fall.before} to {fall.since} "
         f"since {week.day(fall.day):%A}."
-        for name, fall in week.falls
+        for name, fall in week.falls[:_MOST_WARNINGS]
     ]

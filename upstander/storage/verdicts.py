@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, text
 
+from upstander.config.thresholds import Decision
 from upstander.domain.community import aimed_at
 from upstander.domain.judgement import Judgement
 from upstander.domain.message import Message, Source
@@ -22,6 +23,12 @@ class Verdicts(Queries):
         insert = self._upsert(verdicts).on_conflict_do_nothing().returning(v.channel, v.message, v.digest)
         fresh = {tuple(row): True for row in self._connection.execute(insert, rows)}
         return [fresh.pop((row["channel"], row["message"], row["digest"]), False) for row in rows]
+
+    def of_message(self, community_id: int, message: Message) -> list[tuple[float, Decision]]:
+        """The score and the decision for each version of a message, the oldest first."""
+        same = v.community_id == community_id, v.channel == message.channel.id, v.message == message.id
+        query = select(v.score, v.decision).where(*same).order_by(v.id)
+        return [(row.score, Decision(row.decision)) for row in self._rows(query)]
 
     def album(self, community_id: int, album: str) -> list[str]:
         """The ids of an album's messages."""

@@ -71,6 +71,17 @@ def test_a_concern_is_never_a_quiet_week(past, view_of):
     assert view_of(past).blocks[0] == "1 concern for someone's safety in 1 message."
 
 
+def test_a_promotion_in_mid_week_is_news_and_last_weeks_is_not(past, view_of):
+    past.retraining(days_ago=8)
+    past.retraining(days_ago=4, promoted=False, reason="Too few.")
+    assert facts(view_of(past))["Learning"].startswith(
+        "No new version was promoted. Too few. In use: version 1"
+    )
+    past.retraining(days_ago=3)
+    past.retraining(promoted=False)
+    assert facts(view_of(past))["Learning"].startswith("Version 2 was promoted.")
+
+
 def test_the_version_in_use_is_the_one_rolled_back_to(past, view_of):
     past.retraining(days_ago=14, words={"griefer": 1.0})
     past.retraining(words={"camper": 1.0})

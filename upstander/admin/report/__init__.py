@@ -6,13 +6,11 @@ from upstander.admin.report.contents import Report, gather
 from upstander.admin.report.page import weekly_page
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
-from upstander.domain.summary import key_facts, mood_warnings, period
-from upstander.domain.view import Block, Fact, File, Tone, View, clip
+from upstander.domain.summary import key_facts, mood_warnings, title
+from upstander.domain.view import Block, Fact, File, Tone, View
 from upstander.storage.store import Store
 
 __all__ = ["weekly_view"]
-
-_MOST_WARNINGS = 2
 
 
 def weekly_view(
@@ -25,7 +23,7 @@ def weekly_view(
     name = f"week-{week.last_day}"
     page = File(f"{name}.html", weekly_page(report, advice, chart).encode())
     return View(
-        title=f"{clip(str(community.chat), 60)}: {period(week)}",
+        title=title(week),
         blocks=(*_summary(report), Fact("Suggested", advice)),
         files=(File(f"{name}.png", chart, inline=True), page) if chart else (page,),
         tone=Tone.WARNING if week.falls or week.backlog.urgent else Tone.PLAIN,
@@ -33,5 +31,5 @@ def weekly_view(
 
 
 def _summary(report: Report) -> list[Block]:
-    warnings = [Fact("Early warning", warning) for warning in mood_warnings(report.week)[:_MOST_WARNINGS]]
+    warnings = [Fact("Early warning", warning) for warning in mood_warnings(report.week)]
     return [report.headline, *key_facts(report.week), *warnings, Fact("Learning", report.learning)]

@@ -7,6 +7,7 @@ from upstander.config.settings import Settings
 from upstander.domain.community import Community
 from upstander.domain.durations import count
 from upstander.domain.retraining import Level, Retraining, level_of
+from upstander.domain.versions import model_name
 from upstander.domain.week import Week
 from upstander.storage.store import Store
 
@@ -17,7 +18,7 @@ class Report:
     week: Week
     level: Level
     retraining: Retraining | None
-    """The latest, if it ran in the last seven days."""
+    """Of the last seven days: the latest that was promoted, or else the latest."""
     live: Retraining | None
     """The one that made the version in use, which after a rollback is not the latest."""
 
@@ -47,7 +48,7 @@ class Report:
 
     @property
     def in_use(self) -> str:
-        return f"version {self.live.number}" if self.live else "the base model alone"
+        return model_name(self.live and self.live.number)
 
     @property
     def learning(self) -> str:
@@ -59,10 +60,11 @@ def gather(store: Store, community: Community, settings: Settings, now: float, *
     # A retraining that has just ended may have changed the live model.
     community = store.communities.get(community.id) or community
     history = store.models.history(community.id)
+    recent = [one for one in history if one.at > now - WEEK]
     return Report(
         community=community,
         week=store.weeks.latest(community, now, so_far=so_far),
         level=level_of(community, settings),
-        retraining=next((one for one in history if one.at > now - WEEK), None),
+        retraining=max(recent, key=lambda one: one.promoted, default=None),
         live=next((one for one in history if one.id == community.model_id), None),
     )
