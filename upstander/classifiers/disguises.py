@@ -15,7 +15,7 @@ _STAND_INS = {entry[0]: entry[1:] for entry in _PASSES_FOR.split()}
 _TO_LATIN = str.maketrans({character: letters[0] for character, letters in _STAND_INS.items()})
 _TO_CYRILLIC = str.maketrans("abcehkmoptuxy036@", "авсенкмортихуозба")
 
-_SPACED = re.compile(r"(?<![\w'@$*-])(?:[\w@$'](?: [\w@$!'](?![\w'@$*]))+)")
+_SPACED = re.compile(r"(?<![\w'@$*-])(?<!\w[./])(?:[\w@$'](?: [\w@$!'](?![\w'@$*]|[-./]\w))+)")
 _EDGES = re.compile(r"([^\w@$]*)(.*[\w$])(.*)")
 _BREAK = re.compile(r"[-._/\\,·•^=]+")
 _EMPHASIS = re.compile(r"[*~]+|__+|^_|_(?=\W*$)")
@@ -109,8 +109,10 @@ def _plain_letters(word: str, suspect: bool) -> tuple[str, bool]:
         return reading or word, False
     if reading := _read(word):
         return reading, True
-    latin = word.translate(_TO_LATIN)
-    return (latin, True) if latin.isascii() else (word, False)
+    if (latin := word.translate(_TO_LATIN)).isascii():
+        return latin, True
+    cyrillic = word.translate(_TO_CYRILLIC)
+    return cyrillic if _CYRILLIC.search(word) and not _LATIN.search(cyrillic) else word, False
 
 
 def _read(word: str) -> str | None:

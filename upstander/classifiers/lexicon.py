@@ -10,7 +10,7 @@ from pathlib import Path
 WORD_LIST = Path(__file__).with_name("lexicon.txt")
 
 _RUN = re.compile(r"(.)\1+")
-# A stretched double letter is more often a real double: "asss" is not "as".
+# In the shortest words a stretched letter is more often a real double: "asss" is not "as".
 _DOUBLE_BONUS = 40
 _LONGEST_WORD = 16
 _UNKNOWN_LETTER_COST = 16
@@ -41,7 +41,8 @@ def unstretch(word: str) -> str | None:
         for known in (skeleton, *_words_with_doubles().get(skeleton, ()))
         if known in ranks() and all(have >= need for have, need in zip(runs, _runs(known), strict=True))
     ]
-    return min(fitting, key=lambda known: ranks()[known] / _DOUBLE_BONUS ** len(known), default=None)
+    bonus = _DOUBLE_BONUS if len(skeleton) <= 2 else 2
+    return min(fitting, key=lambda known: ranks()[known] / bonus ** len(known), default=None)
 
 
 def _runs(word: str) -> list[int]:

@@ -14,6 +14,7 @@ from upstander.cli.member import member
 from upstander.cli.models import models
 from upstander.cli.report import report
 from upstander.cli.retrain import retrain
+from upstander.cli.run import run
 from upstander.cli.scan import scan
 from upstander.cli.train import train
 from upstander.cli.train_mood import train_mood
@@ -25,10 +26,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    callback=lambda: None,  # Typer would otherwise drop the name of a lone subcommand.
 )
 app.command()(init)
 app.command()(doctor)
+app.command()(run)
 app.command()(check)
 app.command()(scan)
 app.add_typer(labels)
@@ -47,4 +48,6 @@ def main() -> None:
     try:
         app()
     except UpstanderError as error:
-        sys.exit(f"Error: {error}")
+        from upstander.cli.terminal import inert
+
+        sys.exit(f"Error: {inert(str(error))}")

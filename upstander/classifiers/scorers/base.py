@@ -103,6 +103,8 @@ class Scorer(ABC, Generic[OptionsT]):
     """Learns to score normalised texts. Training libraries are imported inside `fit`, never to score."""
 
     options_class: type[OptionsT]
+    checkpoint: Path | None = None
+    """A file in which a long fit may keep its progress, to take it up again."""
 
     def __init__(self, **options: Any) -> None:
         try:

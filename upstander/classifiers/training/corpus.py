@@ -8,6 +8,7 @@ from math import nan
 
 import numpy as np
 
+from upstander.classifiers.evaluation import DEV_SPLITS
 from upstander.classifiers.normalise import normalise
 from upstander.classifiers.scorers.base import HEADS, Rows
 from upstander.classifiers.training import bundled
@@ -49,7 +50,7 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
         if example.split in ("test", source.report_on):
             seen.add(normalise(example.text))
         elif source.weight:
-            is_dev = example.split in ("dev", "val", "valid", "validation")
+            is_dev = example.split in DEV_SPLITS
             splits["dev" if is_dev else "train"].append((normalise(example.text), example))
 
     have, could_have = (Counter(example.source for _, example in splits[name]) for name in ("dev", "train"))

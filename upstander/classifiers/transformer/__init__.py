@@ -1,0 +1,1 @@
+"""The sentence encoder: its vocabulary, its fine-tuning and its export."""

@@ -1,0 +1,83 @@
+"""`upstander train`: build a base model."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from upstander.domain.example import Example
+
+
+def train(
+    files: Annotated[list[Path], typer.Argument(help="Files with `text` and `label` columns, or a folder.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the model to.")],
+    recipe: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="What to train, in place of the shipped recipe.")
+    ] = None,
+    scorer: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Train this scorer in place of the recipe's. Can be repeated."),
+    ] = None,
+    community: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also learn from this community's stored labels.")
+    ] = None,
+) -> None:
+    """Build a text model from labelled examples. If it is stopped, the same command carries on."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    from upstander.classifiers.scorers import base
+    from upstander.classifiers.training.bundled import bundled_examples
+    from upstander.classifiers.training.corpus import build_corpus
+    from upstander.classifiers.training.curves import CHART
+    from upstander.classifiers.training.ensemble import new_scorers
+    from upstander.classifiers.training.recipe import DEFAULT_RECIPE, read_recipe
+    from upstander.classifiers.training.run import require_place, train_model
+    from upstander.cli.terminal import console, notes
+
+    plan = read_recipe(recipe or DEFAULT_RECIPE)
+    if scorer:
+        plan = plan.model_copy(update={"scorers": {name: plan.scorers.get(name, {}) for name in scorer}})
+    scorers = new_scorers(plan)
+    with notes.status("Reading the examples"):
+        corpus = build_corpus(
+            [*_read(files, community), *(bundled_examples() if plan.bundled_examples else ())], plan
+        )
+    require_place(out)
+    notes.print(f"Learning from {len(corpus.train):,} examples, with {len(corpus.dev):,} held out.")
+
+    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=notes) as bars:
+
+        def progress_of(name: str) -> base.Progress:
+            bar = bars.add_task(name, total=1)
+
+            def show(step: base.Step) -> None:
+                bars.update(bar, completed=step.done)
+                if figures := ", ".join(f"{figure} {value:.3f}" for figure, value in step.figures.items()):
+                    notes.print(f"{name} at {step.done:.0%}: {figures}")
+
+            return show
+
+        train_model(scorers, corpus, plan, out, progress_of)
+    console.print(f"Wrote the model to {out}, and its learning curves to {out / CHART}.", soft_wrap=True)
+    console.print(f"To measure it: upstander evaluate FILE --model {out}", soft_wrap=True)
+    console.print(f"To use it, set UPSTANDER_MODEL={out.resolve()}", soft_wrap=True)
+
+
+def _read(files: list[Path], community: str | None) -> "list[Example]":
+    from upstander.admin.examples import stored_examples
+    from upstander.config.settings import load_settings
+    from upstander.storage.database import Database
+    from upstander.storage.files.examples import read_examples
+
+    examples = [example for path in files for example in read_examples(path) if not example.image]
+    if community is None:
+        return examples
+    settings = load_settings()
+    with closing(Database.open(settings)) as database:
+        with database.reading() as store:
+            chosen = store.communities.named(community)
+        # First, so that a moderator's label wins over a file's label of the same text.
+        return stored_examples(database, chosen, settings) + examples
