@@ -134,7 +134,7 @@ def test_the_queue_has_the_worst_first_and_an_incident_speaks_for_its_messages(s
     assert (store.cases.queue(here, 1, 2), store.cases.queue_length(here)) == ([strong], 4)
     assert store.cases.children(incident) == [part]
     assert store.cases.open_incidents(here, [TARGET.id]) == [incident]
-    assert store.cases.lesser(here, mild.id) == store.cases.awaiting_digest(here) == [mild]
+    assert store.cases.lesser(here, mild.id, "mod", 9) == store.cases.awaiting_digest(here) == [mild]
     assert store.cases.given(here, Attention.DIGEST, NOW) == 1
 
 

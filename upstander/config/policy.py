@@ -47,6 +47,8 @@ class Policy(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     mode: Mode = Mode.REVIEW
+    enforcing_since: float = 0.0
+    """Only removals from then on count towards falling back to review."""
     thresholds: Thresholds = DEFAULT_THRESHOLDS
     categories_off: frozenset[str] = frozenset({"profanity"})
     channels: dict[str, ChannelPolicy] = {}

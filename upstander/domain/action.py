@@ -39,6 +39,14 @@ class Deed(StrEnum):
         return Lane.NOTICES if self in (Deed.TELL, Deed.REPOST, Deed.ALERT) else Lane.SANCTIONS
 
 
+class Occasion(StrEnum):
+    """Why a member is written to; the `memo` of the action that does it."""
+
+    SANCTIONED = "sanctioned"
+    TAKEN_BACK = "taken back"
+    APPEAL_REFUSED = "appeal refused"
+
+
 class Outcome(StrEnum):
     PENDING = "pending"
     DONE = "done"
@@ -65,3 +73,11 @@ class Action:
     problem: str = ""
     attempts: int = 0
     id: int = 0
+
+    @property
+    def stands(self) -> bool:
+        """It was done, or is about to be."""
+        return self.outcome in (Outcome.PENDING, Outcome.DONE)
+
+    def concerns(self, member: Member) -> bool:
+        return self.member is not None and self.member.id == member.id

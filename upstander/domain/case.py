@@ -1,9 +1,10 @@
 """Something for moderators to decide, and the evidence for it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from upstander.domain.judgement import Finding
+from upstander.domain.judgement import NOTHING, Finding
 from upstander.domain.message import Channel, Member, Part
 
 
@@ -74,7 +75,7 @@ class Case:
     """The incident that it is part of, or the case that it appeals."""
     attention: Attention = Attention.NONE
     ping: bool = False
-    """The next draft of its card calls whoever is on call."""
+    """Its card is to be posted anew, and not edited; an urgent one then calls whoever is on call."""
     card_desk: str = ""
     card_message: str = ""
     id: int = 0
@@ -82,6 +83,26 @@ class Case:
     @property
     def urgent(self) -> bool:
         return self.kind is CaseKind.CONCERN or self.category in ("threat", Pattern.PILE_ON)
+
+    @property
+    def has_card(self) -> bool:
+        return self.attention is Attention.CARD or bool(self.card_message)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state is State.OPEN
+
+    def reopened(self) -> "Case":
+        return replace(self, state=State.OPEN, decided_at=None, parties=replace(self.parties, moderator=None))
+
+    @property
+    def outcome(self) -> str:
+        """Its state, in words."""
+        upheld, overturned = {
+            CaseKind.APPEAL: ("refused", "granted"),
+            CaseKind.SANCTION: ("stands", "taken back"),
+        }.get(self.kind, ("abusive", "not abusive"))
+        return {State.UPHELD: upheld, State.OVERTURNED: overturned}.get(self.state, self.state.value)
 
 
 class Purpose(StrEnum):
@@ -117,3 +138,22 @@ class Evidence:
     digest: str = ""
     """A keyed hash of the words at fault, which tells an abusive edit from a link's preview."""
     id: int = 0
+
+    @property
+    def worst(self) -> Finding:
+        return self.statement.findings[0] if self.statement and self.statement.findings else NOTHING
+
+
+def message_key(channel: str, message: str, album: str = "") -> str:
+    return f"album:{album}" if album else f"message:{channel}:{message}"
+
+
+def accused(case: Case, evidence: Iterable[Evidence]) -> list[Evidence]:
+    """The exhibits that a ruling is about. What the target of an incident said back is not among them."""
+    one_sided = case.kind is CaseKind.INCIDENT and case.category != Pattern.EXCHANGE
+    victim = case.parties.target.id if one_sided and case.parties.target else None
+    return [piece for piece in evidence if piece.purpose is Purpose.EXHIBIT and piece.author.id != victim]
+
+
+def authors(evidence: Iterable[Evidence]) -> list[Member]:
+    return list({piece.author.id: piece.author for piece in evidence}.values())

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
 
 from upstander.config.policy import LOWEST_THRESHOLD, SHIELD, Mode, Person, Policy
 from upstander.config.thresholds import Thresholds
@@ -25,6 +27,9 @@ class Community:
     """The live community model."""
     revision: int = 0
     """Rises whenever its labelled pictures change."""
+
+    def is_desk(self, channel: Channel) -> bool:
+        return bool(self.desk) and self.desk in (channel.id, channel.parent)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,3 +75,11 @@ def aimed_at(message: Message) -> list[Member]:
 def timeout_for(policy: Policy, strikes: int) -> int:
     """The seconds of timeout that a member's nth live strike brings."""
     return policy.ladder[min(strikes, len(policy.ladder)) - 1]
+
+
+def local_time(policy: Policy, at: float) -> datetime:
+    return datetime.fromtimestamp(at, ZoneInfo(policy.timezone))
+
+
+def day_in(policy: Policy, at: float) -> date:
+    return local_time(policy, at).date()

@@ -36,9 +36,8 @@ class Finding:
     concern: float = 0.0
     doubtful: bool = False
     """However high its score, a person must look before it is removed."""
-    words: tuple[str, ...] = ()
-    """Those that drove the score; worked out only for cases."""
     picture: Picture | None = None
+    categories: Mapping[str, float] = field(default_factory=dict)
 
     def decide(self, rules: Rules) -> Decision:
         decision = rules.thresholds.decide(self.score)

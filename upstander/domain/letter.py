@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from upstander.domain.message import Member, Message
+from upstander.domain.picture import Picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,4 +24,16 @@ class Letter:
     uploads: tuple[str, ...] = ()
     """The ids under which its downloaded pictures are stored."""
     unread: tuple[str, ...] = ()
-    """Why each picture that was not downloaded was not."""
+    """Why each picture that was not read was not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A letter that is ready to be judged."""
+
+    letter: Letter
+    at: float
+    """The time now; in a replay of history, when the message was sent."""
+    pictures: tuple[Picture, ...] = ()
+    hurried: bool = False
+    """The bot is overloaded, so only the cheapest scorer is to read it."""

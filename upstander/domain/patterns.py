@@ -45,9 +45,15 @@ def find_pattern(remarks: Sequence[Remark], author: str, target: str) -> tuple[P
     if by_author[author] < HARASSMENT_MESSAGES:
         return None
     between = [remark for remark in remarks if {remark.author, remark.target} == {author, target}]
-    if is_even(by_author[author], len(between) - by_author[author]):
-        return Pattern.EXCHANGE, between
-    return Pattern.HARASSMENT, [remark for remark in between if remark.author == author]
+    return pattern_of([remark.author for remark in between], target), between
+
+
+def pattern_of(authors: Sequence[str], target: str) -> Pattern:
+    """What an incident looks like, from who wrote each of its messages."""
+    against = [author for author in authors if author != target]
+    if len(set(against)) >= PILE_ON_MEMBERS:
+        return Pattern.PILE_ON
+    return Pattern.EXCHANGE if is_even(len(against), len(authors) - len(against)) else Pattern.HARASSMENT
 
 
 def is_even(given: int, returned: int) -> bool:

@@ -15,6 +15,8 @@ class Standing:
     admin: bool = False
     """May change the community's settings."""
     owner: bool = False
+    may_ban: bool = False
+    """The platform lets them ban. The bot lends nobody that right."""
 
     def outranks(self, other: "Standing | None") -> bool:
         """The one test of whether a member may act on another. Someone who has left has no rank."""

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, case, select
 
 from upstander.domain.case import Attention, Case, CaseKind, Parties, Pattern, State
 from upstander.storage.queries import Queries
-from upstander.storage.tables import cases
+from upstander.storage.tables import cases, evidence
 
 c = cases.c
 _HERE = c.community_id == bindparam("community")
@@ -69,8 +69,12 @@ class Cases(Queries):
         )
 
     def of_member(self, community_id: int, member: str, limit: int | None = None) -> list[Case]:
-        """The latest first."""
-        query = select(cases).where(c.community_id == community_id, c.member == member)
+        """The latest first, with the incidents that they joined."""
+        e = evidence.c
+        wrote = select(e.case_id).where(e.community_id == community_id, e.author == member)
+        joined = select(c.id).where(c.id.in_(wrote), c.kind == CaseKind.INCIDENT, c.target != member)
+        about = select(c.id).where(c.community_id == community_id, c.member == member)
+        query = select(cases).where(c.id.in_(about.union(joined)))
         return self._cases(query.order_by(c.id.desc()).limit(limit))
 
     def last_decided_by(self, community_id: int, moderator: str) -> Case | None:
@@ -96,10 +100,11 @@ class Cases(Queries):
         query = select(cases).where(*_queued(community_id), c.attention == Attention.DIGEST)
         return self._cases(query.order_by(*_WORST_FIRST).limit(5))
 
-    def lesser(self, community_id: int, up_to: int) -> list[Case]:
-        """The open cases, up to an id, about single messages and names that are not urgent."""
+    def lesser(self, community_id: int, up_to: int | None, moderator: str, limit: int) -> list[Case]:
+        """The oldest open cases, up to an id, about single messages and names: not urgent, nor one's own."""
         single = c.kind.in_([CaseKind.MESSAGE, CaseKind.NAME])
-        return self._cases(select(cases).where(*_queued(community_id), single, ~URGENT, c.id <= up_to))
+        query = select(cases).where(*_queued(community_id), single, ~URGENT, c.member != moderator)
+        return self._cases(query.where(*([c.id <= up_to] if up_to else [])).order_by(c.id).limit(limit))
 
     def _cases(self, query: Select[Any]) -> list[Case]:
         return [self._case(row) for row in self._rows(query)]

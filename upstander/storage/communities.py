@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import BindParameter, ColumnElement, bindparam, select
 
 from upstander.config.policy import Policy
 from upstander.domain.community import Community
@@ -15,7 +15,7 @@ from upstander.storage.queries import Queries
 from upstander.storage.tables import changes, communities
 
 c = communities.c
-_CHATS = bindparam("chats", expanding=True)
+_CHATS: BindParameter[list[str]] = bindparam("chats", expanding=True)
 _BY_CHAT = select(communities).where(c.chat.in_(_CHATS) | c.former_chat.in_(_CHATS) | c.desk.in_(_CHATS))
 _BY_ID = select(communities).where(c.id == bindparam("id"))
 _LOCKED = _BY_ID.with_for_update(key_share=True)
@@ -66,11 +66,20 @@ class Communities(Queries):
         rows = self._rows(_BY_CHAT, chats=[chat.id for chat in wanted])
         for row in rows:
             known[row.platform, row.chat] = known[row.platform, row.former_chat] = self._community(row)
-        known |= {(row.platform, row.desk): None for row in rows}
+        known |= {(row.platform, row.desk): None for row in rows if row.desk != row.chat}
         return {chat: known[chat.platform, chat.id] for chat in wanted if (chat.platform, chat.id) in known}
 
     def with_desk(self, platform: str, desk: str) -> list[Community]:
         return self._where(c.platform == platform, c.desk == desk)
+
+    def near(self, platform: str, member: str, limit: int) -> list[Community]:
+        """The communities that someone is likeliest to mean: first those that have had dealings with them."""
+        query = select(communities).where(c.platform == platform, c.left_at.is_(None))
+        rows = self._rows(query.order_by(_knows(member).desc(), c.id).limit(limit))
+        return [self._community(row) for row in rows]
+
+    def knows(self, community_id: int, member: str) -> bool:
+        return bool(self._count(communities, c.id == community_id, _knows(member)))
 
     def enrol(self, chat: Chat) -> Community | None:
         """The chat's community, made if it is new; None for a desk."""
@@ -130,3 +139,10 @@ class Communities(Queries):
             model_id=row.model_id,
             revision=row.revision,
         )
+
+
+def _knows(member: str) -> ColumnElement[bool]:
+    cases, evidence = tables.cases.c, tables.evidence.c
+    accused = select(cases.id).where(cases.community_id == c.id, cases.member == member)
+    quoted = select(evidence.id).where(evidence.community_id == c.id, evidence.author == member)
+    return (c.keeper == member) | accused.exists() | quoted.exists()

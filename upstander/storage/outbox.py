@@ -113,6 +113,13 @@ class Outbox(Queries):
             .exists(),
         )
 
+    def cases_against(self, community_id: int, member: str, limit: int = 50) -> list[int]:
+        """The cases that a member was told of, the latest first."""
+        told = select(o.case_id).where(
+            o.community_id == community_id, o.deed == Deed.TELL, o.member == member
+        )
+        return list(dict.fromkeys(self._scalars(told.order_by(o.id.desc()).limit(limit))))
+
     def last_due(self, community_id: int, deed: Deed) -> Action | None:
         """The latest action of a kind that is about no member."""
         latest = select(func.max(o.id)).where(o.community_id == community_id, o.deed == deed, o.member == "")
@@ -147,7 +154,7 @@ def _action(row: Any) -> Action:
 
 def _view(stored: dict[str, Any]) -> View:
     """Each kind of block is told from the others by its first field. An announcement pings nobody."""
-    kinds = {"name": Fact, "heading": Quote, "label": Link}
+    kinds: dict[str, Any] = {"name": Fact, "heading": Quote, "label": Link}
     blocks = [b if isinstance(b, str) else kinds[next(iter(b))](**b) for b in stored["blocks"]]
     return View(
         stored["title"],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, Row, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from upstander.storage.cipher import Cipher
@@ -14,7 +14,7 @@ class Queries:
         self._connection = connection
         self._cipher = cipher
 
-    def _rows(self, statement: Executable, **parameters: object) -> Sequence[Row[Any]]:
+    def _rows(self, statement: Executable, **parameters: object) -> Sequence[Any]:
         return self._connection.execute(statement, parameters or None).all()
 
     def _scalars(self, statement: Executable) -> list[Any]:

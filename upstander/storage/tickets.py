@@ -3,6 +3,8 @@
 import secrets
 from typing import TypeVar
 
+from sqlalchemy import ColumnElement, select
+
 from upstander.config.policy import MINUTE
 from upstander.storage.queries import Queries
 from upstander.storage.tables import tickets
@@ -20,11 +22,12 @@ class Tickets(Queries):
         self._change(tickets.insert(), code=code, holder=holder, expires_at=now + LIFETIME, sealed=sealed)
         return code
 
+    def peek(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
+        found = self._scalars(select(tickets.c.sealed).where(_valid(code, holder, now)))
+        return self._cipher.unseal(found[0], kind) if found else None
+
     def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
-        if not code.isalnum():
-            return None
-        valid = (tickets.c.code == code.upper(), tickets.c.holder == holder, tickets.c.expires_at > now)
-        found = self._scalars(tickets.delete().where(*valid).returning(tickets.c.sealed))
+        found = self._scalars(tickets.delete().where(_valid(code, holder, now)).returning(tickets.c.sealed))
         return self._cipher.unseal(found[0], kind) if found else None
 
     def spend(self, code: str, now: float, lifetime: float) -> bool:
@@ -32,3 +35,9 @@ class Tickets(Queries):
         self._change(tickets.delete().where(tickets.c.code == code, tickets.c.expires_at <= now))
         insert = self._upsert(tickets).on_conflict_do_nothing().returning(tickets.c.code)
         return bool(self._rows(insert, code=code, holder="", expires_at=now + lifetime, sealed=b""))
+
+
+def _valid(code: str, holder: str, now: float) -> ColumnElement[bool]:
+    """PostgreSQL refuses some characters outright, and no code has them."""
+    typed = code.upper() if code.isalnum() else ""
+    return (tickets.c.code == typed) & (tickets.c.holder == holder) & (tickets.c.expires_at > now)

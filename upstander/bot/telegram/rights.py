@@ -82,10 +82,10 @@ async def check_desk(client: Client, chat: Chat, desk: str) -> None:
 
 def _standing(member: Member, found: ChatMember) -> Standing:
     if isinstance(found, ChatMemberOwner):
-        return Standing(member, rank=4, moderator=True, admin=True, owner=True)
+        return Standing(member, rank=4, moderator=True, admin=True, owner=True, may_ban=True)
     if not isinstance(found, ChatMemberAdministrator):
         return Standing(member)
     # Many groups make someone an admin with no rights, only to give them a title.
     moderator = found.can_delete_messages or found.can_restrict_members or found.can_promote_members
     admin = moderator and (found.can_change_info or found.can_promote_members)
-    return Standing(member, rank=1 + moderator + admin, moderator=moderator, admin=admin)
+    return Standing(member, 1 + moderator + admin, moderator, admin, may_ban=found.can_restrict_members)

@@ -1,0 +1,144 @@
+"""Assembles the parts into a running bot, for `run`, `worker`, the demo and the plugins alike."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from upstander.admin.schedule import run_schedule
+from upstander.bot.call import Services
+from upstander.bot.inbox import PICTURES, TEXT, Inbox, TableInbox, downloads
+from upstander.bot.judge import Judge
+from upstander.bot.lanes import Lanes
+from upstander.bot.outbox.dispatcher import Dispatcher
+from upstander.bot.pipeline import Pipeline
+from upstander.bot.platform import Platform
+from upstander.bot.reception import Reception
+from upstander.bot.records import Records
+from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+from upstander.config.settings import Settings
+from upstander.domain.letter import Letter
+from upstander.errors import UpstanderError
+from upstander.storage.database import Database
+
+# On the way out, what has come is finished for this long. The rest is stored, and waits for the next start.
+DRAIN_SECONDS = 8
+
+log = logging.getLogger(__name__)
+
+
+class Bot:
+    def __init__(
+        self,
+        settings: Settings,
+        records: Records,
+        inbox: Inbox,
+        judge: Judge,
+        platforms: Sequence[Platform],
+        clock: Callable[[], float],
+    ) -> None:
+        self.inbox = inbox
+        named = {platform.name: platform for platform in platforms}
+        self.services = Services(settings, records, judge, named, clock, self._send)
+        self.reception = Reception(self.services)
+        self._dispatcher = Dispatcher(self.services)
+        self._lanes = Lanes(inbox, records, clock)
+        self._connections: list[asyncio.Task[None]] = []
+        self._parts: list[asyncio.Task[None]] = []
+
+    def start(self, pipeline: Pipeline | None, images: ImageProcess) -> None:
+        """With no pipeline, it leaves the judging to workers."""
+        services, platforms = self.services, self.services.platforms.values()
+        parts: list[Coroutine[Any, Any, None]] = [self._lanes.download(platform) for platform in platforms]
+        if platforms:
+            parts += [self.reception.keep_storing(), self._dispatcher.run()]
+        if pipeline:
+            parts += [self._lanes.judge_text(pipeline), self._lanes.judge_pictures(pipeline, images)]
+            parts += [run_schedule(services.settings, services.records.database, services.clock)]
+        self._parts = [asyncio.create_task(part) for part in parts]
+        self._connections = [asyncio.create_task(self._connect(platform)) for platform in platforms]
+
+    async def failure(self) -> None:
+        """Wait until it cannot go on, and raise the cause. One platform's failure does not stop the other."""
+        running = {*self._parts, *self._connections}
+        while True:
+            ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            for task in ended:
+                if task in self._parts or running.isdisjoint(self._connections):
+                    task.result()
+
+    async def settled(self) -> None:
+        """Wait until every message that has come is judged, and every action that is due is done."""
+        lanes = [*map(downloads, self.services.platforms), PICTURES, TEXT]
+        while (
+            self.reception.held
+            or any([await self.inbox.waiting(lane) for lane in lanes])
+            or not await self._dispatcher.is_idle(within=1)
+        ):
+            await asyncio.sleep(0.05)
+
+    async def stop(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DRAIN_SECONDS):
+                if any(platform.connected for platform in self.services.platforms.values()):
+                    await self.settled()
+        await _cancel(self._connections)
+        await _cancel(self._parts)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DRAIN_SECONDS):
+                await self.reception.store_held()
+
+    async def _connect(self, platform: Platform) -> None:
+        try:
+            await platform.run(self.reception)
+        except Exception as error:
+            trace = not isinstance(error, UpstanderError)
+            log.error(
+                "%s is not being moderated. %s", platform.name.title(), "" if trace else error, exc_info=trace
+            )
+            raise
+
+    async def _send(self, letters: Sequence[Letter]) -> None:
+        if letters:
+            await self.inbox.put([self._addressed(letter) for letter in letters])
+
+    def _addressed(self, letter: Letter) -> tuple[str, Letter]:
+        if not letter.message.attachments:
+            return TEXT, letter
+        if not self.services.settings.images:
+            return TEXT, replace(letter, unread=("The bot's operator has switched pictures off.",))
+        return downloads(letter.message.chat.platform), letter
+
+
+@asynccontextmanager
+async def serving(
+    settings: Settings,
+    platforms: Sequence[Platform],
+    *,
+    judging: bool = True,
+    clock: Callable[[], float] = time.time,
+) -> AsyncIterator[Bot]:
+    """Moderate these platforms in the background, for as long as the block lasts."""
+    async with AsyncExitStack() as stack:
+        database = await asyncio.to_thread(Database.open, settings)
+        stack.callback(database.close)
+        judge = Judge(await asyncio.to_thread(Classifier.load, settings.model))
+        pipeline = Pipeline(settings, database, judge) if judging else None
+        images = ImageProcess(settings.image_model or SHIPPED_MODEL)
+        stack.push_async_callback(asyncio.to_thread, images.close)
+
+        records = Records(database)
+        bot = Bot(settings, records, TableInbox(records), judge, platforms, clock)
+        bot.start(pipeline, images)
+        stack.push_async_callback(bot.stop)
+        yield bot
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

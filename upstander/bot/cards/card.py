@@ -1,0 +1,200 @@
+"""A case's card: who, where, the evidence, why, what was done, and what a moderator can do next."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from upstander.bot.cards.dossier import Dossier
+from upstander.bot.cards.outcomes import outcomes
+from upstander.bot.cards.wording import ERASED, gist, quotes, spoken, topic, when, who
+from upstander.bot.platform import Platform
+from upstander.classifiers.classifier import Classifier
+from upstander.domain.action import Deed, Outcome
+from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
+from upstander.domain.community import local_time
+from upstander.domain.durations import count
+from upstander.domain.judgement import Basis
+from upstander.domain.message import Sender, Source
+from upstander.domain.view import Block, Button, Fact, File, Link, Quote, Tone, View
+
+TIMELINE_LINES = 8
+NOTES_SHOWN = 3
+CONCERN_ADVICE = (
+    "These words may mean that the member wants to hurt themselves. This is no offence, and nothing has been "
+    "done to them. Someone they trust could reach out in private; findahelpline.com lists help by country."
+)
+
+
+async def draw_card(dossier: Dossier, platform: Platform, classifier: Classifier) -> View:
+    """The words that drove the score are worked out here, so only for cases that someone looks at."""
+    about = dossier.appealed or dossier
+    explains = (
+        about.case.kind not in (CaseKind.INCIDENT, CaseKind.CONCERN) and about.worst.basis is Basis.MODEL
+    )
+    words = await asyncio.to_thread(classifier.explain, about.worst.text) if explains else []
+    case, preview = dossier.case, about.pictures[:1]
+    adult = bool(case.parties.channel and case.parties.channel.adult)
+    return View(
+        f"Case {case.id}: {topic(case)}" + ("" if case.is_open else f" ({case.outcome})"),
+        (*_parties(about, platform), *_substance(dossier, words), *outcomes(dossier), *_decision(dossier)),
+        tuple(
+            Button(label, case.community_id, f"{name} {case.id}", tone)
+            for label, name, tone in _offers(dossier)
+        ),
+        tuple(File("blurred.jpg", picture.preview, inline=True, adult=adult) for picture in preview),
+        (Tone.DANGER if case.urgent else Tone.WARNING) if case.is_open else Tone.PLAIN,
+    )
+
+
+def _parties(dossier: Dossier, platform: Platform) -> Iterator[Block]:
+    case, parties = dossier.case, dossier.case.parties
+    if case.kind is CaseKind.INCIDENT:
+        members = authors(accused(case, dossier.evidence))
+        more = f" and {len(members) - 5} more" if members[5:] else ""
+        yield Fact("Who", ", ".join(map(who, members[:5])) + more)
+    else:
+        shows_strikes = dossier.strikes and case.kind is not CaseKind.CONCERN
+        yield Fact(
+            "Who",
+            who(parties.member) + (f", {count(dossier.strikes, 'live strike')}" if shows_strikes else ""),
+        )
+    if parties.target and case.kind is not CaseKind.CONCERN and case.category != Pattern.EXCHANGE:
+        yield Fact("Aimed at", who(parties.target))
+    if parties.channel:
+        place = ", ".join(dict.fromkeys(filter(None, (parties.channel.name, dossier.community.chat.name))))
+        yield Fact("Where", f"{place}, {when(dossier.community.policy, case.opened_at)}")
+        for piece in dossier.pieces(Purpose.EXHIBIT)[:1]:
+            if url := platform.link(dossier.community.chat, piece.channel, piece.message):
+                yield Link("Go to the message" if piece.message else "Go there", url)
+
+
+def _substance(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
+    case = dossier.case
+    if dossier.appealed:
+        yield Fact("Appeals against", f"case {dossier.appealed.case.id}, {topic(dossier.appealed.case)}")
+        yield from _substance(dossier.appealed, words)
+        yield from (fact for fact in outcomes(dossier.appealed) if fact.name == "Done")
+    elif case.kind is CaseKind.INCIDENT:
+        yield from _timeline(dossier)
+    elif case.kind is not CaseKind.SANCTION:
+        yield from _messages(dossier, words[0] if words else "")
+        yield from [CONCERN_ADVICE] if case.kind is CaseKind.CONCERN else _reasons(dossier, words)
+    yield from _notes(dossier)
+
+
+def _messages(dossier: Dossier, strongest_word: str) -> Iterator[Block]:
+    if context := [piece for piece in dossier.pieces(Purpose.CONTEXT) if piece.statement]:
+        yield Quote("Just before", "\n".join(f"{piece.author}: {gist(piece)}" for piece in context))
+    exhibits = dossier.pieces(Purpose.EXHIBIT)
+    worst = max(exhibits, key=lambda piece: piece.worst.score, default=None)
+    shown = [piece for piece in exhibits if piece is worst or piece in (exhibits[0], exhibits[-1])]
+    blocks = [
+        block
+        for number, piece in enumerate(shown)
+        for block in quotes(
+            piece, edit=number > 0 and piece.message == shown[0].message, around=strongest_word
+        )
+    ]
+    yield from dict.fromkeys(blocks)
+    if len(exhibits) > len(shown):
+        yield f"{len(exhibits) - len(shown)} more versions or parts are not shown."
+
+
+def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
+    case, worst = dossier.case, dossier.worst
+    yield Fact("Score", f"{case.score:.2f}" + (f", {spoken(case.category)}" if case.category else ""))
+    if worst.basis is Basis.BLOCKED_WORD:
+        yield Fact("Why", "it holds a word that this community blocks")
+    elif worst.basis is Basis.REPEAT:
+        thing, ruling = "picture" if worst.picture else "words", "abusive" if worst.score else "not abusive"
+        yield Fact("Why", f"a moderator has marked the same {thing} as {ruling}")
+    elif words:
+        yield Fact("Why", f"these words weighed most: {', '.join(words)}")
+    elif worst.score and case.category:
+        yield Fact("Why", "the picture as a whole" if worst.picture else "the message as a whole")
+    if case.is_open and worst.source in (Source.FORWARD, Source.EMBED, Source.PICTURE):
+        yield "These may not be the member's own words: they could be showing what was done to them."
+
+
+def _timeline(dossier: Dossier) -> Iterator[Block]:
+    case, pieces = dossier.case, dossier.pieces(Purpose.EXHIBIT)
+    target = case.parties.target
+    by_author = Counter(piece.author.id for piece in pieces)
+    answers = by_author.pop(target.id if target else "", 0)
+    sent = count(by_author.total(), "hostile message")
+    balance = f"{target} got {sent}, and sent {answers or 'none'} back"
+    yield Fact(
+        "Looks like",
+        {
+            Pattern.PILE_ON: f"a pile-on: {len(by_author)} members sent {target} {sent}",
+            Pattern.HARASSMENT: f"one-sided harassment: {balance}",
+            Pattern.EXCHANGE: f"an even exchange, perhaps banter: {balance}",
+        }[Pattern(case.category)],
+    )
+    policy = dossier.community.policy
+    lines = [f"{local_time(policy, piece.at):%H:%M} {piece.author}: {gist(piece)}" for piece in pieces]
+    if len(lines) > TIMELINE_LINES:
+        half = TIMELINE_LINES // 2
+        lines[half:-half] = [f"… {len(lines) - TIMELINE_LINES} more …"]
+    yield Quote("Timeline", "\n".join(lines))
+
+
+def _notes(dossier: Dossier) -> Iterator[Block]:
+    notes = dossier.pieces(Purpose.NOTE)
+    verb = {CaseKind.APPEAL: "Appeal from", CaseKind.SANCTION: "Reason from"}.get(
+        dossier.case.kind, "Reported by"
+    )
+    for piece in notes[:NOTES_SHOWN]:
+        if not piece.statement:
+            yield Fact(verb, f"a member. {ERASED}")
+        elif piece.statement.parts:
+            yield Quote(f"{verb} {piece.author}", piece.statement.parts[0].text)
+        else:
+            yield Fact(verb, str(piece.author))
+    if notes[NOTES_SHOWN:]:
+        yield f"{len(notes) - NOTES_SHOWN} more members reported it."
+
+
+def _decision(dossier: Dossier) -> Iterator[Block]:
+    case = dossier.case
+    if case.parent_id and case.kind is not CaseKind.APPEAL:
+        yield Fact("Part of", f"an incident, case {case.parent_id}")
+    if case.decided_at and not case.is_open:
+        by = f"by {case.parties.moderator}" if case.parties.moderator else "when its evidence expired"
+        yield Fact("Decided", f"{case.outcome}, {by}, {when(dossier.community.policy, case.decided_at)}")
+    elif case.automatic:
+        yield "The bot acted by itself. Please say whether it was right."
+
+
+def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
+    """Each button's label, command and tone."""
+    case, kind = dossier.case, dossier.case.kind
+    if kind is CaseKind.INCIDENT and case.state is not State.OVERTURNED:
+        if case.state is not State.UPHELD:
+            yield "Remove all", "remove_all", Tone.DANGER
+        yield "Time out all", "mute_all", Tone.DANGER
+        yield "Slow the channel", "slow", Tone.PLAIN
+    if not case.is_open:
+        if dossier.restorable:
+            yield "Repost the message", "repost", Tone.GOOD
+        if not (kind is CaseKind.SANCTION and case.state is State.OVERTURNED):
+            yield "Undo", "undo", Tone.PLAIN
+    elif kind is CaseKind.APPEAL:
+        yield "Grant the appeal", "grant", Tone.GOOD
+        yield "Let it stand", "refuse", Tone.PLAIN
+    elif kind is CaseKind.CONCERN:
+        yield "Dealt with", "dismiss", Tone.GOOD
+    elif kind is CaseKind.INCIDENT:
+        yield "Not abusive", "harmless", Tone.GOOD
+    else:
+        removable = kind is not CaseKind.NAME and not dossier.done(Deed.REMOVE)
+        yield "Abusive: remove" if removable else "Abusive", "abusive", Tone.DANGER
+        yield "Not abusive", "harmless", Tone.GOOD
+        if case.parties.member.kind is Sender.PERSON:
+            yield "Time out", "mute", Tone.PLAIN
+    if any(action.outcome is Outcome.FAILED for action in dossier.actions):
+        yield "Try again", "retry", Tone.PLAIN
+    if (dossier.appealed or dossier).pictures:
+        yield "Show the picture", "original", Tone.PLAIN
+    if kind not in (CaseKind.CONCERN, CaseKind.SANCTION):
+        yield "Write an example", "example", Tone.PLAIN

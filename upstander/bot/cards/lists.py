@@ -1,0 +1,30 @@
+"""Several cases at a glance."""
+
+from collections.abc import Sequence
+
+from upstander.bot.cards.wording import one_line
+from upstander.bot.casework.work import Work
+from upstander.domain.case import Case
+from upstander.domain.durations import count
+from upstander.domain.view import Button, Tone, View
+
+
+def case_buttons(cases: Sequence[Case]) -> tuple[Button, ...]:
+    return tuple(Button(f"Case {case.id}", case.community_id, f"case {case.id}") for case in cases)
+
+
+def digest(work: Work) -> View | None:
+    """None if moderators have dealt with every case that got no card."""
+    if not (worst := work.store.cases.awaiting_digest(work.community.id)):
+        return None
+    waiting = count(work.store.cases.queue_length(work.community.id), "open case")
+    lead = (
+        f"{work.community.chat} is past its budget of {count(work.policy.cards_per_day, 'card')} a day, so "
+        "lesser cases get none. The worst of them:"
+    )
+    return View(
+        f"Digest: {waiting}",
+        (lead, *(one_line(case, work.now) for case in worst)),
+        (Button("Open the queue", work.community.id, "queue"), *case_buttons(worst)),
+        tone=Tone.WARNING,
+    )

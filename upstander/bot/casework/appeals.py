@@ -1,0 +1,89 @@
+"""A sanctioned member's one appeal, and its hearing."""
+
+from upstander.bot.casework import attention, labelling, rulings, sanctions
+from upstander.bot.casework.exhibits import note
+from upstander.bot.casework.rulings import RulingError
+from upstander.bot.casework.work import Work
+from upstander.domain.action import Deed, Occasion
+from upstander.domain.case import Case, CaseKind, Parties, State
+from upstander.domain.message import Member
+
+
+def is_sanctioned(work: Work, case: Case, member: Member) -> bool:
+    """Whether a case brought this member something that has not been taken back."""
+    theirs = [action for action in work.store.outbox.of_case(case.id) if action.concerns(member)]
+    notices = [action.memo for action in theirs if action.deed is Deed.TELL]
+    taken_back = case.state is State.OVERTURNED or notices[-1:] == [Occasion.TAKEN_BACK]
+    penalised = any(action.deed in sanctions.PENALTIES and action.stands for action in theirs)
+    return not taken_back and (penalised or member.id in work.store.strikes.struck(case))
+
+
+def latest_sanction(work: Work, member: Member) -> Case | None:
+    for case_id in work.store.outbox.cases_against(work.community.id, member.id):
+        case = work.store.cases.get(work.community.id, case_id)
+        if case and case.kind is not CaseKind.APPEAL and is_sanctioned(work, case, member):
+            return case
+    return None
+
+
+def appeal_of(work: Work, case: Case, member: Member) -> Case | None:
+    return work.store.cases.with_key(work.community.id, _key(case, member))
+
+
+def lodge(work: Work, case: Case, member: Member, reason: str) -> Case:
+    if earlier := appeal_of(work, case, member):
+        answer = "It is waiting for a moderator." if earlier.is_open else f"It was {earlier.outcome}."
+        raise RulingError(f"You have already appealed against this, and can do so only once. {answer}")
+    if not is_sanctioned(work, case, member):
+        raise RulingError("There is nothing against you in that case, so there is nothing to appeal.")
+    parties = Parties(member, case.parties.channel)
+    appeal = Case(
+        work.community.id, CaseKind.APPEAL, _key(case, member), parties, work.now, parent_id=case.id
+    )
+    appeal = work.store.cases.add(appeal)
+    work.store.evidence.add(appeal, note(work, member, reason))
+    return attention.summon(work, appeal)
+
+
+def grant(work: Work, appeal: Case, moderator: Member) -> Case:
+    """In an incident, only the appellant is cleared."""
+    appeal = rulings.settle(work, appeal, State.OVERTURNED, moderator)
+    if (case := appealed(work, appeal)) is None or case.state is State.OVERTURNED:
+        return appeal
+    if case.kind is CaseKind.INCIDENT:
+        rulings.take_back(work, case, appeal.parties.member)
+    else:
+        labelling.retract(work, case)
+        rulings.overturn(work, work.store.cases.save(case.reopened()), moderator)
+    return appeal
+
+
+def refuse(work: Work, appeal: Case, moderator: Member) -> Case:
+    """Letting an automatic removal stand decides its case too."""
+    appeal = rulings.settle(work, appeal, State.UPHELD, moderator)
+    if (case := appealed(work, appeal)) and case.is_open and case.kind is not CaseKind.INCIDENT:
+        labelling.label(work, rulings.settle(work, case, State.UPHELD, moderator), abusive=True)
+    sanctions.tell(work, appeal, appeal.parties.member, Occasion.APPEAL_REFUSED)
+    return appeal
+
+
+def undo(work: Work, appeal: Case) -> Case:
+    """A ruling on the case that came with the appeal's is undone with it."""
+    case = appealed(work, appeal)
+    if (
+        case
+        and not appeal.is_open
+        and case.decided_at == appeal.decided_at
+        and case.kind is not CaseKind.SANCTION
+    ):
+        labelling.retract(work, case)
+        work.save(case.reopened())
+    return rulings.undo(work, appeal)
+
+
+def appealed(work: Work, appeal: Case) -> Case | None:
+    return work.store.cases.get(work.community.id, appeal.parent_id or 0)
+
+
+def _key(case: Case, member: Member) -> str:
+    return f"appeal:{case.id}:{member.id}"

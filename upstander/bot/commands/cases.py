@@ -1,0 +1,37 @@
+"""What the commands about one case share."""
+
+from collections.abc import Awaitable, Callable
+
+from upstander.bot.call import Call, CommandError
+from upstander.bot.casework.work import Work
+from upstander.bot.command import Argument, Audience, Command, Kind, Right
+from upstander.domain.case import Case, CaseKind
+from upstander.domain.view import View
+
+CASE = Argument("case", "The case's number", Kind.CASE)
+
+
+def card_button(
+    name: str,
+    summary: str,
+    handler: Callable[..., Awaitable[View]],
+    *more: Argument,
+    audience: Audience = Audience.MODERATORS,
+) -> Command:
+    return Command(name, summary, Right.MODERATOR, handler, (CASE, *more), audience=audience, listed=False)
+
+
+def find_case(work: Work, number: int, *kinds: CaseKind) -> Case:
+    """Another community's case is as unknown as one that never was."""
+    case = work.store.cases.get(work.community.id, number)
+    if case is None:
+        raise CommandError(f"There is no case {number} here. /queue lists the open ones.")
+    if kinds and case.kind not in kinds:
+        raise CommandError(f"That does not apply to case {number}. See /case {number}.")
+    return case
+
+
+def require_impartial(call: Call, case: Case) -> None:
+    """The owner answers to nobody, and would otherwise be left with cases that no one can clear."""
+    if case.parties.member.id == call.caller.member.id and not call.caller.owner:
+        raise CommandError(f"Case {case.id} is about you, so another moderator must decide it.")

@@ -1,0 +1,100 @@
+"""What is kept, a member's own record, and erasing it."""
+
+from upstander.bot.call import Call
+from upstander.bot.cards.wording import gist, topic, when
+from upstander.bot.casework.work import Work
+from upstander.bot.command import Audience, Command, Right
+from upstander.domain.case import CaseKind, Purpose
+from upstander.domain.durations import count, spell_duration
+from upstander.domain.patterns import WINDOW
+from upstander.domain.view import Block, Fact, Link, Quote, Tone, View, say
+
+CASES_SHOWN = 10
+
+
+async def privacy(call: Call) -> View:
+    settings = call.settings
+    history_days = max(settings.label_days, settings.evidence_days)
+    learnt = (
+        f"with the message for {count(settings.label_days, 'day')}, to train this community's own model"
+        if call.invocation.platform in settings.train_on_content
+        else "as scores and a hash, without your words or pictures"
+    )
+    blocks: list[Block] = [
+        "This bot checks messages and pictures for bullying on its operator's own machine, and sends "
+        "them nowhere else. Whatever content it keeps is encrypted.",
+        Fact(
+            "Every message",
+            f"its score and who posted it, without the content, for {count(settings.verdict_days, 'day')}",
+        ),
+        Fact("A hostile reply or mention", f"its content for {spell_duration(WINDOW)}, to notice patterns"),
+        Fact(
+            "A flagged or reported message",
+            f"its content, with the few messages before it, for {count(settings.evidence_days, 'day')}",
+        ),
+        Fact(
+            "Cases and strikes",
+            f"who, when and the outcome, for {count(history_days, 'day')}",
+        ),
+        Fact("A moderator's decision", learnt),
+        "/record shows what is kept about you, and /forget erases your content.",
+    ]
+    if settings.privacy_url:
+        blocks.append(Link("The full privacy notice", settings.privacy_url))
+    return View("What this bot keeps", tuple(blocks))
+
+
+async def record(call: Call) -> View:
+    def draw(work: Work) -> View:
+        store, here, member = work.store, work.community.id, call.caller.member
+        strikes = store.strikes.live(here, member.id, work.now)
+        ends = ", ".join(f"until {when(work.policy, end)}" for end in strikes.values())
+        blocks: list[Block] = [
+            Fact("Live strikes", f"{len(strikes)}: {ends}" if strikes else "none"),
+            Fact("Pieces of your content kept as evidence", str(store.evidence.kept_of(here, member.id))),
+            Fact("Labels made from your messages", str(store.labels.count(here, member.id))),
+        ]
+        for case in store.cases.of_member(here, member.id, CASES_SHOWN):
+            # That someone reported a message would often give away who.
+            if case.kind is not CaseKind.REPORT or member.id in store.strikes.struck(case):
+                about = "message" if case.kind is CaseKind.REPORT else topic(case)
+                heading = f"{when(work.policy, case.opened_at)}: {about}, {case.outcome}"
+                own = [
+                    p
+                    for p in store.evidence.of(case)
+                    if p.author.id == member.id and p.purpose is not Purpose.CONTEXT
+                ]
+                blocks.append(Quote(heading, gist(own[0])) if own else heading)
+        return View(
+            f"Your record in {work.community.chat}",
+            tuple(blocks),
+            (call.button("Erase my content", "forget"),),
+        )
+
+    return await call.read(draw)
+
+
+async def forget(call: Call) -> View:
+    return say(
+        "This erases your words, pictures and name from the cases, cards and labels of "
+        f"{call.community.chat}, and from what the bot has learnt there. Live strikes, and the fact that "
+        "there was a case, remain. It cannot be undone.",
+        buttons=(call.button("Erase my content", "erase", Tone.DANGER),),
+    )
+
+
+async def erase(call: Call) -> View:
+    erased = await call.write(
+        lambda work: work.store.erasure.forget(work.community.id, call.caller.member.id, work.now)
+    )
+    return say(f"Erased: {count(erased, 'piece')} of your content. Live strikes remain until they expire.")
+
+
+COMMANDS = (
+    Command(
+        "privacy", "What the bot keeps, and for how long", Right.ANYONE, privacy, audience=Audience.EVERYONE
+    ),
+    Command("record", "See what is kept about you", Right.ANYONE, record, audience=Audience.CALLER),
+    Command("forget", "Have your content erased", Right.ANYONE, forget, audience=Audience.CALLER),
+    Command("erase", "Confirm the erasure", Right.ANYONE, erase, audience=Audience.CALLER, listed=False),
+)

@@ -1,0 +1,73 @@
+"""Showing a community's policy, and who changed it."""
+
+from collections.abc import Iterable, Sequence
+
+from upstander.bot.call import Call
+from upstander.bot.cards.wording import sensitivity_of, spoken, when
+from upstander.bot.command import Command, Right
+from upstander.config.policy import ChannelPolicy, Person
+from upstander.domain.durations import count, spell_duration
+from upstander.domain.verdict import CATEGORIES
+from upstander.domain.view import Fact, View, clip
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+CHANGES_SHOWN = 20
+
+
+async def show(call: Call) -> View:
+    """Each fact is named as the word after /settings that changes it."""
+    policy = call.community.policy
+    facts = {
+        "sensitivity, thresholds": sensitivity_of(policy.thresholds),
+        "category": _listed(spoken(name) for name in CATEGORIES if name not in policy.categories_off),
+        "channel": _listed(f"{own.name or id} ({_overrides(own)})" for id, own in policy.channels.items()),
+        "exempt": _people(policy.exempt.values()),
+        "moderator": _people(policy.moderators.values()),
+        "oncall": _people(filter(None, [policy.on_call])),
+        "block": _listed(policy.blocked_words),
+        "allow": _listed(policy.allowed_words),
+        "strikes": f"last {count(policy.strike_days, 'day')}",
+        "ladder": ladder_of(policy.ladder),
+        "cards": f"{policy.cards_per_day} a day",
+        "notice": policy.notice,
+        "report": f"{WEEKDAYS[policy.report_day].title()}, {policy.timezone}",
+    }
+    how = (
+        f"The mode is {policy.mode}. An admin changes a line by its name, as in /settings cards 50. "
+        "/settings log says who changed what."
+    )
+    return View(f"Settings of {call.community.chat}", (*(Fact(*fact) for fact in facts.items()), how))
+
+
+async def log(call: Call) -> View:
+    changes = await call.read(lambda work: work.store.communities.changes(work.community.id, CHANGES_SHOWN))
+    lines = [Fact(f"{when(call.community.policy, one.at)}, {one.by}", clip(one.what, 150)) for one in changes]
+    return View(
+        f"The latest changes in {call.community.chat}", tuple(lines) or ("Nothing has been changed yet.",)
+    )
+
+
+def ladder_of(steps: Sequence[int]) -> str:
+    return ", then ".join(f"a timeout of {spell_duration(step)}" if step else "a warning" for step in steps)
+
+
+def _overrides(own: ChannelPolicy) -> str:
+    exempt = {True: "exempt", False: "moderated", None: ""}[own.exempt]
+    return _listed(filter(None, (exempt, own.mode, sensitivity_of(own.thresholds) if own.thresholds else "")))
+
+
+def _people(people: Iterable[Person]) -> str:
+    return _listed(person.name or person.id for person in people)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names) or "none"
+
+
+COMMANDS = (
+    Command(
+        "settings", "See and change this community's policy", Right.MODERATOR, show, example="/settings show"
+    ),
+    Command("settings show", "See this community's policy", Right.MODERATOR, show),
+    Command("settings log", "See who changed what", Right.MODERATOR, log),
+)

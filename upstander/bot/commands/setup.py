@@ -1,0 +1,162 @@
+"""/setup, which chooses the desk where cards go, and /mode."""
+
+from dataclasses import replace
+
+from upstander.bot.call import Call, CommandError, right_of, standing_in
+from upstander.bot.casework import attention
+from upstander.bot.casework.work import Work
+from upstander.bot.command import Argument, Audience, Command, Kind, Right
+from upstander.bot.commands.guide import MODES
+from upstander.bot.commands.policy import change_policy
+from upstander.bot.platform import Platform
+from upstander.config.policy import Mode, Policy
+from upstander.domain.case import Attention
+from upstander.domain.community import Community
+from upstander.domain.message import Sender
+from upstander.domain.view import Block, Fact, Tone, View, say
+
+# The open cases that get a card at a new desk. The rest wait in the queue.
+CARDS_AT_SETUP = 10
+
+
+def greeting(platform: Platform) -> View:
+    where = (
+        "here, and follow its steps"
+        if platform.links_by_code
+        else "in a channel that only moderators can read"
+    )
+    return View(
+        "Upstander is here",
+        (
+            "It looks for bullying and shows it to moderators. It removes nothing until an admin says so.",
+            f"To begin, an admin runs /setup {where}. Anyone can use /help and /privacy.",
+        ),
+    )
+
+
+async def setup(call: Call, code: str = "") -> View:
+    if call.invocation.chat is None or call.invocation.channel is None:
+        raise CommandError("Run /setup in the server or group that the bot is to moderate.")
+    if not call.platform.links_by_code:
+        return await _set_desk(call, call.community, call.invocation.channel.id)
+    if call.caller.member.kind is not Sender.PERSON:
+        raise CommandError(
+            "The same named admin must be in both groups. Stop posting anonymously, and run /setup again."
+        )
+    if code:
+        return await _link(call, code)
+    if not call.inside:
+        return await _set_desk(call, call.community, call.community.desk)
+    issued = await call.write(
+        lambda work: work.store.tickets.issue(_holder(call), work.community.id, work.now)
+    )
+    steps = (
+        "Cards go to a separate, private group for moderators. Make one, add this bot to it, and send "
+        "this there within ten minutes. It works once, and only for you."
+    )
+    return View("Where should cards go?", (steps, f"/setup {issued}", *await _problems(call, call.community)))
+
+
+async def mode(call: Call, mode: str = "") -> View:
+    if not mode:
+        return say(
+            Fact("Mode", MODES[call.community.policy.mode]), "To change it: /mode review or /mode enforce."
+        )
+    await change_policy(
+        call, f"Mode: {mode}.", lambda policy: policy.changed(mode=Mode(mode), enforcing_since=call.now)
+    )
+    problems = await _problems(call, call.community) if mode == Mode.ENFORCE else []
+    return say(Fact("The mode is now", MODES[Mode(mode)]), *problems)
+
+
+async def _link(call: Call, code: str) -> View:
+    """This chat becomes the desk of the community that the code was issued in."""
+    here, caller = call.invocation.chat, call.caller.member
+    assert here
+
+    def find(work: Work) -> Community | None:
+        return work.store.communities.get(work.store.tickets.peek(code, _holder(call), int, work.now) or 0)
+
+    community = await call.read(find)
+    if community is None or right_of(await standing_in(community, call.platform, caller)) < Right.ADMIN:
+        raise CommandError(
+            "That code is not yours, was used, or has lapsed. Run /setup in the group for a new one."
+        )
+    if community.chat.id == here.id:
+        raise CommandError(
+            "Members would read the cards here. Send the code in a separate, private group for moderators."
+        )
+    if call.inside and (call.community.desk or call.community.policy != Policy()):
+        raise CommandError(
+            "The bot moderates this group, so members would read the cards. Use a private group."
+        )
+    if right_of(await call.platform.standing(here, caller)) < Right.ADMIN:
+        raise CommandError("Only an admin of both groups can link them.")
+    return await _set_desk(call, community, here.id, code)
+
+
+async def _set_desk(call: Call, community: Community, desk: str, code: str = "") -> View:
+    def settle_in(work: Work) -> None:
+        store = work.store
+        if code and not store.tickets.redeem(code, _holder(call), int, work.now):
+            raise CommandError(
+                "That code was used just now. Run /setup in the moderated group for a new one."
+            )
+        if code and call.inside:
+            # Until now, the moderators' group was taken for a community like any other.
+            store.communities.update(work.community.id, left_at=work.now)
+        store.communities.update(
+            community.id, desk=desk, desk_problem="", keeper=call.caller.member.id, left_at=None
+        )
+        work = replace(work, community=store.communities.lock(community.id) or community)
+        call.record(work, f"Cards go to {desk}.")
+        for case in store.cases.queue(community.id, CARDS_AT_SETUP):
+            if case.card_desk != desk:
+                attention.summon(work, replace(case, attention=Attention.CARD))
+
+    await call.platform.check_desk(community.chat, desk)
+    await call.write(settle_in)
+    problems = await _problems(call, community)
+    return View(
+        f"Cards for {community.chat} will come here",
+        (
+            Fact("Mode", MODES[community.policy.mode]),
+            *(problems or ["The bot has the permissions that it needs."]),
+            "Try /check, and see /settings. /mode enforce lets the bot remove the clearest abuse.",
+        ),
+        tone=Tone.WARNING if problems else Tone.GOOD,
+    )
+
+
+async def _problems(call: Call, community: Community) -> list[Block]:
+    return [Fact("To mend", problem) for problem in await call.platform.problems(community.chat)]
+
+
+def _holder(call: Call) -> str:
+    return f"setup:{call.invocation.platform}:{call.caller.member.id}"
+
+
+COMMANDS = (
+    Command(
+        "setup",
+        "Choose the private place where cards go, and check the bot's permissions",
+        Right.ADMIN,
+        setup,
+        (
+            Argument(
+                "code", "Only on Telegram: the code that links a moderators' group", Kind.WORD, required=False
+            ),
+        ),
+        "/setup",
+        Audience.EVERYONE,
+    ),
+    Command(
+        "mode",
+        "Cards only (review), or also remove the clearest abuse (enforce)",
+        Right.ADMIN,
+        mode,
+        (Argument("mode", "The new mode", Kind.WORD, required=False, choices=tuple(m.value for m in Mode)),),
+        "/mode enforce",
+        Audience.EVERYONE,
+    ),
+)

@@ -1,0 +1,65 @@
+"""What each community has taught the bot, kept in memory until it changes."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from upstander.classifiers.community.model import CommunityModel
+from upstander.classifiers.images.known import KnownPictures
+from upstander.domain.community import Community
+from upstander.domain.label import Label
+from upstander.domain.picture import Picture
+from upstander.storage.store import Store
+
+T = TypeVar("T")
+COMMUNITIES_IN_MEMORY = 200
+
+
+class _Latest(Generic[T]):
+    """One value for each of the communities that were asked about last."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[int, tuple[int, T]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, community_id: int, version: int, load: Callable[[], T]) -> T:
+        with self._lock:
+            held = self._held.pop(community_id, None)
+            self._held[community_id] = held = held if held and held[0] == version else (version, load())
+            if len(self._held) > COMMUNITIES_IN_MEMORY:
+                self._held.popitem(last=False)
+            return held[1]
+
+
+@dataclass(frozen=True, slots=True)
+class _Gallery:
+    index: KnownPictures
+    labels: dict[int, Label]
+
+
+class Lessons:
+    def __init__(self, base_version: str) -> None:
+        self._base_version = base_version
+        self._models: _Latest[CommunityModel | None] = _Latest()
+        self._galleries: _Latest[_Gallery] = _Latest()
+
+    def model(self, store: Store, community: Community) -> CommunityModel | None:
+        """None unless it has a live model that was fitted on this base model."""
+
+        def load() -> CommunityModel | None:
+            weights = community.model_id and store.models.weights(community.model_id, self._base_version)
+            return CommunityModel.from_bytes(weights) if weights else None
+
+        return self._models.get(community.id, community.model_id or 0, load)
+
+    def label_of(self, store: Store, community: Community, picture: Picture) -> Label | None:
+        """What moderators said of this picture when it was posted before."""
+
+        def load() -> _Gallery:
+            labels = {label.id: label for label in store.labels.pictures(community.id)}
+            return _Gallery(KnownPictures((id, label.fingerprint) for id, label in labels.items()), labels)
+
+        gallery = self._galleries.get(community.id, community.revision, load)
+        return gallery.labels.get(gallery.index.match(picture) or 0)

@@ -1,0 +1,104 @@
+"""Deeds that post at the desk, the private place where a community's moderators get their cards."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from upstander.bot.cards import lists
+from upstander.bot.cards.card import draw_card
+from upstander.bot.cards.dossier import Dossier
+from upstander.bot.casework.work import Work
+from upstander.bot.outbox.errand import Errand, NotNeededError
+from upstander.bot.platform import GoneError, RefusedError, TryLaterError
+from upstander.domain.action import Outcome
+from upstander.domain.case import Case, CaseKind, Evidence, Purpose, Statement
+from upstander.domain.message import Member, Message, Role
+from upstander.domain.view import View
+
+CONTEXT_MESSAGES = 3
+
+
+async def card(errand: Errand) -> None:
+    """Edit the case's card, or post one where it has none or must be noticed again."""
+    dossier = await errand.read(lambda work: Dossier.of(work, errand.case(work)))
+    case, desk = dossier.case, errand.community.desk
+    if case.card_message and not (case.is_open and (case.ping or case.card_desk != desk)):
+        with suppress(GoneError):
+            return await _edit(errand, dossier)
+    failed = any(action.outcome is Outcome.FAILED for action in dossier.actions)
+    if not desk or not (case.is_open or failed) or (case.parent_id and case.kind is not CaseKind.APPEAL):
+        raise NotNeededError
+
+    await errand.platform.check_desk(errand.chat, desk)
+    view = await _drawn(errand, await _with_context(errand, dossier))
+    if case.ping and case.urgent and (on_call := errand.community.policy.on_call):
+        view = replace(view, ping=(Role if on_call.is_role else Member)(on_call.id, on_call.name))
+    await _blank(errand, case, "This case has a newer card.")
+    posted = await errand.platform.post(desk, view, f"card:{case.id}:{desk}:{case.card_message}")
+
+    def remember(work: Work) -> None:
+        latest = errand.case(work)
+        ping = latest.ping and not case.ping
+        work.store.cases.save(replace(latest, card_desk=desk, card_message=posted, ping=ping))
+
+    return await errand.write(remember)
+
+
+async def digest(errand: Errand) -> None:
+    await _post(errand, await errand.read(lists.digest))
+
+
+async def announce(errand: Errand) -> None:
+    await _post(errand, await errand.read(lambda work: work.store.outbox.announcement(errand.action)))
+
+
+async def _post(errand: Errand, view: View | None) -> None:
+    channel = errand.action.channel or errand.community.desk
+    if view is None or not channel:
+        raise NotNeededError
+    if not errand.action.channel:
+        await errand.platform.check_desk(errand.chat, channel)
+    await errand.platform.post(channel, view, f"action:{errand.action.id}:{errand.action.created_at}")
+
+
+async def _edit(errand: Errand, dossier: Dossier) -> None:
+    case = dossier.case
+    try:
+        await errand.platform.check_desk(errand.chat, case.card_desk)
+    except RefusedError:
+        await _blank(errand, case, f"This place is no longer private. See /case {case.id}.")
+        if case.card_desk == errand.community.desk:
+            raise
+        raise NotNeededError from None
+    await errand.platform.edit(case.card_desk, case.card_message, await _drawn(errand, dossier))
+
+
+async def _blank(errand: Errand, case: Case, why: str) -> None:
+    """A card that will not be kept up to date must hold nothing that erasure would have to reach."""
+    if case.card_message:
+        with suppress(RefusedError):
+            await errand.platform.edit(case.card_desk, case.card_message, View(f"Case {case.id}", (why,)))
+
+
+async def _drawn(errand: Errand, dossier: Dossier) -> View:
+    return await draw_card(dossier, errand.platform, errand.services.judge.classifier)
+
+
+async def _with_context(errand: Errand, dossier: Dossier) -> Dossier:
+    """The messages just before become evidence too, so that they expire and are erased with the rest."""
+    case, exhibits = dossier.case, dossier.pieces(Purpose.EXHIBIT)
+    wanted = case.kind in (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.CONCERN) and not case.card_message
+    before: list[Message] = []
+    if wanted and exhibits and exhibits[0].statement and not dossier.pieces(Purpose.CONTEXT):
+        with suppress(RefusedError, TryLaterError):
+            first = exhibits[0]
+            before = await errand.platform.before(errand.chat, first.channel, first.message, CONTEXT_MESSAGES)
+
+    def keep(work: Work) -> Dossier:
+        for order, message in enumerate(before):
+            statement = Statement(message.author.name, message.parts)
+            at = case.opened_at + order / 1000
+            piece = Evidence(Purpose.CONTEXT, message.author, at, statement, message.channel.id)
+            work.store.evidence.add(case, piece)
+        return Dossier.of(work, errand.case(work))
+
+    return await errand.write(keep) if before else dossier

@@ -1,0 +1,172 @@
+"""Takes each action that is due, tries it, and writes down what came of it."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from upstander.bot.call import Services
+from upstander.bot.casework.work import Work
+from upstander.bot.outbox import desk, enforcing, telling
+from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
+from upstander.bot.platform import RefusedError, TryLaterError
+from upstander.domain.action import Action, Deed, Lane, Outcome
+from upstander.domain.case import Attention
+from upstander.domain.community import Community
+from upstander.domain.message import Member
+from upstander.storage.store import Store
+
+DEEDS: dict[Deed, Callable[[Errand], Awaitable[None]]] = {
+    Deed.REMOVE: enforcing.remove,
+    Deed.TIME_OUT: enforcing.time_out,
+    Deed.LIFT: enforcing.lift,
+    Deed.BAN: enforcing.ban,
+    Deed.UNBAN: enforcing.unban,
+    Deed.SLOW: enforcing.slow,
+    Deed.UNSLOW: enforcing.unslow,
+    Deed.CARD: desk.card,
+    Deed.DIGEST: desk.digest,
+    Deed.ANNOUNCE: desk.announce,
+    Deed.TELL: telling.tell,
+    Deed.REPOST: telling.repost,
+    Deed.ALERT: telling.alert,
+}
+# Actions come due by the clock, and from other processes.
+POLL_SECONDS = 0.25
+# A claim is renewed while its action runs, so this is how long a dead process's action waits.
+LEASE_SECONDS = 15
+BULK_REMOVAL = 100
+LONGEST_PAUSE_SECONDS = 300
+# About a day, at the longest pause.
+MOST_ATTEMPTS = 300
+
+log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    """Each lane of each community has its own worker, so that none waits on another's rate limit."""
+
+    def __init__(self, services: Services) -> None:
+        self._services, self._records = services, services.records
+        self._workers: dict[tuple[int, Lane], asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+
+    async def run(self) -> None:
+        loop, database = asyncio.get_running_loop(), self._records.database
+        database.on_action = lambda: loop.call_soon_threadsafe(self._woken.set)  # type: ignore[assignment]
+        try:
+            async with asyncio.TaskGroup() as workers:
+                while True:
+                    self._woken.clear()
+                    for key in await self._due():
+                        if key not in self._workers:
+                            self._workers[key] = workers.create_task(self._work(*key))
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(POLL_SECONDS):
+                            await self._woken.wait()
+        finally:
+            database.on_action = lambda: None
+
+    async def is_idle(self, within: float) -> bool:
+        """Nothing is under way, and nothing that this process can do comes due in so many seconds."""
+        return not await self._due(within) and not self._workers
+
+    async def _due(self, within: float = 0) -> list[tuple[int, Lane]]:
+        def find(store: Store) -> list[tuple[Community | None, Lane]]:
+            due = store.outbox.lanes_due(self._services.clock() + within)
+            return [(store.communities.get(id), lane) for id, lane in due if (id, lane) not in self._workers]
+
+        found = await self._records.surely_read(find)
+        return [(community.id, lane) for community, lane in found if community and self._serves(community)]
+
+    def _serves(self, community: Community) -> bool:
+        platform = self._services.platforms.get(community.chat.platform)
+        return platform is not None and platform.serves(community.chat)
+
+    async def _work(self, community_id: int, lane: Lane) -> None:
+        try:
+            while errands := await self._records.surely_write(partial(self._claim, community_id, lane)):
+                await asyncio.gather(*map(self._attempt, errands))
+                if not self._serves(errands[0].community):
+                    break
+        finally:
+            del self._workers[community_id, lane]
+            self._woken.set()
+
+    def _claim(self, community_id: int, lane: Lane, store: Store) -> list[Errand]:
+        now, most = self._services.clock(), BULK_REMOVAL if lane is Lane.REMOVALS else 1
+        by_channel = defaultdict(list)
+        for action in store.outbox.claim(community_id, lane, now, now + LEASE_SECONDS, most):
+            by_channel[action.channel].append(action)
+        community = store.communities.get(community_id) if by_channel else None
+        return [Errand(self._services, community, actions) for actions in by_channel.values() if community]
+
+    async def _attempt(self, errand: Errand) -> None:
+        action = errand.action
+        try:
+            await self._holding_claim(errand)
+            outcome, problem = Outcome.DONE, ""
+        except NotNeededError:
+            outcome, problem = Outcome.CANCELLED, ""
+        except RefusedError as error:
+            outcome, problem = Outcome.FAILED, str(error)
+        except NotYetError:
+            # It was not tried, and this must not count as if it had been.
+            return await self._put_off(errand, 0.5, attempts=action.attempts - 1)
+        except TryLaterError as error:
+            outcome, problem = Outcome.FAILED, f"It was tried for a day. {error}"
+            if action.attempts < MOST_ATTEMPTS:
+                log.warning("An action (%s) will be tried again. %s", action.deed, error)
+                pause = max(error.seconds, min(2 ** (action.attempts - 2), LONGEST_PAUSE_SECONDS))
+                await self._put_off(errand, pause)
+                # The lane's other actions would meet the same limit or outage.
+                return await asyncio.sleep(max(error.seconds, 0.5))
+        except Exception:
+            log.exception("Action %d (%s) failed.", action.id, action.deed)
+            outcome, problem = Outcome.FAILED, "The bot met a fault of its own. Its operator can see the log."
+        return await errand.write(partial(_finish, errand.actions, outcome, problem))
+
+    async def _holding_claim(self, errand: Errand) -> None:
+        doing = asyncio.ensure_future(DEEDS[errand.action.deed](errand))
+        try:
+            while not (await asyncio.wait([doing], timeout=LEASE_SECONDS / 3))[0]:
+                await self._put_off(errand, LEASE_SECONDS)
+            doing.result()
+        finally:
+            doing.cancel()
+
+    async def _put_off(self, errand: Errand, seconds: float, **values: object) -> None:
+        await errand.write(
+            lambda work: work.store.outbox.update(errand.actions, due_at=work.now + seconds, **values)
+        )
+
+
+def _finish(actions: list[Action], outcome: Outcome, problem: str, work: Work) -> None:
+    work.store.outbox.finish(actions, outcome, problem)
+    if actions[0].deed.lane is Lane.DESK:
+        if not actions[0].channel and outcome is not Outcome.CANCELLED:
+            _note_desk(work, problem)
+        return
+    cases = work.store.cases.among({action.case_id for action in actions if action.case_id})
+    incidents = work.store.cases.among({case.parent_id for case in cases if case.parent_id})
+    unseen = outcome is Outcome.FAILED and actions[0].deed is not Deed.TELL and work.community.desk
+    for case in cases:
+        if unseen and case.attention is Attention.NONE and not case.parent_id:
+            work.save(replace(case, attention=Attention.CARD))
+        else:
+            work.redraw(case)
+    for incident in incidents:
+        work.redraw(incident, 3)
+
+
+def _note_desk(work: Work, problem: str) -> None:
+    """The admin who set the desk up hears once that it has stopped working."""
+    community = work.community
+    if problem != community.desk_problem:
+        work.store.communities.update(community.id, desk_problem=problem)
+    if problem and not community.desk_problem:
+        log.warning("Cards for community %d cannot be posted, and its cases wait in /queue.", community.id)
+        work.store.outbox.add(Action(community.id, Deed.ALERT, work.now, member=Member(community.keeper)))

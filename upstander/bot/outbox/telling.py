@@ -1,0 +1,61 @@
+"""Deeds that write to members."""
+
+from upstander.bot.cards import notices
+from upstander.bot.cards.dossier import Dossier
+from upstander.bot.cards.originals import originals
+from upstander.bot.casework.work import Work
+from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
+from upstander.domain.action import Deed, Occasion, Outcome
+from upstander.domain.case import State
+from upstander.domain.view import Button, Tone, View
+
+# How long a notice waits for the sanctions that it is to tell of.
+PATIENCE_SECONDS = 120
+
+
+async def tell(errand: Errand) -> None:
+    member, occasion = errand.member, Occasion(errand.action.memo or "")
+
+    def draw(work: Work) -> tuple[Dossier, View | None]:
+        dossier = Dossier.of(work, errand.case(work))
+        strikes = work.store.strikes.live(work.community.id, member.id, work.now)
+        return dossier, notices.notice(dossier, member, occasion, len(strikes))
+
+    dossier, view = await errand.read(draw)
+    under_way = any(
+        one.outcome is Outcome.PENDING and one.deed in (Deed.REMOVE, Deed.TIME_OUT) and one.concerns(member)
+        for one in dossier.actions
+    )
+    if under_way and errand.now - errand.action.created_at < PATIENCE_SECONDS:
+        raise NotYetError
+    if view is None:
+        raise NotNeededError
+    case, pointer = dossier.case, None
+    if occasion is Occasion.SANCTIONED:
+        channel = case.parties.channel.id if case.parties.channel else errand.chat.id
+        pointer = channel, Button("Read why, or appeal", case.community_id, f"notice {case.id}")
+    await errand.platform.tell(errand.chat, member, view, pointer)
+
+
+async def repost(errand: Errand) -> None:
+    def draw(work: Work) -> View:
+        dossier = Dossier.of(work, errand.case(work))
+        if dossier.case.state is not State.OVERTURNED or not dossier.removed:
+            raise NotNeededError
+        return notices.repost(dossier, originals(work, dossier.case))
+
+    view = await errand.read(draw)
+    await errand.platform.post(errand.action.channel, view, f"repost:{errand.action.case_id}")
+
+
+async def alert(errand: Errand) -> None:
+    """Tell the admin who set the desk up that it has stopped working."""
+    community = errand.community
+    if not community.desk_problem:
+        raise NotNeededError
+    blocks = (
+        community.desk_problem,
+        "Moderation goes on, and cases wait in /queue. When it is mended, run /setup.",
+    )
+    view = View(f"Cards for {community.chat} cannot be posted", blocks, tone=Tone.WARNING)
+    await errand.platform.tell(errand.chat, errand.member, view, None)

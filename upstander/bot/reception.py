@@ -1,0 +1,120 @@
+"""The bot, as the adapters see it."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from upstander.bot.call import Services
+from upstander.bot.cards.wording import when
+from upstander.bot.casework import sanctions
+from upstander.bot.casework.work import Work
+from upstander.bot.command import Command
+from upstander.bot.commands import COMMANDS
+from upstander.bot.commands.setup import greeting
+from upstander.bot.switchboard import Switchboard
+from upstander.domain.letter import Letter
+from upstander.domain.message import Channel, Chat, Member, Message
+from upstander.domain.view import Tone, View
+from upstander.storage.store import Store
+
+# Messages held in memory while the inbox cannot take them, and how many of those one chat may have.
+MOST_HELD, MOST_HELD_OF_A_CHAT = 50_000, 25_000
+STORED_AT_ONCE = 500
+
+log = logging.getLogger(__name__)
+
+
+class Reception:
+    commands: Sequence[Command] = COMMANDS
+
+    def __init__(self, services: Services) -> None:
+        self._services, self._records = services, services.records
+        switchboard = Switchboard(services, self.commands)
+        self.invoke, self.question, self.suggest = (
+            switchboard.invoke,
+            switchboard.question,
+            switchboard.suggest,
+        )
+        self.held: list[Letter] = []
+        self._held_of: Counter[Chat] = Counter()
+        self._dropped: dict[Chat, tuple[float, float]] = {}
+        self._heard = asyncio.Event()
+
+    async def receive(self, messages: Sequence[Message]) -> None:
+        now = self._services.clock()
+        await self._services.send([Letter(message, now) for message in messages])
+
+    def hear(self, message: Message) -> None:
+        chat, now = message.chat, self._services.clock()
+        if len(self.held) < MOST_HELD and self._held_of[chat] < MOST_HELD_OF_A_CHAT:
+            self.held.append(Letter(message, now))
+            self._held_of[chat] += 1
+        else:
+            self._dropped[chat] = self._dropped.get(chat, (now, now))[0], now
+        self._heard.set()
+
+    async def keep_storing(self) -> None:
+        while True:
+            await self._heard.wait()
+            self._heard.clear()
+            await self.store_held()
+            while self._dropped:
+                chat, (since, until) = self._dropped.popitem()
+                log.warning(
+                    "Messages of chat %s came faster than they could be stored, and some were lost.", chat.id
+                )
+                await self.missed(chat, since, until)
+
+    async def store_held(self) -> None:
+        while letters := self.held[:STORED_AT_ONCE]:
+            await self._services.send(letters)
+            del self.held[: len(letters)]
+            self._held_of -= Counter(letter.message.chat for letter in letters)
+
+    async def joined(self, chat: Chat, greet_in: Channel | None) -> None:
+        def welcome(work: Work) -> None:
+            community = work.community
+            greets = greet_in is not None and not community.greeted
+            work.store.communities.update(
+                community.id,
+                name=chat.name or community.chat.name,
+                left_at=None,
+                greeted=community.greeted or greets,
+            )
+            if greet_in and greets and not community.desk:
+                view = greeting(self._services.platforms[chat.platform])
+                work.store.outbox.announce(community.id, view, work.now, greet_in.id)
+
+        await self._in(chat, welcome)
+
+    async def left(self, chat: Chat) -> None:
+        await self._in(chat, lambda work: work.store.communities.update(work.community.id, left_at=work.now))
+
+    async def moved(self, chat: Chat, new_id: str) -> None:
+        await self._records.surely_write(lambda store: store.communities.move(chat, new_id))
+
+    async def released(self, chat: Chat, member: Member) -> None:
+        await self._in(chat, lambda work: sanctions.release(work, member))
+
+    async def missed(self, chat: Chat, since: float, until: float) -> None:
+        def warn(work: Work) -> None:
+            period = f"between {when(work.policy, since)} and {when(work.policy, until)}"
+            text = f"The bot could not read all that was posted in {chat} {period}. Please look through it."
+            work.announce(View("Some messages were not checked", (text,), tone=Tone.WARNING))
+
+        await self._in(chat, warn)
+
+    async def recall(self, key: str) -> str | None:
+        return await self._records.surely_read(lambda store: store.notes.recall(key))
+
+    async def remember(self, key: str, value: str) -> None:
+        await self._records.surely_write(lambda store: store.notes.remember(key, value))
+
+    async def _in(self, chat: Chat, change: Callable[[Work], None]) -> None:
+        def locked(store: Store) -> None:
+            enrolled = store.communities.enrol(chat)
+            if community := enrolled and store.communities.lock(enrolled.id):
+                change(Work(store, community, self._services.settings, self._services.clock()))
+
+        await self._records.surely_write(locked)
