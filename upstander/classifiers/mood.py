@@ -31,7 +31,7 @@ class MoodModel:
     def load(cls, folder: Path = SHIPPED_MOOD) -> Self:
         try:
             return cls({name: method.load(folder / name) for name, method in METHODS.items()})
-        except (OSError, ValueError) as error:
+        except Exception as error:  # ONNX Runtime's errors have no narrower base.
             raise UpstanderError(
                 f"Cannot read a mood model from {folder}: {error}. `upstander train-mood` builds one."
             ) from None
