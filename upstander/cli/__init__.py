@@ -6,6 +6,7 @@ import typer
 
 from upstander.cli.backup import backup, restore
 from upstander.cli.check import check
+from upstander.cli.demo import demo
 from upstander.cli.doctor import doctor
 from upstander.cli.evaluate import evaluate
 from upstander.cli.init import init
@@ -14,7 +15,7 @@ from upstander.cli.member import member
 from upstander.cli.models import models
 from upstander.cli.report import report
 from upstander.cli.retrain import retrain
-from upstander.cli.run import run
+from upstander.cli.run import run, worker
 from upstander.cli.scan import scan
 from upstander.cli.train import train
 from upstander.cli.train_mood import train_mood
@@ -27,9 +28,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
 app.command()(init)
 app.command()(doctor)
 app.command()(run)
+app.command()(worker)
 app.command()(check)
 app.command()(scan)
 app.add_typer(labels)

@@ -34,9 +34,9 @@ def _line(block: Block) -> Text:
         case Fact(name, value):
             return Text.assemble(member_text(f"{name}:", "bold"), " ", inert(value))
         case Quote(heading, text):
-            return Text.assemble(
-                member_text(heading, "dim"), " " if heading else "", member_text(f"“{text}”")
-            )
+            quoted = Text("\n").join(member_text(f"“{line}”", "italic") for line in text.splitlines())
+            gap = "\n" if "\n" in text else " "
+            return Text.assemble(member_text(f"{heading}:", "bold"), gap, quoted) if heading else quoted
         case Link(label, url):
             return member_text(f"{label}: {url}")
     return Text(inert(block))
