@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from upstander.bot.reception import Reception
 from upstander.bot.records import Records
 from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+from upstander.classifiers.model import DamagedModelError
 from upstander.config.settings import Settings
 from upstander.domain.letter import Letter
 from upstander.errors import UpstanderError
@@ -59,6 +60,7 @@ class Bot:
         if pipeline:
             parts += [self._lanes.judge_text(pipeline), self._lanes.judge_pictures(pipeline, images)]
             parts += [run_schedule(services.settings, services.records.database, services.clock)]
+        self._judges = pipeline is not None
         self._parts = [asyncio.create_task(part) for part in parts]
         self._connections = [asyncio.create_task(self._connect(platform)) for platform in platforms]
 
@@ -73,24 +75,27 @@ class Bot:
 
     async def settled(self) -> None:
         """Wait until every message that has come is judged, and every action that is due is done."""
-        lanes = [*map(downloads, self.services.platforms), PICTURES, TEXT]
-        while (
-            self.reception.held
-            or any([await self.inbox.waiting(lane) for lane in lanes])
-            or not await self._dispatcher.is_idle(within=1)
+        await self.reception.store_held()
+        lanes = [*map(downloads, self.services.platforms), PICTURES, TEXT] if self._judges else []
+        while any([await self.inbox.waiting(lane) for lane in lanes]) or not await self._dispatcher.is_idle(
+            within=1
         ):
             await asyncio.sleep(0.05)
 
     async def stop(self) -> None:
+        """Take nothing new, and finish what has come while the platforms can still be asked to act."""
+        self.reception.door.clear()
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 if any(platform.connected for platform in self.services.platforms.values()):
                     await self.settled()
-        await _cancel(self._connections)
-        await _cancel(self._parts)
+        # A database that is away must not keep the bot from stopping.
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
+                await _cancel(self._connections)
                 await self.reception.store_held()
+        await _cancel(self._parts)
+        self.reception.door.set()
 
     async def _connect(self, platform: Platform) -> None:
         try:
@@ -126,16 +131,39 @@ async def serving(
     async with AsyncExitStack() as stack:
         database = await asyncio.to_thread(Database.open, settings)
         stack.callback(database.close)
-        judge = Judge(await asyncio.to_thread(Classifier.load, settings.model))
+        settings, classifier = await asyncio.to_thread(_with_classifier, settings)
+        judge = Judge(classifier)
         pipeline = Pipeline(settings, database, judge) if judging else None
         images = ImageProcess(settings.image_model or SHIPPED_MODEL)
         stack.push_async_callback(asyncio.to_thread, images.close)
 
         records = Records(database)
-        bot = Bot(settings, records, TableInbox(records), judge, platforms, clock)
+        inbox = await stack.enter_async_context(_inbox(settings, records, is_gateway=bool(platforms)))
+        bot = Bot(settings, records, inbox, judge, platforms, clock)
         bot.start(pipeline, images)
         stack.push_async_callback(bot.stop)
         yield bot
+
+
+def _with_classifier(settings: Settings) -> tuple[Settings, Classifier]:
+    """The settings then name the model that is in use, for retraining to fit to."""
+    try:
+        return settings, Classifier.load(settings.model)
+    except DamagedModelError as error:
+        if settings.model is None:
+            raise
+        log.error("%s The shipped model is used until the next start.", error)
+        return _with_classifier(settings.model_copy(update={"model": None}))
+
+
+def _inbox(settings: Settings, records: Records, *, is_gateway: bool) -> AbstractAsyncContextManager[Inbox]:
+    if not settings.nats_url:
+        return nullcontext(TableInbox(records))
+    try:
+        from upstander.bot.jetstream.joining import joined
+    except ImportError:
+        raise UpstanderError("nats_url needs the `cluster` extra: pip install '.[cluster]'") from None
+    return joined(settings.nats_url, records, is_gateway=is_gateway)
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
+from upstander.bot import metrics
 from upstander.bot.inbox import PICTURES, TEXT, Inbox, downloads
 from upstander.bot.pipeline import Pipeline
 from upstander.bot.platform import Platform, RefusedError, TryLaterError
@@ -75,6 +76,7 @@ class Lanes:
                         try:
                             pictures.append(await asyncio.wrap_future(images.read(data)))
                         except UnreadableImageError as error:
+                            log.warning("A picture was not read. %s", error)
                             letter = replace(letter, unread=(*letter.unread, str(error)))
                 await self._process(pipeline, thread, [Arrival(letter, self._clock(), tuple(pictures))])
                 await self._inbox.done([delivery])
@@ -96,7 +98,9 @@ class Lanes:
         """A letter that cannot be processed must not hold up the others for ever."""
         loop = asyncio.get_running_loop()
         try:
-            await self._records.insist(lambda: loop.run_in_executor(thread, pipeline.process, arrivals))
+            judged = await self._records.insist(
+                lambda: loop.run_in_executor(thread, pipeline.process, arrivals)
+            )
         except Exception:
             if len(arrivals) == 1:
                 message = arrivals[0].letter.message
@@ -104,6 +108,8 @@ class Lanes:
                 return
             for arrival in arrivals:
                 await self._process(pipeline, thread, [arrival])
+        else:
+            metrics.count(judged, self._clock() - min(arrival.letter.received_at for arrival in arrivals))
 
 
 async def _fetch(platform: Platform, attachment: Attachment) -> bytes:

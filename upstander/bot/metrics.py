@@ -1,6 +1,10 @@
 """What a process counts, for Prometheus. No label names a community or a member."""
 
+from collections.abc import Iterable
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from upstander.domain.judgement import Judgement
 
 # Our own, so that a plugin adds nothing to its host's.
 REGISTRY = CollectorRegistry()
@@ -22,3 +26,13 @@ WAITING = Gauge(
 UP = Gauge(
     "upstander_up", "Whether the database, the inbox and each platform answer.", ["part"], registry=REGISTRY
 )
+
+
+def count(batch: Iterable[Judgement | None], delay: float) -> None:
+    judgements = [judgement for judgement in batch if judgement]
+    decisions = [judgement.decision for judgement in judgements]
+    for decision in set(decisions):
+        JUDGED.labels(decision).inc(decisions.count(decision))
+    HURRIED.inc(sum(judgement.hurried for judgement in judgements))
+    UNREAD.inc(sum(len(judgement.unread) for judgement in judgements))
+    DELAY.observe(delay)

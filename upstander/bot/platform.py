@@ -42,7 +42,8 @@ class Reception(Protocol):
     def commands(self) -> Sequence[Command]: ...
 
     async def receive(self, messages: Sequence[Message]) -> None:
-        """Return once the messages are stored. Handing one over twice is harmless."""
+        """Return once the messages are stored. Handing one over twice is harmless. With none, return once
+        all that was heard before is stored."""
 
     def hear(self, message: Message) -> None:
         """Like `receive`, for a platform that cannot be made to wait."""

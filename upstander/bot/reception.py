@@ -40,9 +40,17 @@ class Reception:
         self._held_of: Counter[Chat] = Counter()
         self._dropped: dict[Chat, tuple[float, float]] = {}
         self._heard = asyncio.Event()
+        self._storing = asyncio.Lock()
+        self.door = asyncio.Event()
+        """While it is not set, new messages wait outside."""
+        self.door.set()
 
     async def receive(self, messages: Sequence[Message]) -> None:
         now = self._services.clock()
+        if messages:
+            await self.door.wait()
+        else:
+            await self.store_held()
         await self._services.send([Letter(message, now) for message in messages])
 
     def hear(self, message: Message) -> None:
@@ -57,6 +65,7 @@ class Reception:
     async def keep_storing(self) -> None:
         while True:
             await self._heard.wait()
+            await self.door.wait()
             self._heard.clear()
             await self.store_held()
             while self._dropped:
@@ -67,10 +76,13 @@ class Reception:
                 await self.missed(chat, since, until)
 
     async def store_held(self) -> None:
-        while letters := self.held[:STORED_AT_ONCE]:
-            await self._services.send(letters)
-            del self.held[: len(letters)]
-            self._held_of -= Counter(letter.message.chat for letter in letters)
+        """All that has been heard up to now."""
+        async with self._storing:
+            for _ in range(0, len(self.held), STORED_AT_ONCE):
+                letters = self.held[:STORED_AT_ONCE]
+                await self._services.send(letters)
+                del self.held[: len(letters)]
+                self._held_of -= Counter(letter.message.chat for letter in letters)
 
     async def joined(self, chat: Chat, greet_in: Channel | None) -> None:
         def welcome(work: Work) -> None:

@@ -1,6 +1,8 @@
-"""`upstander run`: the bot itself."""
+"""`upstander run` and `upstander worker`: the bot itself."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from upstander.errors import UpstanderError
 
@@ -9,12 +11,13 @@ if TYPE_CHECKING:
     from upstander.config.settings import Settings
 
 
-def run() -> None:
+def run(
+    gateway: Annotated[
+        bool, typer.Option("--gateway", help="In a cluster: leave the judging to `upstander worker`.")
+    ] = False,
+) -> None:
     """Run the bot on each platform that has a token, until it is stopped."""
-    import asyncio
-
     from upstander.config.settings import load_settings
-    from upstander.logs import configure_logging
 
     settings = load_settings()
     if not (settings.discord_token or settings.telegram_token):
@@ -22,31 +25,37 @@ def run() -> None:
             "There is no bot token yet. Run `upstander init`, or set UPSTANDER_DISCORD_TOKEN or "
             "UPSTANDER_TELEGRAM_TOKEN. To see the bot work with no token, run `upstander demo`."
         )
-    configure_logging(settings)
-    asyncio.run(serve_until_stopped(settings, _platforms(settings)))
+    if gateway or settings.nats_url:
+        _require_cluster(settings)
+    _serve(settings, _platforms(settings), judging=not gateway)
 
 
-async def serve_until_stopped(
-    settings: "Settings", platforms: "list[Platform]", judging: bool = True
-) -> None:
+def worker() -> None:
+    """Judge the messages of a cluster, until it is stopped. A worker needs no token."""
+    from upstander.config.settings import load_settings
+
+    settings = load_settings()
+    _require_cluster(settings)
+    _serve(settings, [], judging=True)
+
+
+def _require_cluster(settings: "Settings") -> None:
+    if not settings.nats_url:
+        raise UpstanderError("For a cluster, set nats_url to the NATS server that its processes share.")
+    if not settings.database.startswith("postgres"):
+        raise UpstanderError(
+            "For a cluster, set database_url to the PostgreSQL database that its processes share."
+        )
+
+
+def _serve(settings: "Settings", platforms: "list[Platform]", *, judging: bool) -> None:
     import asyncio
-    import logging
-    import signal
 
-    from upstander.app import serving
+    from upstander.cli.service import serve_until_stopped
+    from upstander.logs import configure_logging
 
-    log, stopped, loop = logging.getLogger(__name__), asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
-    async with serving(settings, platforms, judging=judging) as bot:
-        log.info("Upstander has started, with model %s.", bot.services.judge.classifier.version)
-        waits = [asyncio.create_task(bot.failure()), asyncio.create_task(stopped.wait())]
-        ended, running = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-        for task in running:
-            task.cancel()
-        log.info("Stopping.")
-        for task in ended:
-            task.result()
+    configure_logging(settings)
+    asyncio.run(serve_until_stopped(settings, platforms, judging=judging))
 
 
 def _platforms(settings: "Settings") -> "list[Platform]":

@@ -35,6 +35,10 @@ class DatabaseError(UpstanderError):
     """The database is away, locked, full or damaged."""
 
 
+class DatabaseAwayError(DatabaseError):
+    """The settings make sense, so it may pass."""
+
+
 def connect(address: str | URL) -> Engine:
     url = _parsed(address)
     if url.get_backend_name() == "postgresql":
@@ -94,9 +98,11 @@ def explaining_faults() -> Iterator[None]:
         if ours and getattr(error.orig, "sqlstate", None) != _NO_PRIVILEGE:
             raise  # Our own mistakes, which waiting would not mend.
         cause = str(error.orig).partition("\n")[0]
-        raise DatabaseError(f"Cannot use the database: {cause}.") from None
+        advice = " Check that its disk is not full." if cause == "disk I/O error" else ""
+        kind = DatabaseAwayError if isinstance(error, exc.OperationalError) else DatabaseError
+        raise kind(f"Cannot use the database: {cause}.{advice}") from None
     except exc.TimeoutError:
-        raise DatabaseError("Cannot use the database: it is too slow to answer.") from None
+        raise DatabaseAwayError("Cannot use the database: it is too slow to answer.") from None
 
 
 def _parsed(address: str | URL) -> URL:

@@ -26,7 +26,7 @@ class Database:
     def __init__(self, engine: Engine, cipher: Cipher) -> None:
         self.engine = engine
         self.cipher = cipher
-        self.on_action: Callable[[], None] = lambda: None
+        self.on_action: Callable[[], object] = lambda: None
         """Called, in the writer's thread, once something new in the outbox is committed."""
         self._file = sqlite_file(engine.url)
         self._inode = self._file and self._file.stat().st_ino

@@ -37,6 +37,11 @@ class Letters(Queries):
         rows = self._rows(_NEXT, lane=lane, after=after_chat, most=most)
         return [(row.id, self._cipher.unseal(row.sealed, Letter)) for row in rows]
 
+    def oldest(self, most: int) -> dict[int, tuple[str, Letter]]:
+        """Of any lane: each with its lane, under its id."""
+        rows = self._rows(select(inbox).order_by(inbox.c.id).limit(most))
+        return {row.id: (row.lane, self._cipher.unseal(row.sealed, Letter)) for row in rows}
+
     def drop(self, ids: Sequence[int]) -> None:
         self._change(_DROP, ids=ids)
 

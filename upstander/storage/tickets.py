@@ -26,6 +26,13 @@ class Tickets(Queries):
         found = self._scalars(select(tickets.c.sealed).where(_valid(code, holder, now)))
         return self._cipher.unseal(found[0], kind) if found else None
 
+    def hold(self, name: str, holder: str, now: float, until: float) -> bool:
+        """Take or keep something that has one holder at a time. False while it is another's."""
+        ours = {"holder": holder, "expires_at": until}
+        free = (tickets.c.holder == holder) | (tickets.c.expires_at <= now)
+        upsert = self._upsert(tickets).on_conflict_do_update(index_elements=["code"], set_=ours, where=free)
+        return bool(self._rows(upsert.returning(tickets.c.code), code=name, sealed=b"", **ours))
+
     def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
         found = self._scalars(tickets.delete().where(_valid(code, holder, now)).returning(tickets.c.sealed))
         return self._cipher.unseal(found[0], kind) if found else None

@@ -84,9 +84,7 @@ class JetStreamInbox:
                 self._held.update(delivery.receipt for delivery in deliveries)
                 return deliveries
             # Nobody announces the letters that a dead process leaves.
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
-                    await self._arrived[lane].wait()
+            await self._news_of(lane)
 
     async def done(self, deliveries: Sequence[Delivery]) -> None:
         receipts = [delivery.receipt for delivery in deliveries]
@@ -98,6 +96,22 @@ class JetStreamInbox:
             return await stream.length(f"{lane}.{CALM}") + await stream.length(f"{lane}.{CROWDED}")
 
         return await self._insist(both)
+
+    async def announce(self, topic: str) -> None:
+        await self._insist(lambda stream: stream.announce(topic))
+
+    async def announced(self, topic: str) -> bool:
+        """Wait a short while for any process to announce it."""
+        await self._insist(lambda stream: stream.listen(topic, everyone=True))
+        return await self._news_of(topic)
+
+    async def _news_of(self, topic: str) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(POLL_SECONDS):
+                await self._arrived[topic].wait()
+                self._arrived[topic].clear()
+                return True
+        return False
 
     def _queue(self, lane: str, letter: Letter) -> str:
         if (now := time.monotonic()) > self._sent_since + ALLOWANCE_SECONDS:

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import uuid
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from upstander.bot import metrics
 from upstander.bot.call import Services
 from upstander.bot.casework.work import Work
 from upstander.bot.outbox import desk, enforcing, telling
@@ -53,10 +55,11 @@ class Dispatcher:
         self._services, self._records = services, services.records
         self._workers: dict[tuple[int, Lane], asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
+        self._name = uuid.uuid4().hex
 
     async def run(self) -> None:
         loop, database = asyncio.get_running_loop(), self._records.database
-        database.on_action = lambda: loop.call_soon_threadsafe(self._woken.set)  # type: ignore[assignment]
+        database.on_action = lambda: loop.call_soon_threadsafe(self._woken.set)
         try:
             async with asyncio.TaskGroup() as workers:
                 while True:
@@ -92,17 +95,29 @@ class Dispatcher:
                 await asyncio.gather(*map(self._attempt, errands))
                 if not self._serves(errands[0].community):
                     break
+            if errands is None:
+                await asyncio.sleep(POLL_SECONDS)
         finally:
             del self._workers[community_id, lane]
             self._woken.set()
 
-    def _claim(self, community_id: int, lane: Lane, store: Store) -> list[Errand]:
+    def _claim(self, community_id: int, lane: Lane, store: Store) -> list[Errand] | None:
+        """None while the lane is another gateway's."""
+        if not self._hold_lane(community_id, lane, store):
+            return None
         now, most = self._services.clock(), BULK_REMOVAL if lane is Lane.REMOVALS else 1
         by_channel = defaultdict(list)
         for action in store.outbox.claim(community_id, lane, now, now + LEASE_SECONDS, most):
             by_channel[action.channel].append(action)
         community = store.communities.get(community_id) if by_channel else None
         return [Errand(self._services, community, actions) for actions in by_channel.values() if community]
+
+    def _hold_lane(self, community_id: int, lane: Lane, store: Store) -> bool:
+        """Several gateways can serve one chat, but a case's cards and sanctions must go out in order."""
+        if not self._services.settings.nats_url or lane is Lane.REMOVALS:
+            return True
+        now = self._services.clock()
+        return store.tickets.hold(f"lane:{community_id}:{lane}", self._name, now, now + LEASE_SECONDS)
 
     async def _attempt(self, errand: Errand) -> None:
         action = errand.action
@@ -127,6 +142,7 @@ class Dispatcher:
         except Exception:
             log.exception("Action %d (%s) failed.", action.id, action.deed)
             outcome, problem = Outcome.FAILED, "The bot met a fault of its own. Its operator can see the log."
+        metrics.ACTIONS.labels(action.deed, outcome).inc(len(errand.actions))
         return await errand.write(partial(_finish, errand.actions, outcome, problem))
 
     async def _holding_claim(self, errand: Errand) -> None:
@@ -134,6 +150,9 @@ class Dispatcher:
         try:
             while not (await asyncio.wait([doing], timeout=LEASE_SECONDS / 3))[0]:
                 await self._put_off(errand, LEASE_SECONDS)
+                await self._records.surely_write(
+                    partial(self._hold_lane, errand.community.id, errand.action.deed.lane)
+                )
             doing.result()
         finally:
             doing.cancel()

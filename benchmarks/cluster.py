@@ -1,0 +1,47 @@
+"""A gateway and workers on PostgreSQL and NATS, all on this machine: speed, and the CPU that each part uses."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import traffic
+from benchmarks.processes import cpu_seconds
+from tests.servers import Nats, Postgres
+from tests.stand_ins.cluster import cluster
+from tests.stand_ins.crowd import Crowd
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--platform", choices=traffic.STAGES, default="telegram")
+    parser.add_argument("--seconds", type=float, default=20)
+    options, texts = parser.parse_args(), traffic.ordinary()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Postgres(durable=True) as postgres,
+        Nats(durable=True) as nats,
+        traffic.STAGES[options.platform]() as stage,
+        cluster(Path(folder), stage, postgres, nats, options.workers) as running,
+    ):
+        crowd = Crowd(stage, communities=10, members=500)
+        print("Removals:", traffic.latency(crowd, options.seconds))
+        parts = {
+            "gateway": running.gateways,
+            "workers": running.workers,
+            "PostgreSQL": [postgres],
+            "NATS": [nats],
+        }
+        pids = {name: [one.process.pid for one in processes] for name, processes in parts.items()}
+        before = {name: sum(map(cpu_seconds, theirs)) for name, theirs in pids.items()}
+        earlier, everyone = len(crowd.posts), [pid for theirs in pids.values() for pid in theirs]
+        print("Ordinary chat:", traffic.throughput(crowd, running.sql, everyone, texts, options.seconds))
+        for name, theirs in pids.items():
+            used = sum(map(cpu_seconds, theirs)) - before[name]
+            print(f"  {name}: {1000 * used / (len(crowd.posts) - earlier):.3f} ms of CPU a message")
+        ((size,),) = running.sql("SELECT pg_total_relation_size('verdicts') / count(*) FROM verdicts")
+        print(f"A verdict takes {size} bytes, with its indexes.")
+
+
+if __name__ == "__main__":
+    main()

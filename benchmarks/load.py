@@ -1,0 +1,101 @@
+"""Speed and memory of the real `upstander run`, with SQLite, against a stand-in on the same machine."""
+
+import argparse
+import itertools
+import json
+import os
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks import traffic
+from benchmarks.processes import family, memory_watched
+from benchmarks.traffic import STAGES, latency, throughput
+from tests.pictures import captioned, encoded, photo
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.crowd import GREETING, INSULT, Crowd
+from tests.stand_ins.stage import eventually
+
+COMMUNITIES, MEMBERS, FLOOD, LABELS = 10, 500, 300, 2000
+
+
+@contextmanager
+def running(platform):
+    with tempfile.TemporaryDirectory() as home, STAGES[platform]() as stage:
+        bot, began = BotProcess(Path(home), stage), time.monotonic()
+        bot.start()
+        try:
+            yield bot, Crowd(stage, communities=COMMUNITIES, members=MEMBERS), time.monotonic() - began
+        finally:
+            bot.process.kill()
+            bot.process.wait()
+
+
+def rate(texts, **options):
+    def measure(bot, crowd, seconds, platform):
+        return throughput(crowd, bot.sql, [bot.process.pid], texts(platform), seconds, **options)
+
+    return measure
+
+
+def removals(bot, crowd, seconds, platform):
+    """First with the image process loaded but idle, then with it never idle."""
+    first = crowd.show(INSULT)
+    eventually(lambda: first.removed, "the first picture")
+    calm = latency(crowd, seconds)
+    pictures = [
+        encoded(captioned(GREETING, photo(n, (1280, 960)), type_size=72), "JPEG") for n in range(FLOOD)
+    ]
+    for picture in pictures:
+        crowd.say("", images=[picture])
+    flooded = latency(crowd, seconds)
+    assert bot.sql("SELECT count(*) FROM inbox")[0][0], "the flood ran dry"
+    return f"{calm}\n  during a flood of pictures: {flooded}"
+
+
+def retraining(bot, crowd, seconds, platform):
+    """On one core, with the image process loaded, and messages coming."""
+    first, community, file = crowd.show(INSULT), crowd.communities[0], bot.home / "labels.jsonl"
+    eventually(lambda: first.removed, "the first picture")
+    texts = [(text, 1) for text in itertools.islice(traffic.abusive(), LABELS // 4)]
+    texts += [(text, 0) for text in itertools.islice(traffic.harmless(), LABELS - len(texts))]
+    file.write_text("".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in texts))
+    bot.cli("labels", "import", file, "--community", community.id).check_returncode()
+    cores = sorted(os.sched_getaffinity(0))
+    for pid in family(bot.process.pid):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), cores[-1:])
+    began = time.time()
+    with memory_watched(bot.process.pid) as memory:
+        community.owner.command("retrain")
+        during = latency(crowd, seconds)
+        finished = eventually(lambda: bot.sql("SELECT 1 FROM models") and time.time(), "the retraining")
+    return f"{during}; {LABELS:,} labels retrained within {finished - began:.0f} s, in {max(memory):.0f} MB in all"
+
+
+MEASURES = {
+    "ordinary": rate(lambda _: traffic.ordinary()),
+    "abusive": rate(lambda _: traffic.abusive(), ahead=400),
+    "longest": rate(traffic.longest, ahead=50),
+    "removals": removals,
+    "retraining": retraining,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", default=list(MEASURES), help=f"some of: {', '.join(MEASURES)}")
+    parser.add_argument("--platform", choices=STAGES, default="telegram")
+    parser.add_argument("--seconds", type=float, default=20)
+    options = parser.parse_args()
+    traffic.ordinary()
+    for name in options.measures:
+        with running(options.platform) as (bot, crowd, ready):
+            with memory_watched(bot.process.pid) as memory:
+                result = MEASURES[name](bot, crowd, options.seconds, options.platform)
+        print(f"{name}: {result}\n  ready in {ready:.1f} s, at most {max(memory):.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""Real chat to load the bot with, and the two ways of timing it."""
+
+import gc
+import gzip
+import itertools
+import json
+import random
+import time
+from functools import cache
+
+import numpy as np
+
+from benchmarks.processes import cpu_seconds
+from tests.conftest import SHARED
+from tests.stand_ins.discord import DiscordStage
+from tests.stand_ins.stage import eventually
+from tests.stand_ins.telegram import TelegramStage
+from upstander import Classifier
+from upstander.bot.lanes import TEXT_BACKLOG
+
+STAGES = {"telegram": TelegramStage, "discord": DiscordStage}
+"""Without their checks against the specifications, which cost more than the bot does."""
+LONGEST = {"telegram": 4096, "discord": 4000}
+ABUSIVE_SHARE = 0.02
+
+
+@cache
+def _texts(abusive, *names):
+    rows = [json.loads(line) for name in names for line in gzip.open(SHARED / f"data/{name}.jsonl.gz")]  # noqa: SIM115
+    # The model has seen the train splits, and would send fewer of those on to its slower stage.
+    unseen = {row["text"] for row in rows if row["split"] != "train" and row["label"] == abusive}
+    texts = sorted(text for text in unseen if 0 < len(text.strip()) < 2000 and not text.startswith("/"))
+    random.Random(0).shuffle(texts)
+    return texts
+
+
+def harmless():
+    return itertools.cycle(_texts(0, "chat_irc", "chat_nus_sms", "chat_goemotions", "gametox"))
+
+
+@cache
+def _removable():
+    texts = _texts(1, "gametox", "formspring", "convabuse", "olid", "davidson")
+    verdicts = Classifier.load().classify(texts)
+    return [text for text, verdict in zip(texts, verdicts, strict=True) if verdict.decision == "remove"]
+
+
+def abusive():
+    """Each is removed, and brings a case, a strike and a notice."""
+    return itertools.cycle(_removable())
+
+
+def ordinary(share=ABUSIVE_SHARE):
+    bad, good = abusive(), harmless()
+    return (next(good if number % round(1 / share) else bad) for number in itertools.count(1))
+
+
+def longest(platform):
+    lines = harmless()
+    while True:
+        yield " ".join(itertools.islice(lines, 200))[: LONGEST[platform]].strip()
+
+
+def judged(sql):
+    return sql("SELECT coalesce(sum(messages), 0) FROM totals")[0][0]
+
+
+def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2):
+    """Messages a second, and milliseconds of CPU for each. The crowd stays only so far ahead of the stored
+    verdicts, so that the bot never falls back on its cheaper scorer."""
+    gc.disable()  # A pause here would be blamed on the bot.
+    before, cpu, began, said = judged(sql), sum(map(cpu_seconds, pids)), time.monotonic(), 0
+    while time.monotonic() < began + seconds:
+        for _ in range(ahead - (said - (judged(sql) - before))):
+            crowd.say(next(texts))
+            said += 1
+        time.sleep(0.05)
+    eventually(lambda: judged(sql) - before == said, "every verdict")
+    elapsed, cpu = time.monotonic() - began, sum(map(cpu_seconds, pids)) - cpu
+    gc.enable()
+    assert sql("SELECT sum(hurried) FROM totals")[0][0] == 0
+    return f"{said / elapsed:,.0f} messages a second, {1000 * cpu / said:.2f} ms of CPU each"
+
+
+def latency(crowd, seconds, rate=200):
+    """From a message being posted to the request to remove it arriving, with one in twenty abusive."""
+    texts, first = ordinary(0.05), len(crowd.posts)
+    gc.disable()
+    with crowd.talking(texts, rate):
+        time.sleep(seconds)
+    due = crowd.posts[first:][19::20]
+    eventually(lambda: all(post.removed for post in due), "every removal")
+    gc.enable()
+    delays = [1000 * (post.removed_at - post.said_at) for post in due]
+    median, worst = np.percentile(delays, [50, 99])
+    return (
+        f"median {median:.0f} ms, 99% within {worst:.0f} ms ({len(due)} removals at {rate} messages a second)"
+    )

@@ -1,0 +1,47 @@
+"""The life of a process that is the bot's own, as a plugin's is not: signals, the monitor, a patient start."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+
+from upstander.app import serving
+from upstander.bot.monitor import monitoring
+from upstander.bot.platform import Platform
+from upstander.bot.records import RETRY_SECONDS
+from upstander.config.settings import Settings
+from upstander.storage.connections import DatabaseAwayError
+
+log = logging.getLogger(__name__)
+
+
+async def serve_until_stopped(settings: Settings, platforms: Sequence[Platform], *, judging: bool) -> None:
+    """A second signal ends the process at once, which loses nothing that was stored."""
+    serve, loop = asyncio.create_task(_serve(settings, platforms, judging)), asyncio.get_running_loop()
+
+    def stop(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(serve.cancel)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    with suppress(asyncio.CancelledError):
+        await serve
+
+
+async def _serve(settings: Settings, platforms: Sequence[Platform], judging: bool) -> None:
+    async with AsyncExitStack() as stack:
+        bot, said = None, ""
+        while bot is None:
+            try:
+                bot = await stack.enter_async_context(serving(settings, platforms, judging=judging))
+            except DatabaseAwayError as error:
+                if str(error) != said:
+                    log.error("%s Trying again until it works.", error)
+                said = str(error)
+                await asyncio.sleep(RETRY_SECONDS)
+        await stack.enter_async_context(monitoring(bot.services, bot.inbox))
+        log.info("Upstander has started, with model %s.", bot.services.judge.classifier.version)
+        stack.callback(log.info, "Stopping.")
+        await bot.failure()
