@@ -9,7 +9,9 @@ SHORTEST_BLOCK = 40
 
 def shortened(blocks: Sequence[Block], limit: int, fits: Callable[[list[Block]], bool]) -> list[Block]:
     """Text is cut before it is marked up, so that no cut leaves a quotation open. The longest goes first."""
-    while not fits(cut := [_clipped(block, limit) for block in blocks]):
+    tried = None
+    while (cut := [_clipped(block, limit) for block in blocks]) == tried or not fits(cut):
+        tried = cut
         if limit > SHORTEST_BLOCK:
             limit = limit * 9 // 10
         else:

@@ -9,6 +9,7 @@ _SUPERGROUPS_BELOW = -(10**12)
 class Address(NamedTuple):
     chat: int
     thread: int | None = None
+    reply_to: int | None = None
 
     @classmethod
     def of(cls, channel: str) -> "Address":

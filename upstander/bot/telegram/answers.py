@@ -52,11 +52,11 @@ class Answers:
         self._held: Recent[Held] = Recent(HELD_LIMIT)
         self._waiting = 0
 
-    async def to_command(self, invocation: Invocation, reply: Reply, address: Address, message: int) -> None:
+    async def to_command(self, invocation: Invocation, reply: Reply, address: Address) -> None:
         if invocation.chat is None or not reply.discreet:
             return await self.post(address, reply.view)
         with suppress(RefusedError, TryLaterError):
-            await self.patiently(lambda: self._client.delete_messages(address.chat, [message]))
+            await self.patiently(lambda: self._client.delete_messages(address.chat, [address.reply_to or 0]))
         if invocation.caller.kind is Sender.CHANNEL or await self._told(invocation.caller, reply.view):
             return None
         # It names neither the caller nor the command.
@@ -82,8 +82,8 @@ class Answers:
         else:
             await self.acknowledge(invocation.id, url=self._hold(invocation, view))
 
-    async def hand_over(self, payload: str, opener: Member) -> None:
-        held, address = self._held.get(payload), Address(int(opener.id))
+    async def hand_over(self, payload: str, opener: Member, address: Address) -> None:
+        held = self._held.get(payload)
         if held and held.caller.kind is Sender.HOUSE:
             group = int(held.caller.id)
             found = await self.patiently(lambda: rights.membership(self._client, group, opener.id))

@@ -62,23 +62,26 @@ class Conversation:
         if not (private or text.startswith("/")) or (caller := sender_of(message)) is None:
             return None
         invocation = Invocation(f"{message['chat']['id']}:{message['message_id']}", PLATFORM, caller, "")
+        address = address_of(message)
         mentioned: dict[str, Member] = {}
         typed = _COMMAND.fullmatch(text_of(message, partial(_as_one_word, mentioned)).strip())
         if typed and "forward_origin" not in message:
             name, rest = typed["name"].lower(), typed["rest"] or ""
             if (typed["bot"] or self._client.username).lower() != self._client.username.lower():
                 return None
-            if private and name == "start" and (errand := self._opened(invocation, rest)):
+            if private and name == "start" and (errand := self._opened(invocation, rest, address)):
                 return errand
+            if private and name == "start" and self._hosts_commands is None:
+                name, rest = "help", ""
             if name := self._ours(name):
                 invocation = replace(invocation, line=f"{name} {rest}".strip(), mentioned=mentioned)
-                return partial(self._typed, self._placed(invocation, message), message)
+                return partial(self._typed, self._placed(invocation, message), address)
         if private and (asked := self._asked_in(message)):
             button, question = asked
             options = {question.name: text} if text and text != SKIP else {}
-            return partial(self._typed, replace(_pressing(invocation, button), options=options), message)
+            return partial(self._typed, replace(_pressing(invocation, button), options=options), address)
         if private and self._hosts_commands is None:
-            return partial(self._typed, replace(invocation, line="help"), message)
+            return partial(self._typed, replace(invocation, line="help"), address)
         return None
 
     def errand_of(self, press: Json) -> Errand | None:
@@ -86,19 +89,18 @@ class Conversation:
         if button is None:
             ignore = partial(self._answers.acknowledge, press["id"])
             return None if self._hosts_commands else partial(_at_once, ignore)
+        invocation = _pressing(Invocation(str(press["id"]), PLATFORM, person_of(press["from"]), ""), button)
+        message = press["message"]
+        if message["chat"]["type"] not in GROUPS:
+            address = Address(int(invocation.caller.id), None, message["message_id"])
+            return partial(self._pressed, invocation, button, address)
         if self._reception.question(button):
             # Questions are asked in the private chat, which this opens.
-            opening = partial(self._answers.acknowledge, press["id"], url=link_to(self._client, button))
-            if press.get("message", {}).get("chat", {}).get("type") != "private":
-                return partial(_at_once, opening)
-        invocation = _pressing(Invocation(str(press["id"]), PLATFORM, person_of(press["from"]), ""), button)
-        message = press.get("message")
-        if message and message["chat"]["type"] in GROUPS:
-            invocation = replace(
-                invocation, chat=chat_of(message["chat"]), channel=self._reader.channel_of(message)
-            )
+            link = link_to(self._client, button)
+            return partial(_at_once, partial(self._answers.acknowledge, invocation.id, url=link))
+        chat, channel = chat_of(message["chat"]), self._reader.channel_of(message)
         return partial(
-            self._pressed, invocation, button, address_of(message) if message else _home(invocation)
+            self._pressed, replace(invocation, chat=chat, channel=channel), button, address_of(message)
         )
 
     def _ours(self, name: str) -> str:
@@ -116,23 +118,23 @@ class Conversation:
         chat, channel = chat_of(message["chat"]), self._reader.channel_of(message)
         return replace(invocation, chat=chat, channel=channel, subject=subject)
 
-    def _opened(self, invocation: Invocation, payload: str) -> Errand | None:
+    def _opened(self, invocation: Invocation, payload: str, address: Address) -> Errand | None:
         if payload.startswith(HELD):
-            return partial(_at_once, partial(self._answers.hand_over, payload, invocation.caller))
+            return partial(_at_once, partial(self._answers.hand_over, payload, invocation.caller, address))
         button, vouched = button_in(self._client, payload)
         if button is None:
             return None
         if question := self._reception.question(button):
-            return partial(_at_once, partial(self._ask, _home(invocation), button, question))
+            return partial(_at_once, partial(self._ask, address, button, question))
         if vouched:
-            return partial(self._typed, _pressing(invocation, button), None)
+            return partial(self._typed, _pressing(invocation, button), address)
         # Otherwise a member could get a moderator to ban someone, by labelling the link as something else.
         warning = say(
             "That link was not made by this bot. Go on only if you meant to run this command:",
             Quote("", f"/{button.line}"),
             buttons=(replace(button, label="Run it"),),
         )
-        return partial(_at_once, partial(self._answers.post, _home(invocation), warning))
+        return partial(_at_once, partial(self._answers.post, address, warning))
 
     async def _ask(self, address: Address, button: Button, question: Argument) -> None:
         """The question's link bears the button's code, so that an answer still counts after a restart."""
@@ -152,16 +154,12 @@ class Conversation:
                     return button, question
         return None
 
-    async def _typed(self, invocation: Invocation, message: Json | None) -> Delivery:
+    async def _typed(self, invocation: Invocation, address: Address) -> Delivery:
         usernames = dict.fromkeys(word for word in invocation.line.split() if word.startswith("@"))
         owners = {word: await self._owner(word) for word in list(usernames)[:CHECKED_USERNAMES]}
         mentioned = {word: owner for word, owner in owners.items() if owner} | dict(invocation.mentioned)
         reply = await self._reception.invoke(replace(invocation, mentioned=mentioned))
-        if message is None:
-            return partial(self._answers.post, _home(invocation), reply.view)
-        return partial(
-            self._answers.to_command, invocation, reply, address_of(message), message["message_id"]
-        )
+        return partial(self._answers.to_command, invocation, reply, address)
 
     async def _pressed(self, invocation: Invocation, button: Button, address: Address) -> Delivery:
         if question := self._reception.question(button):
@@ -186,10 +184,6 @@ async def _at_once(delivery: Delivery) -> Delivery:
 
 def _pressing(invocation: Invocation, button: Button) -> Invocation:
     return replace(invocation, line=button.line, community=button.community)
-
-
-def _home(invocation: Invocation) -> Address:
-    return Address(int(invocation.caller.id))
 
 
 def _as_one_word(mentioned: dict[str, Member], user: Json, words: str) -> str:

@@ -16,7 +16,7 @@ from telegram.error import BadRequest
 
 from upstander.bot.platform import RefusedError
 from upstander.bot.telegram.addresses import Address
-from upstander.bot.telegram.api import Client
+from upstander.bot.telegram.api import Client, Json
 from upstander.bot.telegram.drawing import Drawing, draw
 from upstander.bot.telegram.errors import NOT_STARTED, FloodError, ignoring, says
 from upstander.bot.telegram.reading import Recent
@@ -44,23 +44,21 @@ class Poster:
             key = f"{address.chat}:{nonce}:{checksum}"
             files[checksum] = self._uploaded.get(key) or await self._upload(address, file)
             self._uploaded.put(key, files[checksum])
-        text = await self.send(address, draw(view), next(iter(files.values()), None))
+            address = address._replace(reply_to=files[checksum])
+        text = await self.send(address, draw(view))
         for checksum in files:
             self._uploaded.drop(f"{address.chat}:{nonce}:{checksum}")
         return ",".join([str(text), *(f"{message}:{checksum}" for checksum, message in files.items())])
 
-    async def send(self, address: Address, drawing: Drawing, reply_to: int | None = None) -> int:
+    async def send(self, address: Address, drawing: Drawing) -> int:
         with self._paced(address):
             sent = await self._client.send_message(
                 address.chat,
                 drawing.text,
                 entities=drawing.entities or None,
                 reply_markup=drawing.markup,
-                message_thread_id=address.thread,
                 link_preview_options=_NO_PREVIEW,
-                reply_parameters=ReplyParameters(reply_to, allow_sending_without_reply=True)
-                if reply_to
-                else None,
+                **_placing(address),
             )
         return sent.message_id
 
@@ -82,23 +80,13 @@ class Poster:
             )
 
     async def _upload(self, address: Address, file: File) -> int:
-        chat, thread = address
+        options = {"filename": file.name, "disable_notification": True, **_placing(address)}
         with self._paced(address):
             if file.inline:
                 # Telegram is particular about a photo's shape and format, but takes anything as a document.
                 with ignoring("photo_", "image_", "too big"):
-                    sent = await self._client.send_photo(
-                        chat,
-                        file.data,
-                        filename=file.name,
-                        message_thread_id=thread,
-                        disable_notification=True,
-                    )
-                    return sent.message_id
-            sent = await self._client.send_document(
-                chat, file.data, filename=file.name, message_thread_id=thread, disable_notification=True
-            )
-        return sent.message_id
+                    return (await self._client.send_photo(address.chat, file.data, **options)).message_id
+            return (await self._client.send_document(address.chat, file.data, **options)).message_id
 
     async def _take_down(self, address: Address, message: int) -> None:
         try:
@@ -127,6 +115,11 @@ class Poster:
             if address.chat > 0 and says(error, "chat not found", "peer_id_invalid"):
                 raise RefusedError(NOT_STARTED) from None
             raise
+
+
+def _placing(address: Address) -> Json:
+    reply = address.reply_to and ReplyParameters(address.reply_to, allow_sending_without_reply=True)
+    return {"message_thread_id": address.thread, "reply_parameters": reply or None}
 
 
 def _checksum(file: File) -> str:

@@ -55,9 +55,9 @@ def person_of(user: Json, tag: str = "") -> Member:
 
 
 def address_of(message: Json) -> Address:
-    """Replies outside a forum have a thread too, which is no place to post."""
+    """Where an answer to it goes. Replies outside a forum have a thread too, which is no place to post."""
     thread = int(message["message_thread_id"]) if message.get("is_topic_message") else None
-    return Address(int(message["chat"]["id"]), thread)
+    return Address(int(message["chat"]["id"]), thread, int(message["message_id"]))
 
 
 def sender_of(message: Json) -> Member | None:

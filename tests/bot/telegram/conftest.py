@@ -1,0 +1,39 @@
+import pytest
+
+from tests.stand_ins import reception
+from tests.stand_ins.stages import stage_for
+from upstander.bot.telegram.adapter import TelegramPlatform
+from upstander.domain.view import say
+
+
+def _running(stage, notes=None, **changes):
+    return reception.attached(stage, TelegramPlatform(reception.settings_for(stage, **changes)), notes)
+
+
+@pytest.fixture
+def running():
+    return _running
+
+
+@pytest.fixture
+def stage():
+    with stage_for("telegram") as stage:
+        yield stage
+
+
+@pytest.fixture(scope="module")
+def adapter():
+    with stage_for("telegram") as stage, _running(stage) as adapter:
+        yield adapter
+
+
+@pytest.fixture
+def notes(adapter):
+    adapter.notes.view, adapter.notes.discreet = say("Done."), False
+    adapter.notes.invocations.clear()
+    return adapter.notes
+
+
+@pytest.fixture
+def club(adapter):
+    return adapter.community()
