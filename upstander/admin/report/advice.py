@@ -37,7 +37,7 @@ def _suggestions(report: Report) -> Iterator[str]:
     if now.patterns[Pattern.PILE_ON] or now.patterns[Pattern.HARASSMENT]:
         yield "Ask those who were targeted this week how they are. /shield guards a member for a day."
     if decisions.judged >= ENOUGH_TO_DOUBT and decisions.overturned > decisions.upheld:
-        yield "You overturned most of the bot's cases. Lower its sensitivity in /settings."
+        yield "You overturned most of the bot's cases. Preview a gentler preset with /settings sensitivity."
     if decisions.missed >= max(MANY_MISSED, decisions.upheld / 2):
         yield (
             f"People had to report {decisions.missed:,} abusive messages. "

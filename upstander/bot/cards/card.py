@@ -101,13 +101,15 @@ def _messages(dossier: Dossier, strongest_word: str) -> Iterator[Block]:
 
 
 def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
-    case, worst = dossier.case, dossier.worst
+    case, worst, review = dossier.case, dossier.worst, dossier.community.policy.thresholds.review
     yield Fact("Score", f"{case.score:.2f}" + (f", {spoken(case.category)}" if case.category else ""))
     if worst.basis is Basis.BLOCKED_WORD:
         yield Fact("Why", "it holds a word that this community blocks")
     elif worst.basis is Basis.REPEAT:
         thing, ruling = "picture" if worst.picture else "words", "abusive" if worst.score else "not abusive"
         yield Fact("Why", f"a moderator has marked the same {thing} as {ruling}")
+    elif (base := worst.scores.get("base", 1.0)) < review <= worst.score and case.category != "profanity":
+        yield Fact("Why", f"moderators here taught it; the base model alone gives {base:.2f}")
     elif words:
         yield Fact("Why", f"these words weighed most: {', '.join(words)}")
     elif worst.score and case.category:
