@@ -55,4 +55,5 @@ def test_it_ends_with_a_retraining_that_changes_a_verdict_and_its_report(output,
 
 
 def test_it_leaves_nothing_but_the_report(output, folder):
+    """ONNX Runtime's telemetry, if it were on, would leave a file here too."""
     assert [path.name for path in folder.iterdir()] == ["report"]

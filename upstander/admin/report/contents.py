@@ -48,7 +48,7 @@ class Report:
 
     @property
     def in_use(self) -> str:
-        return model_name(self.live and self.live.number)
+        return model_name(self.live.number if self.live else None)
 
     @property
     def learning(self) -> str:
