@@ -1,0 +1,171 @@
+"""Every command and button in the table, so that a new one cannot be left out."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.pictures import captioned, encoded, photo
+from tests.stand_ins.stage import Shown
+from tests.stories.club import number_of
+from tests.stories.lines import HARMLESS, INSULT
+from upstander.bot.command import Kind, Right
+from upstander.bot.commands import COMMANDS
+from upstander.domain.view import Button
+
+# Discord cannot offer a group of commands as a command too.
+LISTED = [one for one in COMMANDS if one.listed and one.name != "settings"]
+GUARDED = [one for one in COMMANDS if one.right is not Right.ANYONE]
+WORDS = {"timezone": "UTC", "steps": "warn 1h"}
+WRONG = {Kind.NUMBER: "plenty", Kind.CASE: "latest", Kind.DURATION: "29d", Kind.MEMBER: "@nobody"}
+
+
+class Hand:
+    """Gives any command, or presses any button, with arguments that fit."""
+
+    def __init__(self, club):
+        self.club, self.target = club, club.member("Sam")
+        self.insult = self.target.say(INSULT)
+        self.case = number_of(club.card)
+
+    def arguments(self, command):
+        fitting = {
+            Kind.NUMBER: 1,
+            Kind.CASE: self.case,
+            Kind.DURATION: "1h",
+            Kind.MEMBER: self.target,
+            Kind.MEMBER_OR_ROLE: self.target,
+        }
+        return {
+            one.name: next(iter(one.choices), None) or fitting.get(one.kind) or WORDS.get(one.name, "zorble")
+            for one in command.arguments
+            if one.required
+        }
+
+    def type(self, person, command, **changes):
+        subject = self.insult if command.menu else None
+        return person.command(
+            command.name, on=subject, community=self.club.community, **self.arguments(command) | changes
+        )
+
+    def press(self, person, command):
+        """Nothing stops a client from sending a button that it was never shown."""
+        asked = [one.name for one in command.arguments if one.kind is Kind.TEXT]
+        values = [
+            getattr(value, "id", value)
+            for name, value in self.arguments(command).items()
+            if name not in asked
+        ]
+        line = " ".join([command.name, *map(str, values)])
+        return person.press(
+            Shown(buttons={"Go": Button("", self.club.number, line).code}), "Go", answer="zorble"
+        )
+
+    def footprint(self):
+        self.club.settle()
+        policy = self.club.bot.sql("SELECT sealed, desk FROM communities WHERE id = ?", self.club.number)
+        tables = ("cases", "labels", "strikes", "outbox", "changes")
+        return policy, [self.club.rows("*", table) for table in tables], self.club.rows("kind", "jobs")
+
+
+@pytest.fixture
+def hand(club):
+    return Hand(club)
+
+
+def is_refusal(answer):
+    return answer.text.startswith(("Only a moderator", "Only an admin"))
+
+
+def test_no_two_commands_share_a_name():
+    assert len({command.name for command in COMMANDS}) == len(COMMANDS)
+
+
+@pytest.mark.parametrize(
+    "who", ["a member", "a moderator elsewhere", "an owner elsewhere", "a former moderator"]
+)
+def test_whoever_is_no_moderator_here_is_refused_everything_and_changes_nothing(club, found, hand, who):
+    elsewhere = found("Choir")
+    people = {"a member": club.member("Kim"), "a moderator elsewhere": elsewhere.moderator}
+    person = (people | {"an owner elsewhere": elsewhere.owner, "a former moderator": club.moderator})[who]
+    assert not is_refusal(club.moderator.command("queue"))
+    club.moderator.set_rank("member")
+    before = hand.footprint()
+
+    typed = {one.name: hand.type(person, one) for one in GUARDED if one in LISTED}
+    pressed = {one.name: hand.press(person, one) for one in GUARDED}
+
+    assert {name: one.text for name, one in [*typed.items(), *pressed.items()] if not is_refusal(one)} == {}
+    assert hand.footprint() == before
+
+
+def test_a_moderator_may_do_all_but_what_is_for_admins_and_no_answer_tells_members_anything(club, hand):
+    for command in (one for one in COMMANDS if one.name not in ("settings", "retrain", "stats")):
+        answer = (hand.type if command.listed else hand.press)(club.moderator, command)
+
+        assert is_refusal(answer) == (command.right is Right.ADMIN), command.name
+        assert "fault of its own" not in answer.text, command.name
+        assert not (answer.public and any(word in answer.text for word in ("Sam", "Case ", INSULT))), (
+            command.name
+        )
+    club.settle()
+
+
+def test_an_admin_may_change_every_setting(club, hand):
+    admin = club.member("Ada", "admin")
+    for command in (one for one in LISTED if one.right is Right.ADMIN):
+        answer = hand.type(admin, command)
+
+        assert not is_refusal(answer) and "For example" not in answer.text, answer.text
+
+
+def test_a_member_may_use_what_is_for_everyone_and_is_shown_only_that(club, hand, kim):
+    for command in (one for one in COMMANDS if one.right is Right.ANYONE):
+        answer = (hand.type if command.listed else hand.press)(kim, command)
+
+        assert not is_refusal(answer) and INSULT not in answer.text, command.name
+
+    offered = kim.command("help").text
+    assert "/report" in offered and "/queue" not in offered
+    assert all(f"/{one.name.split()[0]}" in club.owner.command("help").text for one in LISTED[::7])
+
+
+def test_a_wrong_argument_gets_one_line_with_an_example(club, hand):
+    before = hand.footprint()
+    for command in LISTED:
+        for argument in command.arguments:
+            wrong = "whatever" if argument.choices else WRONG.get(argument.kind)
+            # Discord's client lets nothing but a member be picked as one.
+            if wrong and not (argument.kind is Kind.MEMBER and club.stage.platform == "discord"):
+                answer = hand.type(club.owner, command, **{argument.name: wrong}).text
+
+                assert "\n" not in answer and f"For example: /{command.name}" in answer, answer
+        if any(argument.required for argument in command.arguments):
+            assert f"For example: /{command.name}" in club.owner.command(command.name).text
+
+    for name, options in (
+        ("settings thresholds", {"review": 0.9, "remove": 0.4}),
+        ("settings ladder", {"steps": "warn ban"}),
+        ("settings strikes", {"days": 0}),
+        ("settings cards", {"number": 2.5}),
+        ("settings report", {"day": "monday", "timezone": "Mars/Olympus"}),
+        ("settings block", {"words": ",,"}),
+    ):
+        assert f"For example: /{name}" in club.owner.command(name, **options).text
+    assert hand.footprint() == before
+
+
+def test_commands_are_answered_while_the_models_are_busy(club, found, bot):
+    busy = found("Choir")
+    member = busy.member("Lee")
+    for number in range(4):
+        member.say(images=[encoded(captioned(HARMLESS, photo(100 + number)))])
+    for number in range(300):
+        member.say(f"{HARMLESS} {number}. " * 20)
+
+    with ThreadPoolExecutor() as hands:
+        answers = list(hands.map(lambda person: person.command("queue").text, (club.moderator, club.owner)))
+    waiting = bot.sql("SELECT count(*) FROM inbox")
+
+    assert all("No case is open" in answer for answer in answers)
+    assert waiting != [(0,)]
+    busy.settle()

@@ -1,0 +1,136 @@
+"""What happens on Discord alone."""
+
+import pytest
+
+from tests.pictures import encoded, screenshot
+from tests.stand_ins.discord.wire import Permission, snowflake
+from tests.stand_ins.stage import eventually
+from tests.stories.lines import HARMLESS, INSULT, INSULTS
+
+PLATFORMS = ["discord"]
+AUTOMOD_NOTICE, NEWER_THAN_THE_LIBRARY = 24, 240
+
+
+def preview(description):
+    return [{"type": "link", "url": "https://example.com", "description": description}]
+
+
+def test_a_preview_that_comes_later_is_judged_but_earns_no_strike(club, sam):
+    club.enforce()
+    link = sam.say("https://example.com")
+    assert club.cards == []
+
+    link.change(embeds=preview(INSULT))
+
+    assert f"Link preview\n{INSULT}" in club.card.text
+    assert (link.removed, club.strikes(sam)) == (True, 0)
+
+
+def test_a_harmless_preview_does_not_reopen_a_dismissed_case(club, moderator, sam):
+    post = sam.say(f"{INSULT} https://example.com")
+    club.settle()
+    club.decide(moderator.command("queue"), "Dismiss")
+
+    post.change(embeds=preview(HARMLESS))
+
+    assert "(closed)" in club.card.text
+
+
+def test_a_message_of_an_unknown_type_can_be_reported_and_removed(club, sam, kim):
+    novel = sam.say(type=NEWER_THAN_THE_LIBRARY)
+    kim.command("report", on=novel)
+    club.decide(club.card, "Abusive")
+
+    assert novel.removed
+
+
+def test_automods_notice_is_not_the_offenders_message(club, sam):
+    club.enforce()
+    notice = sam.say(type=AUTOMOD_NOTICE, embeds=[{"type": "auto_moderation_message", "description": INSULT}])
+
+    assert club.cards == []
+    assert not notice.removed
+
+
+def test_abuse_through_a_webhook_is_removed_and_no_member_is_sanctioned(club, sam):
+    club.enforce()
+    club.set("ladder", steps="1h")
+    relayed = sam.say(INSULT, webhook_id=snowflake())
+
+    card = club.card
+    assert "webhook" in card.text and "Time out" not in card.buttons
+    club.decide(card, "Abusive")
+
+    assert relayed.removed
+    assert (sam.muted_until, sam.inbox, club.rows("member", "strikes")) == (None, [], [])
+
+
+def test_a_card_shows_the_few_messages_before(club, sam, kim):
+    for text in ("Who is playing white?", "I am", "Good luck", "That was a blunder"):
+        kim.say(text)
+    sam.say(INSULT)
+
+    assert "Just before\nKim: I am\nKim: Good luck\nKim: That was a blunder\n" in club.card.text
+
+
+def test_a_desk_that_is_opened_to_everyone_gets_no_more_cards_until_it_is_closed_again(club, sam):
+    club.desk.overwrite("member", allow=Permission.VIEW)
+    sam.say(INSULT)
+
+    assert club.cards == []
+    assert "can read #cards" in club.owner.inbox[-1].text
+
+    club.desk.overwrite("member", deny=Permission.VIEW)
+    club.owner.command("setup", place=club.desk)
+    assert INSULT in club.card.text
+
+
+def test_a_picture_from_an_age_restricted_channel_has_no_preview_at_an_unrestricted_desk(club, sam):
+    club.general.restrict_to_adults()
+    sam.say(images=[encoded(screenshot(HARMLESS, INSULT))])
+
+    assert club.card.files == {}
+    assert "age-restricted" in club.card.text
+
+
+def test_a_role_can_be_exempt_or_on_call_but_everyone_cannot_moderate(club, moderator, kim):
+    club.set("exempt", who=club.roles["moderator"])
+    club.set("oncall", who=club.roles["admin"])
+    assert "everyone a moderator" in club.set("moderator", who=club.roles["member"]).text
+
+    moderator.say(INSULT)
+    assert club.cards == []
+    for number in range(3):
+        club.member(f"Guest {number}").say(INSULTS[number], mention=[kim])
+    assert club.cards[-1].pings == [club.roles["admin"]]
+
+
+def test_only_moderators_are_offered_cases_to_complete(club, moderator, sam):
+    sam.say(INSULT)
+    club.settle()
+
+    assert ["Sam" in label for label in moderator.suggestions("case", "case")] == [True]
+    assert sam.suggestions("case", "case") == {}
+
+
+@pytest.mark.parametrize("resumable", [True, False])
+def test_what_was_said_while_the_connection_was_down_is_judged_once(club, stage, sam, resumable):
+    club.enforce()
+    eventually(lambda: club.bot.sql("SELECT 1 FROM notes WHERE key LIKE ?", f"%bookmark:{club.id}"))
+
+    insult = stage.gateway.drop(resumable=resumable, meanwhile=lambda: sam.say(INSULT))
+    eventually(lambda: insult.removed, "the bot to catch up")
+
+    assert INSULT in club.card.text
+    assert club.strikes(sam) == 1
+
+
+def test_moderators_are_told_of_a_gap_that_cannot_be_read(club, bot, sam):
+    club.general.overwrite("bot", deny=Permission.HISTORY)
+    club.settle()
+
+    bot.stop()
+    sam.say(INSULT)
+    bot.start()
+
+    assert "Please look through it" in club.announced("Some messages were not checked").text

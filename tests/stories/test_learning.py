@@ -1,0 +1,54 @@
+"""Moderators teach the bot, and it learns while it runs."""
+
+from tests.admin.school import uses_of
+from tests.stand_ins.stage import eventually
+from tests.stories.lines import HARMLESS
+
+
+def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator, sam):
+    elsewhere = found("Book club").set_up()
+    assert "Retraining" in moderator.command("retrain").text
+    assert "It needs 40 more labels" in club.announced("The model stays as it is").text
+
+    kept = [moderator.command("teach", label="abusive", text=text) for text in uses_of("snorvel")]
+    moderator.command("retrain")
+    assert "snorvel" in club.announced("Version 1 is live").text
+    sam.say("and that makes you a snorvel")
+    elsewhere.member("Ash").say("and that makes you a snorvel")
+    assert "snorvel" in club.card.text
+    assert elsewhere.cards == []
+
+    assert "base model alone" in club.owner.command("rollback").text
+    sam.say("tom is one big snorvel")
+    assert len(club.cards) == 1
+    assert "version 1" in club.owner.command("rollback", version=1).text
+
+    moderator.press(kept[0], "Retract")
+    eventually(lambda: (2,) in club.rows("number", "models"), "the refit")
+    versions = moderator.command("models").text
+    assert "Version 2 (live)" in versions
+    assert "Version 1 (withdrawn)" in versions
+    assert "no longer be restored" in club.owner.command("rollback", version=1).text
+
+
+def test_the_weekly_report_offers_an_uncertain_message_by_link(bot, club, moderator, sam):
+    post = sam.say(HARMLESS)
+    club.settle()
+    bot.sql("UPDATE verdicts SET score = 0.4 WHERE community_id = ?", club.number)
+    bot.sql("DELETE FROM jobs WHERE community_id = ?", club.number)
+    weekly = "INSERT INTO jobs (community_id, kind, due_at, claimed_until, attempts, slot) VALUES (?, ?, 1, 0, 0, '')"
+    bot.sql(weekly, club.number, "weekly")
+
+    offer = moderator.press(club.announced("Help it learn"), "Label them")
+    assert f"/{post.id}" in offer.text
+    assert HARMLESS not in offer.text
+    sam.press(offer, "Harmless")
+    assert club.labels == []
+
+    noted = moderator.press(offer, "Abusive")
+    assert club.rows("abusive, origin, sealed", "labels") == [(1, "offered", None)]
+    assert "labelled" in club.owner.press(offer, "Harmless").text
+    assert not post.removed
+
+    moderator.press(noted, "Undo")
+    assert club.labels == []

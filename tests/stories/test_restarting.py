@@ -1,0 +1,58 @@
+import signal
+
+from tests.stand_ins.stage import eventually
+from tests.stories.club import number_of
+from tests.stories.lines import HARMLESS, INSULT, INSULTS
+from upstander.config.policy import DAY
+
+
+def test_buttons_edits_and_lifted_timeouts_all_hold_across_a_restart(club, bot, moderator, sam, kim):
+    insult, harmless = sam.say(INSULT), sam.say(HARMLESS)
+    card = club.card
+    moderator.command("timeout", member=kim, duration="7d")
+    club.age(DAY)
+    assert kim.muted_until
+
+    bot.stop(signal.SIGKILL)
+    kim.release()
+    meanwhile = club.member("Lee").say(INSULTS[1])
+    bot.start()
+    eventually(lambda: (meanwhile.id,) in club.rows("message", "verdicts"), "the bot to catch up")
+    harmless.edit(INSULTS[2])
+    club.decide(card, "Abusive")
+
+    assert insult.removed
+    assert "by Morgan" in card.text
+    assert [insult in card.text for insult, card in zip(INSULTS, club.cards, strict=False)] == [True] * 3
+    assert kim.muted_until is None
+    assert sum("/setup" in shown.text for shown in club.general.shown) == 1
+
+
+def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator, sam, kim):
+    sam.say(INSULT, mention=[kim])
+    old = club.card
+    club.decide(old, "Abusive")
+    club.age(31 * DAY)
+    kim.say(INSULTS[1], forwarded=True)
+    recent = club.cards[1]
+
+    ancient, left = found("Choir").set_up(), found("Quiz night")
+    ancient.member("Lee").say(INSULT)
+    ancient.decide(ancient.card, "Abusive")
+    assert ancient.rows("sealed IS NULL", "labels") == [(False,)]
+    ancient.age(366 * DAY)
+    left.kick_bot()
+    ageing = "UPDATE communities SET left_at = left_at - ? WHERE id = ? AND left_at RETURNING id"
+    eventually(lambda: bot.sql(ageing, 31 * DAY, left.number), "the bot to notice that it was removed")
+
+    bot.restart()
+    eventually(lambda: not bot.sql("SELECT 1 FROM communities WHERE id = ?", left.number), "its data to go")
+    club.settle()
+
+    assert INSULT not in old.text + moderator.command("case", case=number_of(old)).text
+    assert INSULTS[1] in recent.text
+    assert (sam.id,) not in club.rows("author", "verdicts") + club.rows("author", "remarks")
+    assert club.rows("sealed IS NULL", "labels") == [(False,)]
+    assert ancient.rows("sealed IS NULL", "labels") == [(True,)]
+    ancient.settle()
+    assert not any(INSULT in shown.text for shown in ancient.desk.shown)
