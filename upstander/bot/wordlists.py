@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from upstander.classifiers.disguises import stand_ins
 from upstander.classifiers.normalise import normalise
 
 # Scripts from Thai onwards are mostly written without spaces, so their words have no edges to look for.
@@ -18,12 +19,21 @@ def finder(words: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _pattern(word: str) -> str:
-    """The word as it is, spelt out with a space or a dot after each letter, or with its letters stretched."""
-    exact = re.escape(word)
-    spelt = r"[\W_]{1,3}".join(map(re.escape, word.replace(" ", "")))
-    # One doubled letter often makes another word, as with "as" and "ass", so a short word is left alone.
-    stretched = (
-        _RUN.sub(lambda run: f"{re.escape(run[1])}{{{len(run[0])},}}+", word) if len(word) > 4 else exact
-    )
-    forms = f"(?:{exact}|{spelt}|{stretched})"
-    return forms if _UNSPACED.search(word) else rf"(?<![^\W_]){forms}(?![^\W_])"
+    """The normaliser reads digits as letters only in words that it knows, which slang is not."""
+    if _UNSPACED.search(word):
+        return r"\W?".join(map(re.escape, word))
+    forms = ["".join(map(_letter, word)), r"[\W_]{1,3}".join(map(_letter, word.replace(" ", "")))]
+    # One doubled letter often makes another word, as with "god" and "good", so a short word is not stretched.
+    if len(word) > 4:
+        forms.append(_RUN.sub(lambda run: _letter(run[1]) * (len(run[0]) - 1) + _stretched(run[1]), word))
+    no_number = "" if word[0].isdigit() else r"(?![\d.,]++(?!\w))"
+    return rf"(?<![^\W_]){no_number}(?:{'|'.join(forms)})(?![^\W_])"
+
+
+def _letter(letter: str) -> str:
+    return f"[{re.escape(letter + stand_ins(letter))}]"
+
+
+def _stretched(letter: str) -> str:
+    """A run is never given back, or a long one would take for ever to rule out."""
+    return f"(?:{'|'.join(f'{re.escape(sign)}++' for sign in letter + stand_ins(letter))})"

@@ -44,6 +44,11 @@ def undisguise(text: str) -> list[str]:
     return words
 
 
+def stand_ins(letter: str) -> str:
+    """The digits and signs that can be typed for a letter."""
+    return "".join(sign for sign, letters in _STAND_INS.items() if sign.isascii() and letter in letters)
+
+
 def _is_chat(run: str) -> bool:
     """Such as "u r a", or a row of numbers."""
     letters = run[::2]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from upstander.domain.judgement import NOTHING, Finding
-from upstander.domain.message import Channel, Member, Part
+from upstander.domain.message import Channel, Member, Part, Source
 
 
 class CaseKind(StrEnum):
@@ -124,6 +124,10 @@ class Statement:
     """The worst first."""
     unread: tuple[str, ...] = ()
     model_version: str = ""
+
+    def unquoted(self) -> "Statement":
+        """Without the message that it replies to, which is another member's content."""
+        return replace(self, parts=tuple(part for part in self.parts if part.source is not Source.QUOTE))
 
 
 @dataclass(frozen=True, slots=True)

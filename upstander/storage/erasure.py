@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select
 
 from upstander.config.policy import DAY, WEEK
 from upstander.config.settings import Settings
-from upstander.domain.case import Case, State
+from upstander.domain.case import Case, State, Statement
 from upstander.domain.label import EXAMPLES
 from upstander.domain.message import Member
 from upstander.domain.patterns import WINDOW
@@ -35,6 +36,9 @@ class Erasure(Queries):
         wiped = self._wipe(evidence.c.community_id == community_id, evidence.c.author == member)
         named = (cases.c.member == member) | (cases.c.target == member)
         theirs = self._scalars(select(cases.c.id).where(cases.c.community_id == community_id, named))
+        self._unquote(
+            select(cases.c.id).where(cases.c.community_id == community_id, cases.c.target == member)
+        )
         for case in self._cases({*wiped, *theirs}):
             self._save(_without_names(case, {member}), now)
         return labelled + len(wiped)
@@ -92,6 +96,13 @@ class Erasure(Queries):
         self._change(uploads.delete().where(uploads.c.evidence_id.in_(select(evidence.c.id).where(*which))))
         held = evidence.update().where(*which, evidence.c.sealed.is_not(None))
         return self._scalars(held.values(sealed=None).returning(evidence.c.case_id))
+
+    def _unquote(self, replying: Select[Any]) -> None:
+        """A reply's evidence quotes the member whom it is aimed at."""
+        held = select(evidence.c.id, evidence.c.sealed).where(evidence.c.sealed.is_not(None))
+        for piece, sealed in self._rows(held.where(evidence.c.case_id.in_(replying))):
+            unquoted = self._cipher.seal(self._cipher.unseal(sealed, Statement).unquoted())
+            self._change(evidence.update().where(evidence.c.id == piece).values(sealed=unquoted))
 
     def _cases(self, ids: Collection[int]) -> list[Case]:
         return Cases(self._connection, self._cipher).among(ids)

@@ -1,5 +1,7 @@
 """A message, or a person's remark about one, as a piece of evidence."""
 
+from dataclasses import replace
+
 from upstander.bot.casework.work import Work
 from upstander.classifiers.community.repeats import text_digest
 from upstander.domain.case import Case, CaseKind, Evidence, Parties, Purpose, Statement
@@ -29,6 +31,12 @@ def exhibit(work: Work, judgement: Judgement, *, as_of_now: bool = False) -> Evi
     at = work.now if as_of_now or message.edited else min(message.sent_at, work.now)
     digest = digest_of(work, judgement.worst)
     return Evidence(Purpose.EXHIBIT, message.author, at, statement, message.channel.id, message.id, digest)
+
+
+def excerpt(work: Work, judgement: Judgement) -> Evidence:
+    """An exhibit for a case of many messages, where erasure could not tell whom each one quotes."""
+    piece = exhibit(work, judgement)
+    return replace(piece, statement=piece.statement and piece.statement.unquoted())
 
 
 def note(work: Work, by: Member, text: str) -> Evidence:

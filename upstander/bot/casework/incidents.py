@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from upstander.bot.casework import attention, sanctions
-from upstander.bot.casework.exhibits import exhibit
+from upstander.bot.casework.exhibits import excerpt
 from upstander.bot.casework.work import Work
 from upstander.domain.case import (
     Case,
@@ -33,7 +33,7 @@ def note(work: Work, judgement: Judgement, case: Case | None) -> bool:
     targets = aimed_at(judgement.message)
     if len(targets) > MOST_TARGETS:
         return False
-    piece = exhibit(work, judgement)
+    piece = excerpt(work, judgement)
     for target in targets:
         if _join(work, piece, target) or _raise(work, judgement, piece, target):
             break

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from upstander.bot.casework import attention, incidents, sanctions
-from upstander.bot.casework.exhibits import exhibit, new_case
+from upstander.bot.casework.exhibits import excerpt, exhibit, new_case
 from upstander.bot.casework.work import Work
 from upstander.config.thresholds import Decision
 from upstander.domain.action import Deed
@@ -56,7 +56,7 @@ def raise_concern(work: Work, judgement: Judgement) -> Case:
     if known and work.store.evidence.holds(case, message.channel.id, message.id) and not message.edited:
         return case
     if len(work.store.evidence.authors(case)) < MOST_EXHIBITS:
-        work.store.evidence.add(case, exhibit(work, judgement))
+        work.store.evidence.add(case, excerpt(work, judgement))
     return work.save(case) if known and case.is_open else attention.summon(work, case.reopened())
 
 

@@ -1,0 +1,89 @@
+"""The pipeline on a real database with the shipped model, for what the stories cannot easily arrange."""
+
+from contextlib import closing
+from dataclasses import replace
+from itertools import count
+
+import pytest
+
+from tests.stories.lines import DESPAIR, HARMLESS, INSULT, INSULTS
+from upstander.bot.judge import Judge
+from upstander.bot.pipeline import Pipeline
+from upstander.config.policy import HOUR, Mode, Policy
+from upstander.config.settings import Settings
+from upstander.domain.action import Deed
+from upstander.domain.case import CaseKind
+from upstander.domain.letter import Arrival, Letter
+from upstander.domain.message import Channel, Chat, Member, Message, Part, Source
+from upstander.storage.database import Database
+
+CHAT, NOW = Chat("1", "Chess club"), 1_800_000_000
+SAM, KIM = Member("10", "Sam"), Member("11", "Kim")
+IDS = count(1)
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database.open(Settings(home=tmp_path))) as database:
+        with database.writing() as store:
+            store.communities.set_policy(store.communities.enrol(CHAT).id, Policy(mode=Mode.ENFORCE))
+        yield database
+
+
+@pytest.fixture
+def pipeline(database, classifier, tmp_path):
+    return Pipeline(Settings(home=tmp_path), database, Judge(classifier))
+
+
+def said(text, *, by=SAM, to=None, quoting=None, at=NOW):
+    parts = (Part(Source.OWN, text), *([Part(Source.QUOTE, quoting)] if quoting else []))
+    message = Message(CHAT, Channel("2"), str(next(IDS)), by, at, parts, targets=(to,) if to else ())
+    return Arrival(Letter(message, at), at)
+
+
+def cases(database):
+    with database.reading() as store:
+        return store.cases.latest(1, 100)
+
+
+def deeds(database):
+    with database.reading() as store:
+        return [action.deed for case in cases(database) for action in store.outbox.of_case(case.id)]
+
+
+def test_a_message_that_comes_again_counts_once(pipeline, database):
+    insult = said(INSULT)
+    pipeline.process([insult, replace(insult)])
+    pipeline.process([insult])
+
+    assert len(cases(database)) == 1
+    assert deeds(database) == [Deed.REMOVE, Deed.TELL]
+
+
+def test_nothing_is_removed_on_the_quick_scorers_word(pipeline, database):
+    (judgement,) = pipeline.process([replace(said(INSULT), hurried=True)])
+
+    assert judgement.decision == "review"
+    assert deeds(database) == []
+
+
+def test_insults_hours_apart_are_no_incident_when_they_arrive_together(pipeline, database):
+    late = [replace(said(text, to=KIM, at=NOW - 2 * HOUR * n), at=NOW) for n, text in enumerate(INSULTS[:3])]
+    pipeline.process(late)
+
+    assert [case.kind for case in cases(database)] == [CaseKind.MESSAGE] * 3
+
+
+def test_erasure_reaches_a_members_words_where_others_quote_them(pipeline, database):
+    pipeline.process([said(text, to=KIM, quoting=HARMLESS) for text in (*INSULTS[:3], DESPAIR)])
+
+    def quotes(store):
+        pieces = [piece for case in store.cases.latest(1, 100) for piece in store.evidence.of(case)]
+        return [
+            part.text for piece in pieces for part in piece.statement.parts if part.source is Source.QUOTE
+        ]
+
+    with database.writing() as store:
+        assert HARMLESS in quotes(store)
+        store.erasure.forget(1, KIM.id, NOW)
+        assert quotes(store) == []
