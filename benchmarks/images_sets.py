@@ -20,6 +20,7 @@ from upstander.storage.files.examples import read_examples
 
 MEME_SETS = ("harmeme", "multioff")
 SENTENCE_SETS = ("convabuse", "olid", "cad", "gametox")
+EACH = 20
 
 FONTS = ("Aileron", "DejaVuSans", "DejaVuSerif", "DejaVuSansMono", "STIXGeneral", "DejaVuSans-Oblique")
 CAPTION_FONTS = ("DejaVuSans-Bold", "DejaVuSerif-Bold", "STIXGeneralBol", "Aileron")
@@ -89,6 +90,20 @@ def _caption(text, photo, pick):
     return encoded(captioned(text, photo, type_size=size, font=font), "JPEG", quality=80)
 
 
+def mix(data, split):
+    """Files of four kinds, each with the words that are known to be in it."""
+    texts = sentences(data, split, EACH)
+    drawn = [(file, text) for (_, file), text in zip(rendered(data, texts), texts, strict=True)]
+    memes = random.Random(0).sample([e for e in pictures_in(data, *MEME_SETS) if e.split == split], EACH)
+    photos = random.Random(0).sample(pictures_in(data, "everyday_photos"), EACH)
+    return {
+        "Screenshots": drawn[::2],
+        "Captioned photos": drawn[1::2],
+        "Memes": [(meme.image.read_bytes(), meme.extra.get("transcript", "")) for meme in memes],
+        "Everyday photos": [(photo.image.read_bytes(), "") for photo in photos],
+    }
+
+
 @cache
 def reader():
     return PictureReader(SHIPPED_MODEL)
@@ -111,10 +126,11 @@ def read(file, folder=None):
     return replace(picture, score=_network().score(picture.features, picture.words))
 
 
-def arguments(description):
+def arguments(description, *, cache=True):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of labelled sets, with images/ in it")
-    parser.add_argument("--cache", type=Path, help="keeps what was read; empty it when the reader changes")
+    if cache:
+        parser.add_argument("--cache", type=Path, help="keeps what was read, until the reader changes")
     return parser
 
 

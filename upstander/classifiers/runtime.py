@@ -31,7 +31,7 @@ def to_onnx(model: Any) -> bytes:
         return path.read_bytes()
 
 
-def open_session(model: bytes | Path) -> Any:
+def open_session(model: bytes | Path, *, plan_memory: bool = True) -> Any:
     """A thread-safe ONNX session that works on its caller's thread alone, so an idle bot uses no CPU."""
     import onnxruntime
 
@@ -39,5 +39,7 @@ def open_session(model: bytes | Path) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     # The arena would keep the memory of the largest batch for ever.
     options.enable_cpu_mem_arena = False
+    # A plan is kept for each shape of input, and takes one large block. That suits texts, but not pictures.
+    options.enable_mem_pattern = plan_memory
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

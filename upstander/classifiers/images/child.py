@@ -1,6 +1,5 @@
 """What runs in the image process. The parent imports this module too, so it imports the reader late."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
@@ -8,12 +7,13 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from upstander.classifiers.images.limits import UnreadableImageError
+from upstander.classifiers.images.memory import Heap
 from upstander.domain.picture import Picture
 from upstander.errors import UpstanderError
 
@@ -26,6 +26,9 @@ def settle() -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
     if sys.platform != "win32":
         os.nice(10)
+    with suppress(OSError):
+        # If the machine runs out of memory, Linux is to end this process and not the bot.
+        Path("/proc/self/oom_score_adj").write_text("1000")
     # Decoders print their complaints, which may quote the file.
     warnings.simplefilter("ignore")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -38,14 +41,12 @@ def read(model: Path, data: bytes, cpu_seconds: float) -> Picture:
     except Exception as error:
         raise UnreadableImageError(f"The image models could not be loaded: {error}") from None
     try:
-        with _cpu_limit(cpu_seconds):
+        with _heap().in_use(), _cpu_limit(cpu_seconds):
             return reader.read(data)
     except UpstanderError:
         raise
     except Exception as error:
         raise UnreadableImageError(f"Reading the picture failed ({type(error).__name__}).") from None
-    finally:
-        _give_back_memory()
 
 
 def _end_with_parent() -> None:
@@ -59,14 +60,11 @@ def _reader(model: Path) -> "PictureReader":
     from upstander.classifiers.images.reader import PictureReader
 
     reader = PictureReader(model)
-    _give_back_memory()
+    _heap().give_back()
     return reader
 
 
-def _give_back_memory() -> None:
-    """The GNU C library keeps freed memory until it is asked, which here would be over 100 MB."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+_heap = cache(Heap)
 
 
 @contextmanager

@@ -63,7 +63,8 @@ def _still(image: Image.Image) -> Image.Image:
     image.load()
     still = plain(image)
     still.info = {"exif": image.getexif().tobytes()}
-    return ImageOps.exif_transpose(still)
+    ImageOps.exif_transpose(still, in_place=True)
+    return still
 
 
 def _animation_frames(image: Image.Image) -> Iterator[tuple[float, Image.Image]]:

@@ -15,7 +15,7 @@ OCR_MODELS = Path(str(files("rapidocr") / "models"))
 
 _STRIDE = 32
 # The detector needs 300 bytes for each pixel, so a large picture is searched in tiles.
-_TILE_PIXELS = 170_000
+_TILE_PIXELS = 140_000
 _TILE_COLUMNS = 1_024
 
 _INK = 0.3
@@ -33,7 +33,7 @@ Box = NDArray[np.float32]
 
 class LineFinder:
     def __init__(self) -> None:
-        self._session = open_session(OCR_MODELS / "PP-OCRv6_det_small.onnx")
+        self._session = open_session(OCR_MODELS / "PP-OCRv6_det_small.onnx", plan_memory=False)
 
     def find(self, pixels: Pixels, scale: float) -> tuple[list[Box], list[Box]]:
         """The boxes around lines of writing, largest first, and those around marks too faint to call so."""

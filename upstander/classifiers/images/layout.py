@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 # What chat apps print beside a name or under a message: "Today at 3:41 PM", "12/03/2026 21:07", "21:07 ✓✓".
 TIMESTAMP = re.compile(
@@ -112,7 +113,7 @@ def _unwrapped(block: list[Line]) -> list[str]:
     """A line runs on unless it ends well short of the margin, or the colour changes, as after a name."""
     margin = max(line.width for line in block)
     passages = [block[0].text]
-    for above, line in zip(block, block[1:], strict=False):
+    for above, line in pairwise(block):
         next_word = line.width * (len(line.text.split()[0]) + 1) / len(line.text)
         flush_left = abs(above.left - line.left) < line.height / 2
         recoloured = math.dist(above.tint, line.tint) > _SAME_TINT

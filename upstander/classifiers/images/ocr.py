@@ -27,6 +27,7 @@ from upstander.classifiers.runtime import open_session
 # Lines are found in a shrunken copy, and read from the picture itself.
 _SEARCH_PIXELS = 200_000
 _SEARCH_SCALE = 0.42
+_MOST_ENLARGED = 1.6
 _CLOSE_ENOUGH = 0.8
 _CLOSER = 2
 _SURELY_ONE_LINE = 0.98
@@ -40,8 +41,8 @@ _MAX_LINE_WIDTH = 8_000
 # The model gives a character, a repeat of it or a blank for each step of this many pixels along a line.
 _STEP = 8
 # It needs half a megabyte for each step, so a long line is read in stretches.
-_STRETCH = 704
-_CONTEXT = 96
+_STRETCH = 576
+_CONTEXT = 64
 # Most type reads as well when narrowed, and the time goes with the width.
 _NARROWED = 0.85
 _CERTAIN = 0.95
@@ -52,14 +53,16 @@ _CLEARLY_BETTER = 1.2
 class Ocr:
     def __init__(self) -> None:
         self._finder = LineFinder()
-        self._reader = open_session(OCR_MODELS / "PP-OCRv6_rec_small.onnx")
+        self._reader = open_session(OCR_MODELS / "PP-OCRv6_rec_small.onnx", plan_memory=False)
         characters = self._reader.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = ["", *characters, " "]
 
     def read(self, frame: Image.Image) -> tuple[list[Line], int]:
         """The legible pieces of writing, and the frame's width when it is turned so that they are upright."""
         pixels = _bgr(frame)
-        scale = min(1, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (frame.width * frame.height))))
+        scale = min(
+            _MOST_ENLARGED, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (frame.width * frame.height)))
+        )
         boxes, faint = self._finder.find(pixels, scale)
         lines = [self._line(pixels, box) for box in boxes[:1]]
         if lines and (turns := self._turns(pixels, boxes[0], lines[0])):
@@ -75,7 +78,7 @@ class Ocr:
     def _look_closer(
         self, pixels: Pixels, scale: float, read: list[tuple[Box, Line]], faint: list[Box]
     ) -> list[Line]:
-        """Search again where the type is small, since there the shrunken copy loses words and merges lines."""
+        """Search again where the type is small: there the shrunken copy loses words and merges lines."""
         settled: list[tuple[Box, Line]] = []
         unsettled: list[tuple[Box, Line]] = []
         for box, line in read:
@@ -162,7 +165,7 @@ def _strip(pixels: Pixels, box: Box) -> Pixels:
 
 def _tint(strip: Pixels) -> tuple[float, float]:
     """The colour of the letters, taken to be the tenth of a strip that is least like the rest."""
-    colours = strip.reshape(-1, 3).astype(np.float32)
+    colours = strip[:, :: 1 + len(strip) // 16].reshape(-1, 3).astype(np.float32)
     unlike = abs(colours - np.median(colours, axis=0)).sum(axis=1)
     blue, green, red = colours[unlike >= np.quantile(unlike, 0.9)].mean(axis=0).tolist()
     return red - green, blue - green

@@ -12,7 +12,7 @@ _LEGIBLE_CONTRAST = 64
 
 
 def fitted_size(size: tuple[int, int], pixels: int) -> tuple[int, int]:
-    """The same shape with at most this many pixels. Area, not side, so that a long screenshot stays legible."""
+    """The same shape in at most this many pixels. Area, not side, keeps a long screenshot legible."""
     width, height = size
     scale = min(1.0, math.sqrt(pixels / (width * height)))
     return max(1, round(width * scale)), max(1, round(height * scale))

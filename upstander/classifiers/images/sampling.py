@@ -39,7 +39,7 @@ class _Frame:
 
 
 def sample(frames: Iterable[Image.Image]) -> list[Image.Image]:
-    """Look at every frame and keep the most distinct, in order, so that an insult shown once is among them."""
+    """Look at every frame and keep the most distinct, in order, so that an insult shown once is read."""
     kept: list[_Frame] = []
     for frame in map(_Frame.of, frames):
         if not any(frame.repeats(other) for other in kept):

@@ -43,7 +43,7 @@ def judge_picture(picture: Picture, words: Verdict) -> Verdict:
 
 
 def is_doubtful(verdict: Verdict) -> bool:
-    """Whether a moderator must see the picture before it is removed, however low the community's threshold."""
+    """Whether a moderator must see the picture before it is removed, whatever the community's threshold."""
     return verdict.score < CLEAREST
 
 
