@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from upstander.classifiers.model import MANIFEST, SHIPPED_MODEL, save_model
+from upstander.classifiers.manifest import MANIFEST
+from upstander.classifiers.model import SHIPPED_MODEL, save_model
 from upstander.classifiers.scorers.base import Progress, Rows, Scorer, Step
 from upstander.classifiers.training.corpus import Corpus
 from upstander.classifiers.training.curves import Curve, write_curves
