@@ -49,7 +49,7 @@ def run_scan(
             raise UpstanderError(f"No row of {file} has {split!r} in a split column. Leave out --split.")
         findings.incidents = replay.incidents
         if page_file:
-            page_file.write(render("scan.html", scan=findings).encode())
+            page_file.write(render("scan.html", scan=findings).encode(errors="replace"))
     if not as_json:
         show_summary(findings)
     for caveat in findings.caveats:
