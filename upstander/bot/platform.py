@@ -127,13 +127,14 @@ class Platform(Protocol):
         """Delete up to 100 messages. Those already gone count as deleted."""
 
     async def restraint(self, chat: Chat, member: Member) -> str:
-        """The member's present restrictions, in a form that `lift` can put back."""
+        """The member's present restrictions, in a form that `lift` can put back; empty for none."""
 
     async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None:
         """Never for ever, however late it is tried, and never shortening a mute that ends later."""
 
     async def lift(self, chat: Chat, member: Member, until: float, restraint: str) -> bool:
-        """If the timeout in force is the one that ends at `until`, put `restraint` back and return True."""
+        """If the timeout in force is the one that ends at `until`, put `restraint` back and return True.
+        Likewise if that timeout has run out and the platform dropped `restraint` with it."""
 
     async def ban(self, chat: Chat, member: Member, reason: str) -> None: ...
 

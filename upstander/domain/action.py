@@ -19,6 +19,8 @@ class Deed(StrEnum):
     REMOVE = "remove"
     TIME_OUT = "time out"
     LIFT = "lift"
+    RESTORE = "restore"
+    """Put back the restrictions that a timeout took the place of, once it has run out."""
     BAN = "ban"
     UNBAN = "unban"
     SLOW = "slow"

@@ -125,7 +125,7 @@ class DiscordPlatform:
 
     async def restraint(self, chat: Chat, member: Member) -> str:
         with self._in(chat) as guild:
-            return str(actions.timeout_end(await actions.find_member(guild, member)))
+            return str(actions.timeout_end(await actions.find_member(guild, member)) or "")
 
     async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None:
         with self._in(chat) as guild:

@@ -25,6 +25,7 @@ DEEDS: dict[Deed, Callable[[Errand], Awaitable[None]]] = {
     Deed.REMOVE: enforcing.remove,
     Deed.TIME_OUT: enforcing.time_out,
     Deed.LIFT: enforcing.lift,
+    Deed.RESTORE: enforcing.restore,
     Deed.BAN: enforcing.ban,
     Deed.UNBAN: enforcing.unban,
     Deed.SLOW: enforcing.slow,

@@ -38,6 +38,21 @@ async def lift(errand: Errand) -> None:
         await errand.platform.time_out(errand.chat, errand.member, max(ends), errand.reason)
 
 
+async def restore(errand: Errand) -> None:
+    """Not after a timeout that was lifted. A later one that is in force has its own restoring."""
+
+    def uninterrupted(work: Work) -> Action | None:
+        ours = work.store.outbox.get(errand.action.subject)
+        if ours is None or ours.outcome is not Outcome.DONE:
+            return None
+        last = work.store.outbox.in_force(work.community.id, Deed.TIME_OUT, ours.until - 1, errand.member.id)
+        return ours if ours in last and all(one.until <= work.now for one in last) else None
+
+    if (ours := await errand.read(uninterrupted)) is None:
+        raise NotNeededError
+    await errand.platform.lift(errand.chat, errand.member, ours.until, ours.memo or "")
+
+
 async def ban(errand: Errand) -> None:
     ordered = await errand.read(lambda work: work.store.outbox.of_case(errand.case(work).id))
     untold = any(one.deed is Deed.TELL and one.outcome is Outcome.PENDING for one in ordered)
@@ -75,4 +90,11 @@ async def _note_how_things_were(errand: Errand, look: Callable[[], Awaitable[str
     )
     earlier = [one.memo for one in ours if one.memo is not None and one.outcome is Outcome.DONE]
     memo = earlier[0] if earlier else await look()
-    await errand.write(lambda work: work.store.outbox.update([action], memo=memo))
+
+    def note(work: Work) -> None:
+        work.store.outbox.update([action], memo=memo)
+        if memo and action.deed is Deed.TIME_OUT:
+            later = Action(work.community.id, Deed.RESTORE, work.now, member=action.member, subject=action.id)
+            work.store.outbox.add(later, action.until)
+
+    await errand.write(note)
