@@ -35,6 +35,10 @@ class Verdicts(Queries):
         query = select(v.message).where(text(IN_ALBUM), v.community_id == community_id, v.album == album)
         return self._scalars(query.distinct())
 
+    def authors(self, community_id: int, limit: int) -> list[str]:
+        """Some of those who have written in a community."""
+        return self._scalars(select(v.author).where(v.community_id == community_id).distinct().limit(limit))
+
     def scoring(self, community_id: int, at_least: float, since: float, channel: str | None = None) -> int:
         """How many verdicts reached a score."""
         conditions = [text(NOTABLE), v.community_id == community_id, v.at >= since, v.score >= at_least]

@@ -12,11 +12,12 @@ from upstander.bot.platform import Platform
 from upstander.config.policy import Mode, Policy
 from upstander.domain.case import Attention
 from upstander.domain.community import Community
-from upstander.domain.message import Sender
+from upstander.domain.message import Member, Sender
 from upstander.domain.view import Block, Fact, Tone, View, say
 
 # The open cases that get a card at a new desk. The rest wait in the queue.
 CARDS_AT_SETUP = 10
+WRITERS_CHECKED = 30
 
 
 def greeting(platform: Platform) -> View:
@@ -92,7 +93,22 @@ async def _link(call: Call, code: str) -> View:
         )
     if right_of(await call.platform.standing(here, caller)) < Right.ADMIN:
         raise CommandError("Only an admin of both groups can link them.")
+    if call.inside and await _has_ordinary_members(call, community):
+        raise CommandError(
+            f"Someone who writes here is no moderator of {community.chat}, and would read its cards. "
+            "Remove them from this group, or use a new one."
+        )
     return await _set_desk(call, community, here.id, code)
+
+
+async def _has_ordinary_members(call: Call, community: Community) -> bool:
+    """A bot cannot list a group's members, so it goes by those it has heard there."""
+    authors = await call.read(lambda work: work.store.verdicts.authors(work.community.id, WRITERS_CHECKED))
+    for member in (Member(author) for author in authors if author.isdecimal()):
+        moderates = right_of(await standing_in(community, call.platform, member)) >= Right.MODERATOR
+        if not moderates and await call.standing(member):
+            return True
+    return False
 
 
 async def _set_desk(call: Call, community: Community, desk: str, code: str = "") -> View:
