@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from tests.stand_ins import reception
@@ -37,3 +39,15 @@ def notes(adapter):
 @pytest.fixture
 def club(adapter):
     return adapter.community()
+
+
+@pytest.fixture
+def webhook():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    return {"telegram_webhook_listen": address, "telegram_webhook_url": f"http://{address}/telegram"}
+
+
+@pytest.fixture(params=["polling", "webhook"])
+def way(request, webhook):
+    return webhook if request.param == "webhook" else {}

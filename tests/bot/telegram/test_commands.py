@@ -134,6 +134,18 @@ def test_a_member_who_never_started_the_bot_is_pointed_to_their_notice(adapter, 
     assert [(each.line, each.caller.id) for each in notes.invocations] == [("notice 12", bo.id)]
 
 
+def test_a_raid_does_not_fill_the_group_with_pointers(adapter, club):
+    def tell(raider):
+        raider.accepts_private_messages = False
+        adapter.tell(club.chat, Member(raider.id), say("Removed"), (club.id, Button("Read", 7, "notice 1")))
+
+    for _ in range(5):
+        tell(club.member("Raider"))
+    with pytest.raises(RefusedError, match="/appeal"):
+        tell(club.member("Raider"))
+    assert len(club.general.shown) == 5
+
+
 def test_a_link_that_the_bot_did_not_write_runs_nothing_unasked(club, notes):
     warning = club.owner.open(f"{BOT}?start={ABUSIVE.code}")
     assert "/abusive 12" in warning.text and notes.invocations == []

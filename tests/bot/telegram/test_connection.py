@@ -27,18 +27,6 @@ class Stalled(Notes):
         await super().receive(messages)
 
 
-@pytest.fixture
-def webhook():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    return {"telegram_webhook_listen": address, "telegram_webhook_url": f"http://{address}/telegram"}
-
-
-@pytest.fixture(params=["polling", "webhook"])
-def way(request, webhook):
-    return webhook if request.param == "webhook" else {}
-
-
 def test_an_update_is_confirmed_only_once_stored(stage, running, way):
     with running(stage, Stalled(), **way) as adapter:
         post = adapter.community().owner.say("hello")

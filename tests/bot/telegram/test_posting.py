@@ -79,6 +79,16 @@ def test_a_limit_on_cards_holds_up_neither_deletions_nor_other_chats(stage, runn
         assert posted(adapter, other, say("A card"))[1].text == "A card"
 
 
+def test_a_post_follows_a_migration_and_an_edit_cannot(adapter):
+    club = adapter.community(basic=True)
+    old, (message, _) = club.id, posted(adapter, club, say("Before"))
+    club.upgrade(announced=False)
+    adapter.post(old, say("After"), "nonce")
+    with pytest.raises(GoneError):
+        adapter.edit(old, message, say("Edited"))
+    assert [shown.text for shown in club.general.shown] == ["Before", "After"]
+
+
 def test_posting_where_the_bot_was_removed_says_so(adapter, club):
     club.kick_bot()
     with pytest.raises(RefusedError, match="not in that group"):

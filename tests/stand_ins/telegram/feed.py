@@ -18,8 +18,7 @@ class Feed:
         self.unconfirmed = deque()
         self.allowed = None
         self.webhook = None
-        self.webhook_statuses = []
-        self.last_id = 500_000
+        self.last_id = self.handed_out = 500_000
         self._lock = threading.Lock()
         self._waiting = self._listener = self._bringing = None
 
@@ -50,7 +49,9 @@ class Feed:
         if timeout:
             await self._wait(timeout)
         with self._lock:
-            return "[" + ",".join(text for _, text in itertools.islice(self.unconfirmed, limit)) + "]"
+            batch = list(itertools.islice(self.unconfirmed, limit))
+        self.handed_out = batch[-1][0] if batch else self.handed_out
+        return "[" + ",".join(text for _, text in batch) + "]"
 
     def interrupt(self, refusal=None):
         """End the poll that is waiting, as a rival poller or a timeout does."""
@@ -92,10 +93,11 @@ class Feed:
                 if not self.unconfirmed:
                     await self._wait(1)
                     continue
+                self.handed_out, update = self.unconfirmed[0]
                 with suppress(aiohttp.ClientError):
-                    async with session.post(webhook["url"], data=self.unconfirmed[0][1]) as response:
-                        self.webhook_statuses.append(response.status)
-                    if response.ok:
+                    async with session.post(webhook["url"], data=update) as response:
+                        taken = response.ok
+                    if taken:
                         self.unconfirmed.popleft()
                         continue
                 await asyncio.sleep(0.1)

@@ -74,7 +74,7 @@ class User(Person):
         names = ("caption", "caption_entities") if images else ("text", "entities")
         words = {name: value for name, value in zip(names, (text, entities), strict=True) if value}
         if not images:
-            return self.post(room, words | fields)
+            return self.post(room, words | fields, checked=getattr(reply_to, "checked", True))
         if len(images) > 1:
             fields["media_group_id"] = str(next_id())
         bodies = [fields | {"photo": self.stage.photo(image)} for image in images]
@@ -85,7 +85,7 @@ class User(Person):
     def post(self, room, fields, *, checked=True):
         room.chat.enter(self)
         post = Said(room, self, room.envelope() | self.signature(room.chat) | fields)
-        room.chat.messages[int(post.id)] = post
+        post.checked, room.chat.messages[int(post.id)] = checked, post
         room.chat.deliver("message", post.payload, checked)
         return post
 
@@ -103,9 +103,8 @@ class User(Person):
     def command(self, name, /, *, on=None, place=None, community=None, **options):
         room = place or (on.room if on else (community or self.home).general)
         text, entities = worded([f"/{name}", *options.values()])
-        return asking.command(
-            self, text, place=room, reply_to=on, **({"entities": entities} if entities else {})
-        )
+        entities.insert(0, {"type": "bot_command", "offset": 0, "length": units(text.split()[0])})
+        return asking.command(self, text, place=room, reply_to=on, entities=entities)
 
     def press(self, shown, label, *, answer=None):
         return asking.press(self, shown, label, answer)

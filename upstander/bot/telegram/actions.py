@@ -22,7 +22,7 @@ PAUSE_SECONDS = 5 * 60
 
 _FREE = ChatPermissions.all_permissions()
 _PERMISSIONS = tuple(_FREE.to_dict())
-_SILENT = ChatPermissions(**dict.fromkeys(_PERMISSIONS, False))
+_SILENT = ChatPermissions.de_json(dict.fromkeys(_PERMISSIONS, False))
 
 
 async def remove(client: Client, channel: str, messages: Sequence[str]) -> None:

@@ -2,16 +2,16 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
-from upstander.bot.platform import Reception, RefusedError, Slowing, TryLaterError
-from upstander.bot.telegram import actions, addresses, api, links, menus, polling, rights, webhook
+from upstander.bot.platform import GoneError, Reception, RefusedError, Slowing, TryLaterError
+from upstander.bot.telegram import actions, addresses, api, menus, polling, rights, webhook
 from upstander.bot.telegram.addresses import PLATFORM, Address
 from upstander.bot.telegram.api import Access, Client, Json
 from upstander.bot.telegram.conversation import Conversation
-from upstander.bot.telegram.drawing import Span, link_button, mention, written
 from upstander.bot.telegram.errors import MovedError, translated
 from upstander.bot.telegram.posting import Poster
 from upstander.bot.telegram.reading import Reader
@@ -23,6 +23,7 @@ from upstander.domain.standing import Standing
 from upstander.domain.view import Button, View
 from upstander.errors import UpstanderError
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -60,9 +61,10 @@ class TelegramPlatform:
         async with api.connected(self._host.access if self._host else Access.of(self._settings)) as client:
             await persistently(client.initialize)
             log.info("Connected to Telegram as @%s.", client.username)
+            taken = self._host.commands if self._host else None
             poster, reader = Poster(client), Reader()
-            conversation = Conversation(client, poster, reader, reception, self._host and self._host.commands)
-            updates = Updates(reception, reader, conversation, client.id)
+            conversation = Conversation(client, poster, reader, reception, taken)
+            updates = Updates(reception, reader, conversation, client.id, hosted=self._host is not None)
             self._session = _Session(client, poster, updates, reception)
             try:
                 await self._listen(self._session)
@@ -72,7 +74,7 @@ class TelegramPlatform:
                 self._session = None
 
     async def take(self, update: Json) -> bool:
-        """Store an update that the host received, and say whether it was a command or a press of ours."""
+        """Take an update that the host received, and say whether it was a command or a press of ours."""
         return await self._open.updates.handle([update])
 
     def serves(self, chat: Chat) -> bool:
@@ -90,8 +92,7 @@ class TelegramPlatform:
             return await rights.problems(client, chat)
 
     async def check_desk(self, chat: Chat, desk: str) -> None:
-        async with self._in(desk) as client:
-            await rights.check_desk(client, chat, desk)
+        await self._following(desk, lambda now_at: rights.check_desk(self._open.client, chat, now_at))
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         with translated():
@@ -101,12 +102,14 @@ class TelegramPlatform:
         return []
 
     async def post(self, channel: str, view: View, nonce: str) -> str:
-        async with self._in(channel):
-            return await self._open.poster.post(Address.of(channel), view, nonce)
+        return await self._following(channel, lambda now_at: self._open.poster.post(now_at, view, nonce))
 
     async def edit(self, channel: str, message: str, view: View) -> None:
-        async with self._in(channel):
-            await self._open.poster.edit(Address.of(channel), message, view)
+        try:
+            async with self._in(channel):
+                await self._open.poster.edit(Address.of(channel), message, view)
+        except MovedError:
+            raise GoneError("That was posted before the group became a supergroup.") from None
 
     async def tell(self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None) -> None:
         if member.kind is not Sender.PERSON or not member.id.isdecimal():
@@ -117,14 +120,7 @@ class TelegramPlatform:
             if pointer is None:
                 raise
             channel, button = pointer
-            # It notifies them without showing their name, which may be the offence, or the reason.
-            spans = (
-                mention(member, "You have a message"),
-                Span(" from the moderators. Only you can open it."),
-            )
-            async with self._in(channel) as client:
-                opening = link_button(button.label or "Open", links.link_to(client, button))
-                await self._open.poster.send(Address.of(channel), written(spans, opening))
+            await self._following(channel, lambda now_at: self._open.poster.point(now_at, member, button))
 
     async def remove(self, chat: Chat, channel: str, messages: Sequence[str], reason: str) -> None:
         async with self._in(channel) as client:
@@ -181,6 +177,14 @@ class TelegramPlatform:
         if self._session is None:
             raise TryLaterError("The bot is not connected to Telegram.")
         return self._session
+
+    async def _following(self, channel: str, call: Callable[[Address], Awaitable[T]]) -> T:
+        """Records keep a group's old id after it has become a supergroup."""
+        try:
+            async with self._in(channel):
+                return await call(Address.of(channel))
+        except MovedError as moved:
+            return await self._following(moved.new_id, call)
 
     @asynccontextmanager
     async def _in(self, channel: str) -> AsyncIterator[Client]:

@@ -10,7 +10,6 @@ from upstander.bot.telegram.conversation import Errand
 
 log = logging.getLogger(__name__)
 
-CONFIRM_SECONDS = 1
 LAST_SECONDS = 1
 RUNNING_LIMIT = 1000
 
@@ -20,8 +19,8 @@ class Errands:
         self._running: set[asyncio.Task[None]] = set()
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
-    async def run(self, errands: Sequence[tuple[int, Errand]]) -> None:
-        """Each comes with its caller. Returns once they are carried out, or have had a fair time to be."""
+    def start(self, errands: Sequence[tuple[int, Errand]]) -> list[asyncio.Future[None]]:
+        """Each comes with its caller. A future is done once its errand is carried out, answered or not."""
         carried_out: list[asyncio.Future[None]] = []
         for caller, errand in errands:
             if len(self._running) >= RUNNING_LIMIT:
@@ -32,8 +31,7 @@ class Errands:
             task = asyncio.create_task(_run(errand, turn, carried_out[-1]))
             self._running.add(task)
             task.add_done_callback(self._running.discard)
-        if carried_out:
-            await asyncio.wait(carried_out, timeout=CONFIRM_SECONDS)
+        return carried_out
 
     async def finish(self) -> None:
         if self._running:

@@ -17,13 +17,18 @@ from telegram.error import BadRequest
 from upstander.bot.platform import RefusedError
 from upstander.bot.telegram.addresses import Address
 from upstander.bot.telegram.api import Client, Json
-from upstander.bot.telegram.drawing import Drawing, draw
+from upstander.bot.telegram.drawing import Drawing, Span, draw, link_button, mention, written
 from upstander.bot.telegram.errors import NOT_STARTED, FloodError, ignoring, says
+from upstander.bot.telegram.links import link_to
 from upstander.bot.telegram.reading import Recent
-from upstander.domain.view import File, View
+from upstander.domain.message import Member
+from upstander.domain.view import Button, File, View
 
 UPLOAD_LIMIT = 50 * 10**6
 REMEMBERED = 1000
+# So that the bot does not answer a raid with a flood of its own.
+MOST_POINTERS, POINTER_PERIOD = 5, 5 * 60
+POINTER = " from the moderators. Only you can open it. Anyone can also appeal in a private chat with the bot."
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
@@ -33,6 +38,7 @@ class Poster:
         self._client = client
         self._uploaded: Recent[int] = Recent(REMEMBERED)
         """The files of posts that are not finished, so that another try does not send them again."""
+        self._pointed: Recent[list[float]] = Recent(REMEMBERED)
         self._silent_until: Recent[float] = Recent(REMEMBERED)
 
     async def post(self, address: Address, view: View, nonce: str) -> str:
@@ -61,6 +67,16 @@ class Poster:
                 **_placing(address),
             )
         return sent.message_id
+
+    async def point(self, address: Address, member: Member, button: Button) -> None:
+        """Offer a link to a notice. It shows neither the reason nor their name, which may be the offence."""
+        now, chat = time.monotonic(), str(address.chat)
+        lately = [at for at in self._pointed.get(chat) or () if at > now - POINTER_PERIOD]
+        if len(lately) >= MOST_POINTERS:
+            raise RefusedError(f"{NOT_STARTED} They can still send it /appeal.")
+        spans = (mention(member, "You have a message"), Span(POINTER))
+        await self.send(address, written(spans, link_button(button.label, link_to(self._client, button))))
+        self._pointed.put(chat, [*lately, now])
 
     async def edit(self, address: Address, posted: str, view: View) -> None:
         text, *files = posted.split(",")

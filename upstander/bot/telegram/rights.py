@@ -59,8 +59,7 @@ async def problems(client: Client, chat: Chat) -> list[str]:
     return found if Address.of(chat.id).in_supergroup else [*found, BASIC_GROUP]
 
 
-async def check_desk(client: Client, chat: Chat, desk: str) -> None:
-    address = Address.of(desk)
+async def check_desk(client: Client, chat: Chat, address: Address) -> None:
     if address.chat == int(chat.id):
         raise RefusedError("Members can read this group. Send the code in a private group of moderators.")
     place = await client.get_chat(address.chat)

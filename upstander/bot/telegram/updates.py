@@ -1,5 +1,6 @@
 """What each kind of update means to the bot, however it came."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 KEPT_SECONDS = 24 * 3600
 LAST_READ = "telegram:last read"
 NOTE_SECONDS = 600
+# A command is carried out before its update is confirmed, unless that would hold up messages for longer.
+COMMAND_SECONDS = 1
 
 News = Callable[[], Awaitable[None]]
 
@@ -32,7 +35,11 @@ class _Batch:
 
 
 class Updates:
-    def __init__(self, reception: Reception, reader: Reader, conversation: Conversation, own_id: int) -> None:
+    def __init__(
+        self, reception: Reception, reader: Reader, conversation: Conversation, own_id: int, *, hosted: bool
+    ) -> None:
+        """A host has confirmed its updates already, so making it wait would save none."""
+        self._hosted = hosted
         self.errands = Errands()
         self._reception, self._reader, self._conversation = reception, reader, conversation
         self._own_id = own_id
@@ -42,7 +49,8 @@ class Updates:
 
     async def handle(self, updates: Sequence[Any]) -> bool:
         """Returns once their messages are stored, and says whether any was a command or a press of ours."""
-        await self._note_reading()
+        if not self._hosted:
+            await self._note_reading()
         batch, asked = _Batch(), False
         for update in updates:
             try:
@@ -67,7 +75,10 @@ class Updates:
         return await self._hand_over(batch) or asked
 
     async def _hand_over(self, batch: _Batch) -> bool:
-        if batch.messages:
+        if self._hosted:
+            for message in batch.messages:
+                self._reception.hear(message)
+        elif batch.messages:
             await self._reception.receive(batch.messages)
         if self._gap:
             for chat in {
@@ -75,7 +86,9 @@ class Updates:
             }:
                 self._told_of_gap.add(chat.id)
                 await self._reception.missed(chat, *self._gap)
-        await self.errands.run(batch.errands)
+        carried_out = self.errands.start(batch.errands)
+        if carried_out and not self._hosted:
+            await asyncio.wait(carried_out, timeout=COMMAND_SECONDS)
         return bool(batch.errands)
 
     async def _note_reading(self) -> None:

@@ -1,0 +1,108 @@
+import asyncio
+import logging
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from telegram import Update
+from telegram.ext import Application, CommandHandler, ConversationHandler, TypeHandler
+
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.stage import eventually
+from tests.stand_ins.stages import stage_for
+from tests.stories.lines import HARMLESS, INSULT
+from upstander.errors import UpstanderError
+from upstander.plugins.telegram import attach
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "telegram_plugin.py"
+
+
+@pytest.fixture
+def stage():
+    with stage_for("telegram") as stage:
+        yield stage
+
+
+@pytest.fixture
+def application(stage, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("UPSTANDER_HOME", str(tmp_path))
+    return Application.builder().token(stage.token).base_url(f"{stage.server.url}/bot").build()
+
+
+def test_the_example_moderates_and_keeps_its_own_command_and_menus(stage, tmp_path):
+    host = {
+        "TELEGRAM_TOKEN": stage.token,
+        "TELEGRAM_API_URL": stage.server.url,
+        "UPSTANDER_HOME": str(tmp_path),
+    }
+    process = subprocess.Popen(
+        [sys.executable, EXAMPLE], env=os.environ | host, cwd=tmp_path, stderr=subprocess.PIPE, text=True
+    )
+    try:
+        stage.wait_connected()
+        club = stage.community("Chess club")
+        desk, bo = club.set_up(), club.member("Bo")
+        assert bo.command("help").text == "We play on Fridays at eight."
+        assert "/report" in bo.command("upstander_help").text
+
+        post = bo.say(INSULT)
+        club.owner.press(eventually(lambda: desk.shown, "a card")[0], "Abusive")
+        eventually(lambda: post.removed, "the removal")
+    finally:
+        process.send_signal(signal.SIGTERM)
+        log = process.communicate(timeout=60)[1]
+    assert (process.returncode, log, stage.menus) == (0, "", {})
+
+
+def test_the_host_hears_all_but_upstanders_own_commands_and_is_left_as_it_was(stage, application, tmp_path):
+    heard = []
+
+    async def hear(update, context):
+        heard.append(update.message and update.message.text)
+
+    def story():
+        club = stage.community("Chess club")
+        club.owner.say("/mode enforce")
+        assert "review" in club.owner.command("upstander_mode").text
+        assert "review" in club.owner.command("status").text
+        post = club.owner.say(HARMLESS)
+        eventually(lambda: HARMLESS in heard)
+        return post
+
+    def traces():
+        loggers = [logging.getLogger(name) for name in ("", "telegram", "telegram.Bot", "httpx")]
+        logs = [(each.level, each.handlers[:], each.filters[:]) for each in loggers]
+        return dict(application.handlers), application.post_init, application.post_shutdown, logs
+
+    async def host():
+        async with application:
+            await application.start()
+            before, tasks = traces(), asyncio.all_tasks()
+            plugin = attach(application)
+            await application.updater.start_polling(allowed_updates=Update.ALL_TYPES)
+            try:
+                post = await asyncio.to_thread(story)
+            finally:
+                await application.updater.stop()
+                await plugin.detach()
+                left = traces(), asyncio.all_tasks() - tasks
+                await application.stop()
+        assert left == (before, set())
+        return post
+
+    application.add_handler(TypeHandler(Update, hear))
+    talk = ConversationHandler([CommandHandler("mode", lambda *_: asyncio.sleep(0))], {}, [])
+    application.add_handler(talk, group=1)
+    post = asyncio.run(host())
+    assert heard == [None, "/mode enforce", HARMLESS]
+    assert BotProcess(tmp_path).sql("SELECT count(*) FROM verdicts WHERE message = ?", post.id) == [(1,)]
+
+
+def test_what_keeps_it_from_starting_is_raised(application, monkeypatch):
+    monkeypatch.setenv("UPSTANDER_SECRET_KEY", "short")
+    with pytest.raises(UpstanderError, match="key"):
+        asyncio.run(attach(application).start())
