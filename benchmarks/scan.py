@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,22 @@ def chat(texts: Sequence[str], size: int) -> Iterator[dict[str, object]]:
         }
 
 
+def measure(file: Path) -> tuple[float, float, float]:
+    """Seconds, seconds of CPU, and the peak in MB. A child's `ru_maxrss` would count its parent's peak too."""
+    command = [Path(sys.executable).with_name("upstander"), "scan", file]
+    environment = os.environ | {"UPSTANDER_HOME": str(file.parent)}
+    began, peak = os.times(), 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as scan:
+        while scan.poll() is None:
+            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{scan.pid}/status").read_text()):
+                peak = int(found[1])
+            time.sleep(0.1)
+    assert scan.returncode == 0
+    ended = os.times()
+    cpu = ended.children_user + ended.children_system - began.children_user - began.children_system
+    return ended.elapsed - began.elapsed, cpu, peak / 1024
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[30_000, 100_000])
@@ -45,17 +62,10 @@ def main() -> None:
         for size in sizes:
             with file.open("w") as lines:
                 lines.writelines(json.dumps(row) + "\n" for row in chat(texts, size))
-            command = [Path(sys.executable).with_name("upstander"), "scan", file]
-            began = time.perf_counter()
-            scan = subprocess.Popen(
-                command, stdout=subprocess.DEVNULL, env=os.environ | {"UPSTANDER_HOME": folder}
-            )
-            _, status, usage = os.wait4(scan.pid, 0)
-            assert status == 0
-            seconds, cpu = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+            seconds, cpu, megabytes = measure(file)
             print(
                 f"{size:,} messages: {seconds:.0f} s, {cpu:.0f} s of CPU ({1e6 * cpu / size:.0f} µs each), "
-                f"{usage.ru_maxrss / 1024:.0f} MB at most",
+                f"{megabytes:.0f} MB at most",
                 flush=True,
             )
     classifier, began = Classifier.load(), time.process_time()

@@ -54,7 +54,7 @@ class Scene:
             said = Text.assemble(
                 member_text(f"{line.author}{f' to {line.to}' if line.to else ''}:", "bold"),
                 " ",
-                member_text(line.text, "strike" if message.id in self._platform.removed else ""),
+                member_text(line.text),
                 (" (with a picture)" if line.picture else "", "italic"),
                 (" (removed)" if message.id in self._platform.removed else "", "red"),
             )

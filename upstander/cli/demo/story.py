@@ -68,6 +68,7 @@ async def _story(scene: Scene) -> View:
     )
 
     scene.heading("An insult in disguise")
+    scene.aside("In review mode, the default, nothing is removed until a moderator says so.")
     for card in await scene.chat(Line(JAX, "you are a w0rthless l o s e r and everyone hates you", to=SAM)):
         await scene.press(card, "abusive")
 
