@@ -34,7 +34,7 @@ def chat(texts: Sequence[str], size: int) -> Iterator[dict[str, object]]:
 
 
 def measure(file: Path) -> tuple[float, float, float]:
-    """Seconds, seconds of CPU, and the peak in MB. A child's `ru_maxrss` would count its parent's peak too."""
+    """Seconds, seconds of CPU, and the peak in MB. A child's `ru_maxrss` would count its parent's too."""
     command = [Path(sys.executable).with_name("upstander"), "scan", file]
     environment = os.environ | {"UPSTANDER_HOME": str(file.parent)}
     began, peak = os.times(), 0

@@ -48,7 +48,7 @@ def test_it_ends_with_a_retraining_that_changes_a_verdict_and_its_report(output,
     assert "Version 1 is live" in output
     assert decisions(output, f"the {SLANG} again") == ["allow", "review"]
     assert decisions(output, f"{SLANG} even mean") == ["allow"]
-    assert "Why: moderators here taught it" in output
+    assert "Learnt here: the base model alone gives" in output
     assert "Bot overturned: 1 of" in output
     (page,) = folder.glob("report/*.html")
     assert "Version 1 was promoted" in page.read_text()

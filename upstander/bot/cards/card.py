@@ -108,12 +108,13 @@ def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
     elif worst.basis is Basis.REPEAT:
         thing, ruling = "picture" if worst.picture else "words", "abusive" if worst.score else "not abusive"
         yield Fact("Why", f"a moderator has marked the same {thing} as {ruling}")
-    elif (base := worst.scores.get("base", 1.0)) < review <= worst.score and case.category != "profanity":
-        yield Fact("Why", f"moderators here taught it; the base model alone gives {base:.2f}")
     elif words:
         yield Fact("Why", f"these words weighed most: {', '.join(words)}")
     elif worst.score and case.category:
         yield Fact("Why", "the picture as a whole" if worst.picture else "the message as a whole")
+    base = worst.scores.get("base", 1.0)
+    if worst.basis is Basis.MODEL and base < review <= worst.score and case.category != "profanity":
+        yield Fact("Learnt here", f"the base model alone gives {base:.2f}")
     if case.is_open and worst.source in (Source.FORWARD, Source.EMBED, Source.PICTURE):
         yield "These may not be the member's own words: they could be showing what was done to them."
 
