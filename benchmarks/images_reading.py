@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from benchmarks.images_sets import arguments, pictures_in, read, rendered, sentences, share, table
 from upstander import Classifier
-from upstander.classifiers.images.verdict import judge_pictures
+from upstander.classifiers.images.verdict import judge_pictures, picture_decision
 
 
 def main():
@@ -17,7 +17,8 @@ def main():
     classifier = Classifier.load()
 
     def decide(file):
-        return judge_pictures(classifier, [read(file, options.cache)])[0].decision
+        picture = read(file, options.cache)
+        return picture_decision(picture, *judge_pictures(classifier, [picture]))
 
     texts = sentences(options.data, options.split, 300)
     pairs = defaultdict(list)

@@ -1,7 +1,8 @@
 """The models' verdicts on a message, as a community's own lessons and policy change them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from upstander.bot.lessons import Lessons
 from upstander.bot.wordlists import finder
@@ -58,6 +59,11 @@ class Judge:
         message = Message(community.chat, Channel(""), "", Member(""), 0, (Part(Source.OWN, text),))
         return self.judge(store, [(community, [Arrival(Letter(message, 0), 0, tuple(pictures))])])[0][0]
 
+    def explainer(self, store: Store, community: Community) -> Callable[[str], list[str]]:
+        """Gives the words that drove a text's score here. It needs the database no longer."""
+        model = self._lessons.model(store, community)
+        return partial(model.explain, self.classifier) if model else self.classifier.explain
+
     def _in_community(
         self,
         store: Store,
@@ -104,7 +110,7 @@ class Judge:
         adjusted = model.judge_pictures(self.classifier, read) if model else base
         for picture, by_base, verdict in zip(pictures, base, adjusted, strict=True):
             finding = _finding(
-                policy, Part(Source.PICTURE, picture.words), by_base, verdict, is_doubtful(by_base)
+                policy, Part(Source.PICTURE, picture.words), by_base, verdict, is_doubtful(picture, by_base)
             )
             finding = _with_blocked_words(policy, replace(finding, picture=replace(picture, views=b"")))
             if label := self._lessons.label_of(store, community, picture):

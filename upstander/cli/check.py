@@ -101,10 +101,13 @@ def _read_picture(path: Path, model: Path | None) -> "Picture":
 def _judge(classifier: "Classifier", text: str, picture: "Picture | None") -> Finding:
     """A picture and its caption are judged apart, and the worse one decides."""
     (verdict,) = classifier.classify([text])
+    decision = verdict.decision
     if picture:
-        from upstander.classifiers.images.verdict import judge_pictures, passages
+        from upstander.classifiers.images.verdict import judge_pictures, passages, picture_decision
+        from upstander.domain.judgement import SEVERITY
 
         (of_picture,) = judge_pictures(classifier, [picture])
+        decision = max(decision, picture_decision(picture, of_picture), key=SEVERITY.__getitem__)
         concern = max(verdict.concern, of_picture.concern)
         if of_picture.score >= verdict.score:
             verdict = of_picture
@@ -112,7 +115,7 @@ def _judge(classifier: "Classifier", text: str, picture: "Picture | None") -> Fi
                 passages(picture.words), key=lambda read: classifier.classify([read])[0].score, default=""
             )
         verdict = replace(verdict, concern=concern)
-    return Finding(verdict, classifier.explain(text), picture, verdict.decision)
+    return Finding(verdict, classifier.explain(text), picture, decision)
 
 
 def _judge_within(examiner: "Examiner", text: str, picture: "Picture | None") -> Finding:
@@ -129,6 +132,7 @@ def _judge_within(examiner: "Examiner", text: str, picture: "Picture | None") ->
     return replace(
         base,
         verdict=replace(base.verdict, score=worst.score, categories=categories),
+        driving_words=examiner.judge.explainer(*examiner.within)(worst.text),
         decision=judgement.decision,
         taught=f"{base.verdict.score:.2f} by the base model, changed by {cause}" if moved else "",
     )

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from upstander.errors import UpstanderError
+
 if TYPE_CHECKING:
     from upstander.domain.example import Example
 
@@ -23,8 +25,11 @@ def train(
     community: Annotated[
         str | None, typer.Option(metavar="NAME", help="Also learn from this community's stored labels.")
     ] = None,
+    images: Annotated[
+        bool, typer.Option("--images", help="Train the image network. Implied if every row has an `image`.")
+    ] = False,
 ) -> None:
-    """Build a text model from labelled examples. If it is stopped, the same command carries on."""
+    """Build a model from labelled examples. If a text model's run is stopped, the same command carries on."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from upstander.classifiers.scorers import base
@@ -35,6 +40,18 @@ def train(
     from upstander.classifiers.training.recipe import DEFAULT_RECIPE, read_recipe
     from upstander.classifiers.training.run import require_place, train_model
     from upstander.cli.terminal import console, notes
+    from upstander.storage.files.examples import read_examples
+
+    with notes.status("Reading the examples"):
+        rows = [example for path in files for example in read_examples(path)]
+    for_text = recipe or scorer or community
+    if images and for_text:
+        raise UpstanderError("--recipe, --scorer and --community are for text. Leave them out with --images.")
+    if images or (rows and not for_text and all(example.image for example in rows)):
+        from upstander.cli.train_images import train_images
+
+        train_images(rows, out)
+        return
 
     plan = read_recipe(recipe or DEFAULT_RECIPE)
     if scorer:
@@ -42,7 +59,7 @@ def train(
     scorers = new_scorers(plan)
     with notes.status("Reading the examples"):
         corpus = build_corpus(
-            [*_read(files, community), *(bundled_examples() if plan.bundled_examples else ())], plan
+            [*_texts(rows, community), *(bundled_examples() if plan.bundled_examples else ())], plan
         )
     require_place(out)
     notes.print(f"Learning from {len(corpus.train):,} examples, with {len(corpus.dev):,} held out.")
@@ -66,13 +83,12 @@ def train(
     console.print(f"To use it, set UPSTANDER_MODEL={out.resolve()}", soft_wrap=True)
 
 
-def _read(files: list[Path], community: str | None) -> "list[Example]":
+def _texts(rows: "list[Example]", community: str | None) -> "list[Example]":
     from upstander.admin.examples import stored_examples
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database
-    from upstander.storage.files.examples import read_examples
 
-    examples = [example for path in files for example in read_examples(path) if not example.image]
+    examples = [example for example in rows if not example.image]
     if community is None:
         return examples
     settings = load_settings()

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from upstander.classifiers.images.reader import PictureReader
 
 
+class ModelError(UnreadableImageError):
+    """The fault lies with the models, so the file may be read once they are mended."""
+
+
 def settle() -> None:
     """Keep to one core, give way to text, and never outlive the bot."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
@@ -38,8 +42,10 @@ def settle() -> None:
 def read(model: Path, data: bytes, cpu_seconds: float) -> Picture:
     try:
         reader = _reader(model)
+    except UpstanderError as error:
+        raise ModelError(str(error)) from None
     except Exception as error:
-        raise UnreadableImageError(f"The image models could not be loaded: {error}") from None
+        raise ModelError(f"The image models could not be loaded: {error}") from None
     try:
         with _heap().in_use(), _cpu_limit(cpu_seconds):
             return reader.read(data)

@@ -14,8 +14,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from upstander.classifiers.images.features import decode_features, encode_features
+from upstander.classifiers.manifest import checked_version
 from upstander.classifiers.normalise import normalise
+from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.runtime import open_session
+from upstander.errors import UpstanderError
 
 BACKBONE_FILE = "backbone.onnx"
 BELIEF_FILE = "belief.onnx"
@@ -25,6 +28,18 @@ BACKBONE_SIDE = 154
 # ImageNet's colours, which the backbone was trained to expect, on a scale of 255.
 _MEAN = np.array([123.675, 116.28, 103.53], np.float32)
 _DEVIATION = np.array([58.395, 57.12, 57.375], np.float32)
+
+
+class DamagedImageModelError(UpstanderError):
+    def __init__(self, folder: Path, fault: str) -> None:
+        remedy = "Restore it, reinstall Upstander or run `upstander train --images`"
+        super().__init__(f"Cannot use the image model in {folder}: {fault}. {remedy}.")
+
+
+def check_model(model: Path) -> None:
+    checked_version(model, DamagedImageModelError)
+    if not (model / HEAD_FILE).exists():
+        raise DamagedImageModelError(model, "it is a model of another kind")
 
 
 def count_words(words: str) -> Counter[str]:
@@ -60,13 +75,8 @@ class Head(msgspec.Struct, frozen=True):
         tfidf *= math.sqrt(len(pixels)) / (np.linalg.norm(tfidf) or 1)
         return np.concatenate([pixels, tfidf], dtype=np.float32)
 
-    def calibrated(self, chance: float) -> float:
-        return 1 / (1 + math.exp(-self.slope * log_odds(chance) - self.shift))
-
-
-def log_odds(chance: float) -> float:
-    chance = min(max(chance, 1e-6), 1 - 1e-6)
-    return math.log(chance / (1 - chance))
+    def calibrated(self, chances: NDArray[np.float32]) -> list[float]:
+        return list(sigmoid(self.slope * logit(chances) + self.shift).tolist())
 
 
 class BeliefNetwork:
@@ -75,5 +85,5 @@ class BeliefNetwork:
         self._session = open_session(model / BELIEF_FILE)
 
     def score(self, features: bytes, words: str) -> float:
-        [[[chance]]] = self._session.run(None, {"features": self._head.inputs(features, words)[None]})
-        return self._head.calibrated(float(chance))
+        [[chances]] = self._session.run(None, {"features": self._head.inputs(features, words)[None]})
+        return self._head.calibrated(chances)[0]

@@ -95,6 +95,8 @@ class ImageProcess:
             return picture
         try:
             picture = self._ask_child(data)
+        except child.ModelError:
+            raise
         except UnreadableImageError as error:
             self._remember(key, str(error))
             raise

@@ -9,7 +9,7 @@ from upstander.classifiers.images.decoding import decode
 from upstander.classifiers.images.fingerprint import Wording
 from upstander.classifiers.images.hashes import hash_views
 from upstander.classifiers.images.layout import Line, arrange
-from upstander.classifiers.images.network import Backbone, BeliefNetwork
+from upstander.classifiers.images.network import Backbone, BeliefNetwork, check_model
 from upstander.classifiers.images.ocr import Ocr
 from upstander.domain.picture import Picture
 
@@ -24,6 +24,7 @@ _PREVIEW_SIDE = 320
 
 class PictureReader:
     def __init__(self, model: Path) -> None:
+        check_model(model)
         self._ocr = Ocr()
         self._backbone = Backbone(model)
         self._network = BeliefNetwork(model)

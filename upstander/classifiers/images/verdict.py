@@ -8,12 +8,12 @@ from typing import Protocol
 import numpy as np
 
 from upstander.classifiers.images.layout import TIMESTAMP
-from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS
+from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS, Decision
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import CATEGORIES, Verdict
 
-# A screenshot may be a victim's evidence, so only words that score this much are removed unseen.
-CLEAREST = 0.95
+# A screenshot of a chat may be a victim's evidence, so it must score this much to be removed unseen.
+CLEAREST_CHAT = 0.95
 # The network must be this sure before it alone sends a picture to review.
 SURE_NETWORK = 0.9
 
@@ -42,9 +42,15 @@ def judge_picture(picture: Picture, words: Verdict) -> Verdict:
     return replace(words, score=score, scorers={**words.scorers, "image": picture.score})
 
 
-def is_doubtful(verdict: Verdict) -> bool:
+def is_doubtful(picture: Picture, verdict: Verdict) -> bool:
     """Whether a moderator must see the picture before it is removed, whatever the community's threshold."""
-    return verdict.score < CLEAREST
+    return verdict.score < (CLEAREST_CHAT if _is_chat(picture.words) else DEFAULT_THRESHOLDS.remove)
+
+
+def picture_decision(picture: Picture, verdict: Verdict) -> Decision:
+    """What the bot does with a picture at the default thresholds."""
+    held_back = verdict.decision is Decision.REMOVE and is_doubtful(picture, verdict)
+    return Decision.REVIEW if held_back else verdict.decision
 
 
 def judge_pictures(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
@@ -65,11 +71,14 @@ def judge_words(classifier: TextClassifier, pictures: Sequence[Picture]) -> list
 def passages(words: str) -> list[str]:
     """The texts to score: each bubble or caption without its time, and a few short ones together."""
     lines = [TIMESTAMP.sub("", line).strip() for line in words.splitlines()]
-    is_chat = any(TIMESTAMP.search(line) for line in words.splitlines())
     texts = [line for line in lines if _WORD.search(line)]
-    if texts and not is_chat and 1 < len(lines) <= _JOINED_PASSAGES:
+    if texts and not _is_chat(words) and 1 < len(lines) <= _JOINED_PASSAGES:
         texts.append(" ".join(lines))
     return texts
+
+
+def _is_chat(words: str) -> bool:
+    return any(TIMESTAMP.search(line) for line in words.splitlines())
 
 
 def _worst(verdicts: list[Verdict]) -> Verdict:

@@ -1,6 +1,10 @@
-"""The pretrained backbone, from Keras to the 8-bit ONNX file that a model ships with."""
+"""The pretrained backbone, from Keras to the 8-bit ONNX file that a model ships with.
+
+python -m upstander.classifiers.images.training.backbone FILE
+"""
 
 import math
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -33,3 +37,7 @@ def export_backbone(path: Path) -> None:
         exact.write_bytes(to_onnx(model))
         # Without the narrower range, 8-bit products overflow on processors that have only AVX2.
         quantize_dynamic(exact, path, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+
+
+if __name__ == "__main__":
+    export_backbone(Path(sys.argv[1]))

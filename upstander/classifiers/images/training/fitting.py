@@ -4,16 +4,17 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from upstander.classifiers.images.features import decode_features
-from upstander.classifiers.images.network import BELIEF_FILE, HEAD_FILE, Head, count_words, log_odds
+from upstander.classifiers.images.network import Head, count_words
 from upstander.classifiers.neural.belief import FEATURES, BeliefOptions, feature_lessons, fit_belief_network
+from upstander.classifiers.neural.fitting import Network
+from upstander.classifiers.odds import logit
 from upstander.classifiers.scorers.base import Progress, quiet
 
 OPTIONS = BeliefOptions(
@@ -21,8 +22,6 @@ OPTIONS = BeliefOptions(
 )
 _VOCABULARY = 1_000
 _MIN_PICTURES_WITH_WORD = 3
-# A handful of pictures needs more passes than a thousand to take the same number of steps.
-_MIN_STEPS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,18 +54,23 @@ def labels(samples: Sequence[Sample]) -> NDArray[np.float32]:
 
 
 def fit_network(
-    train: Sequence[Sample], dev: Sequence[Sample], folder: Path, progress: Progress = quiet
-) -> list[float]:
-    """Write the belief network and its head, calibrated on `dev`, and give the scores of `dev`."""
+    train: Sequence[Sample],
+    dev: Sequence[Sample],
+    progress: Progress = quiet,
+    options: BeliefOptions = OPTIONS,
+) -> tuple[Head, Network]:
+    """The belief network, and its head calibrated on `dev`."""
     head = fit_head(train)
-    epochs = max(OPTIONS.epochs, math.ceil(_MIN_STEPS / math.ceil(len(train) / OPTIONS.batch)))
-    lessons = feature_lessons(matrix(head, train), labels(train))
-    network = fit_belief_network(lessons, OPTIONS.model_copy(update={"epochs": epochs}), progress=progress)
+    network = fit_belief_network(
+        feature_lessons(matrix(head, train), labels(train)), options, progress=progress
+    )
+    odds = logit(network.probabilities({FEATURES: matrix(head, dev)}))
+    platt = LogisticRegression().fit(odds, labels(dev))
+    # A network that does worse than chance has learnt nothing, and must not be read backwards.
+    if platt.coef_[0, 0] <= 0:
+        return replace(head, slope=0.0, shift=float(logit(np.array(labels(dev).mean())))), network
+    return replace(head, slope=float(platt.coef_[0, 0]), shift=float(platt.intercept_[0])), network
 
-    chances = network.probabilities({FEATURES: matrix(head, dev)})[:, 0].tolist()
-    platt = LogisticRegression().fit([[log_odds(chance)] for chance in chances], labels(dev))
-    head = msgspec.structs.replace(head, slope=float(platt.coef_[0, 0]), shift=float(platt.intercept_[0]))
 
-    (folder / BELIEF_FILE).write_bytes(network.onnx)
-    (folder / HEAD_FILE).write_bytes(msgspec.json.encode(head))
-    return [head.calibrated(chance) for chance in chances]
+def scores(head: Head, network: Network, samples: Sequence[Sample]) -> list[float]:
+    return head.calibrated(network.probabilities({FEATURES: matrix(head, samples)})[:, 0])

@@ -1,0 +1,44 @@
+"""`upstander train --images`: build an image model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.progress import Progress, track
+
+from upstander.classifiers.images.limits import UnreadableImageError
+from upstander.classifiers.images.process import ImageProcess
+from upstander.classifiers.images.training.run import require_place, train_model
+from upstander.classifiers.images.training.samples import learnable
+from upstander.classifiers.runtime import import_keras
+from upstander.cli.terminal import console, member_text, notes
+from upstander.domain.example import Example
+from upstander.domain.picture import Picture
+
+
+def train_images(examples: Sequence[Example], out: Path) -> None:
+    chosen = learnable(examples)
+    import_keras()
+    require_place(out)
+    read = _read(chosen)
+    with Progress(console=notes) as bars:
+        bar = bars.add_task("Training the network", total=1)
+        figures = train_model(read, out, lambda step: bars.update(bar, completed=step.done))
+    console.print(
+        f"Learnt from {figures.learnt:,} pictures. On the {figures.held_out:,} held out, ROC AUC is "
+        f"{figures.auc:.2f}, and the network alone flags {figures.abusive_flagged:.0%} of the abusive ones "
+        f"and {figures.harmless_flagged:.0%} of the harmless."
+    )
+    console.print(f"Wrote the model to {out}.", soft_wrap=True)
+    console.print(f"To use it, set UPSTANDER_IMAGE_MODEL={out.resolve()}", soft_wrap=True)
+
+
+def _read(examples: Sequence[Example]) -> list[tuple[Example, Picture]]:
+    read = []
+    with ImageProcess() as process:
+        for example in track(examples, "Reading the pictures", console=notes):
+            assert example.image
+            try:
+                read.append((example, process.read_file(example.image)))
+            except UnreadableImageError as error:
+                notes.print(member_text(f"Left out {example.image}: {error}"), soft_wrap=True)
+    return read
