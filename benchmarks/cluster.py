@@ -1,4 +1,4 @@
-"""A gateway and workers on PostgreSQL and NATS, all on this machine: speed, and the CPU that each part uses."""
+"""A gateway and workers on PostgreSQL and NATS, all on this machine: speed, and each part's CPU."""
 
 import argparse
 import tempfile

@@ -6,6 +6,7 @@ import json
 import os
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -66,12 +67,12 @@ def retraining(bot, crowd, seconds, platform):
     for pid in family(bot.process.pid):
         for thread in Path(f"/proc/{pid}/task").iterdir():
             os.sched_setaffinity(int(thread.name), cores[-1:])
-    began = time.time()
-    with memory_watched(bot.process.pid) as memory:
-        community.owner.command("retrain")
+    began = time.monotonic()
+    community.owner.command("retrain")
+    with ThreadPoolExecutor() as thread:
+        done = thread.submit(eventually, lambda: bot.sql("SELECT 1 FROM models") and time.monotonic())
         during = latency(crowd, seconds)
-        finished = eventually(lambda: bot.sql("SELECT 1 FROM models") and time.time(), "the retraining")
-    return f"{during}; {LABELS:,} labels retrained within {finished - began:.0f} s, in {max(memory):.0f} MB in all"
+    return f"{during}; {LABELS:,} labels retrained in {done.result() - began:.0f} s"
 
 
 MEASURES = {
@@ -91,9 +92,8 @@ def main():
     options = parser.parse_args()
     traffic.ordinary()
     for name in options.measures:
-        with running(options.platform) as (bot, crowd, ready):
-            with memory_watched(bot.process.pid) as memory:
-                result = MEASURES[name](bot, crowd, options.seconds, options.platform)
+        with running(options.platform) as (bot, crowd, ready), memory_watched(bot.process.pid) as memory:
+            result = MEASURES[name](bot, crowd, options.seconds, options.platform)
         print(f"{name}: {result}\n  ready in {ready:.1f} s, at most {max(memory):.0f} MB", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""The life of a process that is the bot's own, as a plugin's is not: signals, the monitor, a patient start."""
+"""What a process of the bot's own has and a plugin has not: signals, the monitor and a patient start."""
 
 import asyncio
 import logging

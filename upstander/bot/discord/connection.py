@@ -14,7 +14,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import INTERNAL_API_VERSION, Route
 from yarl import URL
 
-from upstander.bot.discord.errors import BAD_TOKEN, translated
+from upstander.bot.discord.errors import BAD_TOKEN, noting_outages, translated
 from upstander.bot.platform import RefusedError, TryLaterError
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
@@ -74,6 +74,7 @@ class Client(discord.AutoShardedClient):
             chunk_guilds_at_startup=False,
             guild_ready_timeout=0.2,
             max_ratelimit_timeout=30,
+            http_trace=noting_outages(),
         )
         self.tree = discord.app_commands.CommandTree(self)
         self._pace = pace

@@ -1,5 +1,6 @@
 """Discord's failures, sorted into those worth another try and those that a person must mend."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -15,6 +16,8 @@ BAD_TOKEN = (
 )
 NOT_IN_SERVER = "The bot is not in that server any more. Invite it again."
 NO_CHANNEL = "That channel was deleted or is hidden from the bot. If cards went there, run /setup in another."
+
+log = logging.getLogger(__name__)
 
 
 class Code(IntEnum):
@@ -70,6 +73,18 @@ def ignoring(*codes: Code) -> Iterator[None]:
     except discord.HTTPException as error:
         if error.code not in codes:
             raise
+
+
+def noting_outages() -> aiohttp.TraceConfig:
+    """The library tries again after a server's error without a word, though it does log a rate limit."""
+
+    async def answered(_session: object, _context: object, answer: aiohttp.TraceRequestEndParams) -> None:
+        if answer.response.status >= 500:
+            log.warning("Discord is having trouble (HTTP %d). Trying again.", answer.response.status)
+
+    trace = aiohttp.TraceConfig()
+    trace.on_request_end.append(answered)
+    return trace
 
 
 def _sorted(error: discord.HTTPException) -> RefusedError | TryLaterError:

@@ -21,6 +21,7 @@ HOLD_SECONDS = 6
 # As long as Telegram itself keeps an update that nobody fetches.
 LIFETIME = DAY
 _NO_MORE = ("404", "408")
+_SILENCE = (OSError, nats.errors.NoServersError)
 _FULL = (10023, 10077)
 
 
@@ -34,7 +35,14 @@ class Stream:
 
     async def open(self, servers: list[str]) -> None:
         await self._client.connect(
-            servers, name="upstander", allow_reconnect=False, ping_interval=10, error_cb=_ignore
+            servers,
+            name="upstander",
+            allow_reconnect=False,
+            # The library would otherwise try for two minutes, and say nothing.
+            max_reconnect_attempts=1,
+            reconnect_time_wait=0,
+            ping_interval=10,
+            error_cb=_ignore,
         )
         self._jetstream = self._client.jetstream(timeout=ANSWER_SECONDS)
         # Creating a stream that exists changes nothing, but only if the operator has not retuned it.
@@ -126,7 +134,7 @@ def is_refusal(fault: Exception) -> bool:
 def cause(fault: Exception) -> str:
     if isinstance(fault, nats.js.errors.APIError):
         return fault.description or "JetStream is not switched on, or not ready"
-    return "it does not answer" if isinstance(fault, OSError) else str(fault).removeprefix("nats: ")
+    return "it does not answer" if isinstance(fault, _SILENCE) else str(fault).removeprefix("nats: ")
 
 
 def _consumer(queue: str) -> str:

@@ -1,0 +1,15 @@
+import pytest
+
+from tests.stand_ins.stages import stage_for
+
+
+@pytest.fixture
+def telegram():
+    with stage_for("telegram") as stage:
+        yield stage
+
+
+@pytest.fixture
+def discord():
+    with stage_for("discord") as stage:
+        yield stage

@@ -1,0 +1,80 @@
+"""Gateways and workers on real PostgreSQL and NATS servers."""
+
+import signal
+
+import pytest
+
+from tests.operations.watching import complaints, removed
+from tests.servers import PASSWORD, free_port
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.cluster import cluster
+from tests.stand_ins.crowd import INSULT, Crowd, small_talk
+from tests.stand_ins.stage import eventually
+
+
+def test_nothing_is_lost_or_doubled_when_a_worker_nats_and_postgresql_fall(
+    tmp_path, telegram, postgres, nats
+):
+    port = free_port()
+    webhook = {
+        "telegram_webhook_url": f"http://127.0.0.1:{port}/telegram",
+        "telegram_webhook_listen": f"127.0.0.1:{port}",
+        "telegram_webhook_secret": "only-telegram-knows",
+    }
+    with cluster(tmp_path, telegram, postgres, nats, gateways=[webhook]) as running:
+        crowd, (gateway,) = Crowd(telegram, members=10), running.gateways
+
+        def some_more_are_removed():
+            enough = sum(post.removed for post in crowd.posts) + 3
+            eventually(lambda: sum(post.removed for post in crowd.posts) >= enough, "more removals")
+
+        with crowd.talking(small_talk(), 30, pictures_a_second=0.1):
+            some_more_are_removed()
+            running.workers[0].stop(signal.SIGKILL)
+            some_more_are_removed()
+            for server, how, fault in (
+                (nats, signal.SIGKILL, "NATS"),
+                (postgres, signal.SIGQUIT, "the database"),
+            ):
+                server.stop(how)
+                try:
+                    eventually(lambda fault=fault: f"Cannot use {fault}" in gateway.log)
+                finally:
+                    server.start()
+                some_more_are_removed()
+        assert crowd.audit(running.sql)["pictures"]
+    assert len(complaints(gateway.log)) == 2
+    assert PASSWORD not in gateway.log + running.workers[1].log
+
+
+def test_each_gateway_acts_on_its_own_shard(tmp_path, discord, postgres, nats):
+    shards = [{"discord_shard_count": 2, "discord_shard_ids": shard} for shard in range(2)]
+    with cluster(tmp_path, discord, postgres, nats, workers=1, gateways=shards):
+        eventually(lambda: len(discord.gateway.connected) == 2, "both shards")
+        crowds = {}
+        while len(crowds) < 2:
+            crowd = Crowd(discord, communities=1, members=2)
+            crowds[(int(crowd.communities[0].id) >> 22) % 2] = crowd
+        removed(*(crowd.say(INSULT) for crowd in crowds.values()))
+        for crowd in crowds.values():
+            eventually(
+                lambda desk=crowd.desks[0]: any(INSULT in card.text for card in desk.shown), "the card"
+            )
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "said"),
+    [
+        (("worker",), {}, "set nats_url"),
+        (
+            ("run", "--gateway"),
+            {"telegram_token": "1:a", "telegram_api_url": "http://127.0.0.1:1"},
+            "set nats_url",
+        ),
+        (("worker",), {"nats_url": "nats://127.0.0.1:1"}, "PostgreSQL"),
+    ],
+)
+def test_half_a_cluster_is_refused(tmp_path, command, settings, said):
+    result = BotProcess(tmp_path, **settings).cli(*command)
+    assert result.returncode == 1
+    assert said in result.stderr

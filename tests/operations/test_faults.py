@@ -1,0 +1,137 @@
+"""One bot, on both platforms, meets one fault after another. Each gets a line in the log, and passes."""
+
+import sqlite3
+import sys
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from tests.operations.watching import failing, metric, moderated, one_line, removed
+from tests.servers import free_port
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.crowd import GREETING, INSULT, Crowd
+from tests.stand_ins.stage import eventually
+from tests.stand_ins.stages import PLATFORMS, stage_for
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with stage_for("discord") as discord, stage_for("telegram") as telegram:
+        home, address = tmp_path_factory.mktemp("bot"), f"127.0.0.1:{free_port()}"
+        with BotProcess(home, discord, telegram, monitor_listen=address) as bot:
+            stages = {"discord": discord, "telegram": telegram}
+            crowds = {name: Crowd(stage, communities=1) for name, stage in stages.items()}
+            yield SimpleNamespace(bot=bot, stages=stages, crowds=crowds)
+
+
+@pytest.fixture
+def bot(running):
+    """With nothing left to do from the test before."""
+    due = "SELECT count(*) FROM outbox WHERE outcome = 'pending'"
+    eventually(lambda: running.bot.sql(due) == [(0,)], "the outbox to empty")
+    return running.bot
+
+
+def insults(running):
+    return [crowd.say(INSULT) for crowd in running.crowds.values()]
+
+
+def test_health_and_metrics_say_what_has_happened(running, bot):
+    before = {
+        decision: metric(bot, "upstander_messages_total", decision=decision)
+        for decision in ("allow", "remove")
+    }
+    running.crowds["telegram"].say(GREETING)
+    removed(*insults(running))
+    eventually(lambda: metric(bot, "upstander_actions_total", deed="remove", outcome="done") >= 2)
+    assert metric(bot, "upstander_messages_total", decision="remove") == before["remove"] + 2
+    assert metric(bot, "upstander_messages_total", decision="allow") > before["allow"]
+    assert failing(bot) == set()
+    assert metric(bot, "upstander_up") == 4
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("status", [429, 502])
+def test_a_removal_outlasts_rate_limits_and_outages(running, bot, platform, status):
+    running.stages[platform].fail("remove", status)
+    with one_line(bot, "limit" if status == 429 else "502"):
+        moderated(running.crowds[platform])
+
+
+def test_polling_outlasts_an_outage(running, bot):
+    stage = running.stages["telegram"]
+    with one_line(bot, "Trying again"):
+        stage.fail("getUpdates", 503, times=3)
+        moderated(running.crowds["telegram"])
+        moderated(running.crowds["telegram"])
+        eventually(lambda: "Telegram answers again" in bot.log)
+
+
+def test_what_is_posted_while_the_gateway_is_down_is_judged(running, bot):
+    with one_line(bot, "The connection to Discord dropped"):
+        removed(
+            running.stages["discord"].gateway.drop(meanwhile=lambda: running.crowds["discord"].say(INSULT))
+        )
+
+
+def test_a_malformed_update_is_skipped(running, bot):
+    with one_line(bot, "from Telegram was unreadable"):
+        running.stages["telegram"].feed.send("message", {"chat": 7, "text": []}, checked=False)
+        moderated(running.crowds["telegram"])
+    with one_line(bot, "from Discord was unreadable"):
+        running.stages["discord"].gateway.send(None, "MESSAGE_CREATE", {"content": []})
+        moderated(running.crowds["discord"])
+
+
+def test_a_locked_database_is_waited_for(running, bot):
+    with one_line(bot, "database is locked") as logged:
+        with closing(sqlite3.connect(bot.home / "upstander.db", timeout=30)) as rival:
+            rival.execute("BEGIN IMMEDIATE")
+            posts = insults(running)
+            logged()
+            assert "database" in failing(bot)
+        removed(*posts)
+    eventually(lambda: not failing(bot), "good health")
+
+
+def test_a_database_that_has_gone_is_waited_for(running, bot):
+    with one_line(bot, "No such file") as logged:
+        (bot.home / "upstander.db").rename(bot.home / "elsewhere")
+        posts = insults(running)
+        logged()
+        (bot.home / "elsewhere").rename(bot.home / "upstander.db")
+        removed(*posts)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prlimit")
+def test_a_full_disk_is_waited_for(running, bot):
+    from resource import RLIMIT_FSIZE, prlimit
+
+    with one_line(bot, "disk") as logged:
+        # The kernel then refuses writes to the database, which is large, but not to the log, which is small.
+        usual = prlimit(bot.process.pid, RLIMIT_FSIZE)
+        prlimit(bot.process.pid, RLIMIT_FSIZE, (len(bot.log) + 1000, usual[1]))
+        posts = insults(running)
+        logged()
+        prlimit(bot.process.pid, RLIMIT_FSIZE, usual)
+        removed(*posts)
+
+
+def test_a_backup_is_made_and_restored_under_the_running_bot(running, bot):
+    crowd = running.crowds["telegram"]
+    backup = bot.cli("backup", "copy.db")
+    assert "secret.key" in backup.stdout
+    crowd.communities[0].owner.command("mode", mode="review")
+    assert "secret.key" in bot.cli("restore", "copy.db").stdout
+    moderated(crowd)
+
+
+def test_one_platform_failing_for_good_does_not_stop_the_other(running, bot):
+    stage = running.stages["telegram"]
+    with one_line(bot, "Telegram is not being moderated") as logged:
+        stage.token = "revoked"
+        stage.feed.interrupt()
+        logged()
+        moderated(running.crowds["discord"])
+    assert failing(bot) == {"telegram"}

@@ -1,0 +1,34 @@
+import re
+
+from tests.operations.watching import removed
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.crowd import INSULT, Crowd
+from tests.stand_ins.stage import eventually
+
+WORD = "marzipan"
+
+
+def test_no_token_or_message_reaches_the_log_even_at_debug_level_or_in_a_traceback(
+    tmp_path, discord, telegram
+):
+    key = "the secret key of this test"
+    with BotProcess(tmp_path, discord, telegram, log_level="debug", secret_key=key) as bot:
+        crowds = [Crowd(stage, communities=1, members=3) for stage in (discord, telegram)]
+        for stage, crowd in zip((discord, telegram), crowds, strict=True):
+            crowd.members[0].rename(f"Captain {WORD}")
+            stage.fail("remove", 500)
+            stage.fail("post", 429)
+            removed(crowd.members[0].say(f"{INSULT}, {WORD}"), crowd.show(f"{INSULT}, {WORD}"))
+            crowd.say(WORD, images=[WORD.encode()])
+            eventually(lambda desk=crowd.desks[0]: any(WORD in card.text for card in desk.shown), "a card")
+        telegram.feed.send("message", {"chat": WORD, "text": WORD}, checked=False)
+        discord.gateway.send(None, "MESSAGE_CREATE", {"channel_id": WORD, "content": WORD})
+
+        # A fault that nobody foresaw, whose exception quotes a member.
+        bot.sql(f"CREATE TRIGGER fault BEFORE INSERT ON cases BEGIN SELECT raise(ABORT, '{WORD}'); END")
+        crowds[1].say(f"{WORD}, {INSULT}")
+        eventually(lambda: re.search(r"line \d+, in .*IntegrityError", bot.log, re.DOTALL), "a traceback")
+
+    for secret in (WORD, "idiot", key, discord.token, telegram.token.partition(":")[2]):
+        assert secret not in bot.log
+    assert not [file for file in tmp_path.rglob("*") if file.is_file() and b"idiot" in file.read_bytes()]
