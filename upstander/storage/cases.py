@@ -50,6 +50,14 @@ class Cases(Queries):
     def among(self, ids: Collection[int]) -> list[Case]:
         return self._cases(select(cases).where(c.id.in_(ids)))
 
+    def holding(self, community_id: int, author: str, messages: Collection[tuple[str, str]]) -> list[Case]:
+        """The cases about any of a member's messages, each given by its channel and its id."""
+        e = evidence.c
+        theirs = select(e.case_id, e.channel, e.message).where(
+            e.community_id == community_id, e.author == author
+        )
+        return self.among({row[0] for row in self._rows(theirs) if (row[1], row[2]) in messages})
+
     def children(self, parent: Case) -> list[Case]:
         return self._cases(select(cases).where(c.parent_id == parent.id).order_by(c.id))
 

@@ -107,11 +107,12 @@ def at_issue(work: Work, incident: Case, up_to: int | None = None) -> list[Evide
 
 def punish(work: Work, incident: Case, pieces: list[Evidence], timeout: int) -> None:
     """Remove the messages. Each author gets one strike, unless one of the messages has given them one."""
-    children = work.store.cases.children(incident)
-    struck = {member for child in children for member in work.store.strikes.struck(child)}
     for member in authors(pieces):
         theirs = [piece for piece in pieces if piece.author.id == member.id]
-        sanctions.impose(work, incident, theirs, strike=member.id not in struck, timeout=timeout)
+        places = {(piece.channel, piece.message) for piece in theirs}
+        cases = work.store.cases.holding(work.community.id, member.id, places)
+        struck = any(member.id in work.store.strikes.struck(case) for case in cases)
+        sanctions.impose(work, incident, theirs, strike=not struck, timeout=timeout)
 
 
 def settle_children(work: Work, incident: Case, covered: Collection[Evidence]) -> list[Case]:
