@@ -120,6 +120,11 @@ class Outbox(Queries):
         )
         return list(dict.fromkeys(self._scalars(told.order_by(o.id.desc()).limit(limit))))
 
+    def told(self, community_id: int, member: str, since: float) -> list[Action]:
+        """The recent notices that reached a member."""
+        theirs = (o.community_id == community_id, o.deed == Deed.TELL, o.member == member)
+        return self._where(*theirs, o.outcome == Outcome.DONE, o.created_at >= since)
+
     def last_due(self, community_id: int, deed: Deed) -> Action | None:
         """The latest action of a kind that is about no member."""
         latest = select(func.max(o.id)).where(o.community_id == community_id, o.deed == deed, o.member == "")

@@ -5,19 +5,25 @@ from upstander.bot.cards.dossier import Dossier
 from upstander.bot.cards.originals import originals
 from upstander.bot.casework.work import Work
 from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
-from upstander.domain.action import Deed, Occasion, Outcome
-from upstander.domain.case import State
+from upstander.config.policy import MINUTE
+from upstander.domain.action import Action, Deed, Occasion, Outcome
+from upstander.domain.case import Case, State
 from upstander.domain.view import Button, Tone, View
 
 # How long a notice waits for the sanctions that it is to tell of.
 PATIENCE_SECONDS = 120
+# A flood of abuse must not become a flood of private messages, which the platforms treat as spam.
+MOST_NOTICES, NOTICE_PERIOD = 5, 10 * MINUTE
 
 
 async def tell(errand: Errand) -> None:
     member, occasion = errand.member, Occasion(errand.action.memo or "")
 
     def draw(work: Work) -> tuple[Dossier, View | None]:
-        dossier = Dossier.of(work, errand.case(work))
+        case, since = errand.case(work), errand.action.created_at - NOTICE_PERIOD
+        if _is_one_too_many(errand.action, case, work.store.outbox.told(work.community.id, member.id, since)):
+            raise NotNeededError
+        dossier = Dossier.of(work, case)
         strikes = work.store.strikes.live(work.community.id, member.id, work.now)
         return dossier, notices.notice(dossier, member, occasion, len(strikes))
 
@@ -35,6 +41,13 @@ async def tell(errand: Errand) -> None:
         channel = case.parties.channel.id if case.parties.channel else errand.chat.id
         pointer = channel, Button("Read why, or appeal", case.community_id, f"notice {case.id}")
     await errand.platform.tell(errand.chat, member, view, pointer)
+
+
+def _is_one_too_many(notice: Action, case: Case, recent: list[Action]) -> bool:
+    """What a moderator decided is always told, but once for a ruling that covers several cases."""
+    if notice.memo == Occasion.SANCTIONED:
+        return case.is_open and len(recent) >= MOST_NOTICES
+    return any((one.memo, one.created_at) == (notice.memo, notice.created_at) for one in recent)
 
 
 async def repost(errand: Errand) -> None:
