@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, select, text
 
 from upstander.config.policy import DAY, WEEK
 from upstander.config.settings import Settings
@@ -62,10 +62,16 @@ class Erasure(Queries):
         self._change(labels.update().where(members_own, past).values(sealed=None))
         # A case outlives its evidence as a line in a member's history, and while its strike counts.
         struck = select(strikes.c.id).where(strikes.c.case_id == cases.c.id, strikes.c.expires_at > now)
+        # Its card quotes the evidence until it has been drawn again without it.
+        quoted = select(evidence.c.id).where(evidence.c.case_id == cases.c.id, evidence.c.sealed.is_not(None))
+        busy = select(tables.outbox.c.id).where(tables.outbox.c.case_id == cases.c.id, text(tables.PENDING))
         history = max(settings.label_days, settings.evidence_days) * DAY
         sent = tables.outbox.c.case_id.is_(None) & (tables.outbox.c.created_at < now - WEEK)
         for table, ended in (
-            (cases, (cases.c.opened_at < now - history) & ~struck.exists()),
+            (
+                cases,
+                (cases.c.opened_at < now - history) & ~(struck.exists() | quoted.exists() | busy.exists()),
+            ),
             (remarks, remarks.c.at < now - WINDOW),
             (uploads, uploads.c.evidence_id.is_(None) & (uploads.c.at < now - DAY)),
             (tables.inbox, tables.inbox.c.received_at < now - settings.evidence_days * DAY),
