@@ -114,7 +114,9 @@ class Judge:
             )
             finding = _with_blocked_words(policy, replace(finding, picture=replace(picture, views=b"")))
             if label := self._lessons.label_of(store, community, picture):
-                finding = _as_repeat(finding, label.abusive, label.origin is Origin.BESIDE)
+                # The models' doubt is about their own score, and a moderator has seen this very picture.
+                known = replace(finding, doubtful=False)
+                finding = _as_repeat(known, label.abusive, label.origin is Origin.BESIDE)
             findings.append(finding)
         return findings
 
