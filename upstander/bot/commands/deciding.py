@@ -8,7 +8,13 @@ from upstander.bot.cards.originals import originals
 from upstander.bot.casework import appeals, rulings
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Audience, Command, Right
-from upstander.bot.commands.cases import CASE, card_button, find_case, require_impartial
+from upstander.bot.commands.cases import (
+    CASE,
+    card_button,
+    find_case,
+    require_impartial,
+    require_may_take_back,
+)
 from upstander.config.policy import HOUR
 from upstander.domain.action import Deed, Outcome
 from upstander.domain.case import Case, CaseKind, State
@@ -52,7 +58,9 @@ async def dismiss(call: Call, case: int) -> View:
 
 async def grant(call: Call, case: int) -> View:
     def hear(work: Work) -> View:
-        appeal = appeals.grant(work, _impartial(call, work, case, CaseKind.APPEAL), call.caller.member)
+        appeal = _impartial(call, work, case, CaseKind.APPEAL)
+        require_may_take_back(call, appeals.appealed(work, appeal))
+        appeal = appeals.grant(work, appeal, call.caller.member)
         return _offering_repost(
             call, work, appeals.appealed(work, appeal) or appeal, "is taken back on appeal"
         )
@@ -73,6 +81,7 @@ async def undo(call: Call, case: int | None = None) -> View:
         if not (number := case or (latest and latest.id)):
             raise CommandError("You have made no decision to undo. For someone else's, try: /undo 12")
         found = _impartial(call, work, number)
+        require_may_take_back(call, found)
         if found.kind is CaseKind.SANCTION and found.state is State.OVERTURNED:
             raise CommandError(f"Case {number} has been taken back already.")
         undone = appeals.undo(work, found) if found.kind is CaseKind.APPEAL else rulings.undo(work, found)

@@ -10,6 +10,7 @@ from upstander.bot.casework.exhibits import note
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Argument, Command, Kind, Right
 from upstander.bot.commands.browsing import MEMBER
+from upstander.bot.commands.cases import require_may_take_back
 from upstander.config.policy import DAY
 from upstander.domain.action import Deed, Occasion
 from upstander.domain.case import Case, CaseKind, Parties, State
@@ -68,6 +69,7 @@ async def pardon(call: Call, member: Member) -> View:
             raise CommandError(f"{member} has no live strike, and no timeout or ban from the bot.")
         cases = store.cases.among(ids)
         for case in cases:
+            require_may_take_back(call, case)
             sanctions.take_back(work, case, member)
             work.save(replace(case, state=State.OVERTURNED) if case.kind is CaseKind.SANCTION else case)
         sanctions.tell(work, cases[-1], member, Occasion.TAKEN_BACK)

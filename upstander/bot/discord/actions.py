@@ -76,6 +76,11 @@ async def time_out(guild: discord.Guild, member: Member, until: float, reason: s
 
 async def lift(guild: discord.Guild, member: Member, until: float, earlier_end: float) -> bool:
     found = await find_member(guild, member)
+    if found is None and until > time.time():
+        raise RefusedError(
+            "They are not in the server, and Discord keeps the timeout for them. If they come back before it "
+            "ends, lift it then."
+        )
     if found is None or not _is_ours(timeout_end(found), until):
         return False
     permissions.require(guild, ("moderate_members",))
