@@ -2,13 +2,12 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from upstander.bot.cards.dossier import Dossier
 from upstander.bot.cards.outcomes import outcomes
 from upstander.bot.cards.wording import ERASED, gist, quotes, spoken, topic, when, who
 from upstander.bot.platform import Platform
-from upstander.classifiers.classifier import Classifier
 from upstander.domain.action import Deed, Outcome
 from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
 from upstander.domain.community import local_time
@@ -25,13 +24,13 @@ CONCERN_ADVICE = (
 )
 
 
-async def draw_card(dossier: Dossier, platform: Platform, classifier: Classifier) -> View:
+async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str], list[str]]) -> View:
     """The words that drove the score are worked out here, so only for cases that someone looks at."""
     about = dossier.appealed or dossier
     explains = (
         about.case.kind not in (CaseKind.INCIDENT, CaseKind.CONCERN) and about.worst.basis is Basis.MODEL
     )
-    words = await asyncio.to_thread(classifier.explain, about.worst.text) if explains else []
+    words = await asyncio.to_thread(explain, about.worst.text) if explains else []
     case, preview = dossier.case, about.pictures[:1]
     adult = bool(case.parties.channel and case.parties.channel.adult)
     return View(

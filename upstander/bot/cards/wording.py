@@ -90,10 +90,11 @@ def excerpt(text: str, limit: int, around: str = "") -> str:
 
 
 def gist(piece: Evidence, limit: int = 150) -> str:
+    """On one line, so that a message cannot put words in another member's mouth in a timeline."""
     if not piece.statement:
         return "(erased)"
     own = (part.text for part in piece.statement.parts if part.source is not Source.QUOTE)
-    return clip(piece.worst.text or " ".join(own), limit) or "(no text)"
+    return clip(" ".join((piece.worst.text or " ".join(own)).split()), limit) or "(no text)"
 
 
 def sensitivity_of(thresholds: Thresholds) -> str:

@@ -63,7 +63,8 @@ async def dismiss_all(call: Call, case: int) -> View:
 
 async def show_case(call: Call, case: int) -> View:
     dossier = await call.read(lambda work: Dossier.of(work, find_case(work, case)))
-    return await draw_card(dossier, call.platform, call.services.judge.classifier)
+    explain = await call.read(lambda work: call.services.judge.explainer(work.store, work.community))
+    return await draw_card(dossier, call.platform, explain)
 
 
 async def history(call: Call, member: Member) -> View:
@@ -79,7 +80,7 @@ async def history(call: Call, member: Member) -> View:
         lines = [one_line(case, work.now) for case in cases[:PAGE]] or ["No case has been about them."]
         lines += ["There are earlier cases too."] if cases[PAGE:] else []
         blocks: tuple[Block, ...] = (
-            Fact("Live strikes", f"{len(strikes)}: {expiring}" if strikes else "none"),
+            Fact("Live strikes", f"{len(strikes)} ({expiring})" if strikes else "none"),
             *lines,
         )
         return View(f"History of {who(named)}", blocks, case_buttons(cases[:PAGE]))

@@ -11,12 +11,12 @@ from upstander.domain.retraining import Level, level_of
 from upstander.domain.view import Block, Fact, Tone, View
 
 MODES = {
-    Mode.REVIEW: "review: moderators get cards, and the bot removes nothing by itself",
-    Mode.ENFORCE: "enforce: the clearest abuse is removed at once, and moderators get cards",
+    Mode.REVIEW: "review (moderators get cards, and the bot removes nothing by itself)",
+    Mode.ENFORCE: "enforce (the clearest abuse is removed at once, and moderators get cards)",
 }
 LEVELS = {
-    Level.SCORES: "scores: from decisions and your own examples, not from members' words",
-    Level.CONTENT: "content: also from the words and pictures of judged messages",
+    Level.SCORES: "scores (from decisions and your own examples, not from members' words)",
+    Level.CONTENT: "content (from decisions, and the words and pictures of judged messages)",
 }
 
 

@@ -139,7 +139,7 @@ COMMANDS = (
         Right.ADMIN,
         rollback,
         (Argument("version", "Its number, or 0 for the base model alone", Kind.NUMBER, required=False),),
-        example="rollback 2",
+        example="/rollback 2",
     ),
     Command("label", "Label a few messages that the bot was unsure of", Right.MODERATOR, label),
     Command(

@@ -50,7 +50,7 @@ async def record(call: Call) -> View:
         strikes = store.strikes.live(here, member.id, work.now)
         ends = ", ".join(f"until {when(work.policy, end)}" for end in strikes.values())
         blocks: list[Block] = [
-            Fact("Live strikes", f"{len(strikes)}: {ends}" if strikes else "none"),
+            Fact("Live strikes", f"{len(strikes)} ({ends})" if strikes else "none"),
             Fact("Pieces of your content kept as evidence", str(store.evidence.kept_of(here, member.id))),
             Fact("Labels made from your messages", str(store.labels.count(here, member.id))),
         ]

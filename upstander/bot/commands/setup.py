@@ -21,11 +21,7 @@ WRITERS_CHECKED = 30
 
 
 def greeting(platform: Platform) -> View:
-    where = (
-        "here, and follow its steps"
-        if platform.links_by_code
-        else "in a channel that only moderators can read"
-    )
+    where = "here" if platform.links_by_code else "in a channel that only moderators can read"
     return View(
         "Upstander is here",
         (
@@ -125,7 +121,7 @@ async def _set_desk(call: Call, community: Community, desk: str, code: str = "")
             community.id, desk=desk, desk_problem="", keeper=call.caller.member.id, left_at=None
         )
         work = replace(work, community=store.communities.lock(community.id) or community)
-        call.record(work, f"Cards go to {desk}.")
+        call.record(work, f"Cards go to {call.invocation.channel}.")
         for case in store.cases.queue(community.id, CARDS_AT_SETUP):
             if case.card_desk != desk:
                 attention.summon(work, replace(case, attention=Attention.CARD))

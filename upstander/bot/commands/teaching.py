@@ -47,7 +47,9 @@ async def check(call: Call, text: str) -> View:
                 Fact("Why", "it holds a blocked word" if blocked else "a moderator has judged the same words")
             )
         elif judgement.decision is not Decision.ALLOW:
-            blocks.append(Fact("Why", "; ".join([spoken(worst.category), *judge.classifier.explain(text)])))
+            blocks.append(Fact("Kind", spoken(worst.category)))
+            if words := judge.explainer(work.store, work.community)(text):
+                blocks.append(Fact("Why", f"these words weighed most: {', '.join(words)}"))
         if judgement.at_risk:
             blocks.append("Moderators would be told that the writer may be at risk.")
         return say(*blocks)

@@ -80,7 +80,8 @@ async def _blank(errand: Errand, case: Case, why: str) -> None:
 
 
 async def _drawn(errand: Errand, dossier: Dossier) -> View:
-    return await draw_card(dossier, errand.platform, errand.services.judge.classifier)
+    explain = await errand.read(lambda work: errand.services.judge.explainer(work.store, work.community))
+    return await draw_card(dossier, errand.platform, explain)
 
 
 async def _with_context(errand: Errand, dossier: Dossier) -> Dossier:
