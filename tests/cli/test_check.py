@@ -7,6 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from upstander.cli.check import Finding, show
+from upstander.config.thresholds import Decision
 from upstander.domain.verdict import CATEGORIES, Verdict
 
 INSULT = "you are a stupid worthless idiot"
@@ -42,7 +43,7 @@ def test_json_from_standard_input_is_the_verdict_that_python_gives(check, classi
 
 @pytest.mark.parametrize(("concern", "pointed_out"), [(0.9, True), (0.1, False)])
 def test_a_writer_at_risk_is_pointed_out(capsys, concern, pointed_out):
-    show(Finding(Verdict(0.1, {}, concern=concern), [], None))
+    show(Finding(Verdict(0.1, {}, concern=concern), [], None, Decision.ALLOW))
     assert ("at risk" in capsys.readouterr().out) is pointed_out
 
 

@@ -13,12 +13,12 @@ from upstander.classifiers.community.reading import BaseModel, Reading
 from upstander.domain.label import Origin
 
 # How many harmless messages are taken to go with each abusive one that the base model passed.
-_UNSEEN = {Origin.REPORTED: 6.0, Origin.WRITTEN: 3.0, Origin.FLAGGED: 2.0, Origin.IMPORTED: 1.0}
+_UNSEEN = {Origin.REPORTED: 8.0, Origin.WRITTEN: 3.0, Origin.FLAGGED: 2.0, Origin.IMPORTED: 1.0}
 _PASSED_BELOW = 0.5
 _QUIET_BELOW = 0.15
 _MOST_STAND_INS = 1200
 _HEAVIEST = 3.0
-_PIECE_WORDS = (4, 7, 12)
+_PIECE_WORDS = (5, 12, 24)
 
 
 def shows_the_line(lesson: Lesson, review: float) -> bool:

@@ -18,10 +18,13 @@ from upstander.classifiers.community.reading import Array, BaseModel
 from upstander.classifiers.community.sentences import sentences
 from upstander.classifiers.community.slang import Slang
 from upstander.classifiers.community.wording import Wording, closely_read
+from upstander.domain.label import Origin
 from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Confusion
 
 # Past this many, the encoder would take too long over them, and n-grams have enough to go by.
 _MOST_EMBEDDED = 2500
+# A part that goes too far for the fixed sentences is tried at less than its full strength.
+_STRENGTHS = (1.0, 0.8, 0.6, 0.4)
 _FEWEST_PICTURES = 2 * FEWEST_OF_EACH
 
 Fit = Callable[[CommunityModel, Sequence[Lesson]], CommunityModel]
@@ -69,7 +72,7 @@ def fit_candidate(
     unseen = np.array([lesson.family not in seen for lesson in fitting.lessons], bool)
     judges = list(compress(fitting.lessons, unseen))
     old, new = gate.scores_of(live or CommunityModel(), judges, fitting.embed), fitting.held_out[unseen]
-    if gate.is_better(judges, new, old, review) and fitting.plain.passed_by(fitting.model):
+    if gate.is_better(judges, new, old, review, proven=bool(live)) and fitting.plain.passed_by(fitting.model):
         outcome = Outcome.BETTER
     elif not balanced or len(lessons) < FEWEST_LABELS:
         return Candidate(fitting.model, Outcome.TOO_FEW, counts[True], counts[False])
@@ -132,29 +135,41 @@ class _Fitting:
             # A screenshot that is abusive for its words would teach that screenshots are.
             return bool(one.sight) and not (one.abusive and one.reading.score >= self._review)
 
-        self._try(calibrate, shows_line, FEWEST_LABELS)
-        self._try(weigh_words, lambda one: _has_text(one) and one.label_id not in explained, FEWEST_LABELS)
+        self._try(calibrate, shows_line, FEWEST_LABELS, _STRENGTHS)
+        self._try(
+            weigh_words,
+            lambda one: _has_text(one) and one.label_id not in explained,
+            FEWEST_LABELS,
+            _STRENGTHS,
+        )
         self._try(lambda model, some: replace(model, pixels=Pixels.fit(some)), has_pixels, _FEWEST_PICTURES)
         bold = self._scores([replace(twin, may_remove=True) for twin in self._twins])
         self.model = replace(self.model, may_remove=gate.may_remove(self.lessons, bold))
 
-    def _try(self, fit: Fit, uses: Callable[[Lesson], bool], fewest: int = 0) -> None:
+    def _try(
+        self, fit: Fit, uses: Callable[[Lesson], bool], fewest: int = 0, strengths: Sequence[float] = ()
+    ) -> None:
         """Fit a part on the lessons that it uses, and keep it if it does better on them when held out."""
         used = np.array([uses(lesson) for lesson in self.lessons], bool)
         lessons, fold_of = list(compress(self.lessons, used)), folds(self.lessons)[used]
         counts = tally(lessons).values()
-        if fewest and (sum(counts) < fewest or min(counts) < FEWEST_OF_EACH):
+        # Reports of abuse come without the harmless messages that resemble them, so they make up no numbers.
+        reports = sum(one.abusive and one.origin is Origin.REPORTED for one in lessons if not one.sight)
+        if fewest and (sum(counts) - reports < fewest or min(counts) < FEWEST_OF_EACH):
             return
         if len(set(fold_of)) < 2:
             return
         twins = [fit(twin, list(compress(lessons, fold_of != k))) for k, twin in enumerate(self._twins)]
-        scores = self._scores(twins)
-        if not gate.is_better(lessons, scores[used], self.held_out[used], self._review):
-            return
-        model = fit(self.model, lessons)
-        if self.plain.passed_by(model):
-            self.model, self._twins, self.held_out = model, twins, scores
-        else:
+        whole = None
+        for strength in strengths or [self.model.strength]:
+            twins = [replace(twin, strength=strength) for twin in twins]
+            scores = self._scores(twins)
+            if not gate.is_better(lessons, scores[used], self.held_out[used], self._review):
+                return
+            whole = replace(whole or fit(self.model, lessons), strength=strength)
+            if self.plain.passed_by(whole):
+                self.model, self._twins, self.held_out = whole, twins, scores
+                return
             self.unsafe = True
 
     def _scores(self, twins: Sequence[CommunityModel]) -> Array:

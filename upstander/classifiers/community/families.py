@@ -8,12 +8,13 @@ import numpy as np
 
 from upstander.classifiers.community.lesson import Lesson
 from upstander.classifiers.community.reading import Array
+from upstander.classifiers.community.terms import words_in
 from upstander.classifiers.features import hash_ngrams
 from upstander.classifiers.images.features import decode_features
 
 FOLDS = 5
 # The cosine from which two texts' n-grams, or two pictures' features, are near-duplicates.
-_SAME_TEXT, _SAME_PICTURE = 0.8, 0.93
+_SAME_TEXT, _SAME_PICTURE = 0.85, 0.93
 _SKETCH_BITS, _CHARACTERS, _BATCH = 9, 300, 500
 
 
@@ -57,10 +58,15 @@ def _sketches(texts: Sequence[str]) -> Array:
     size = 2**_SKETCH_BITS
     sketches = np.zeros((len(texts), size), np.float32)
     for start in range(0, len(texts), _BATCH):
-        batch = [text[:_CHARACTERS] for text in texts[start : start + _BATCH]]
+        batch = [_bare(text[:_CHARACTERS]) for text in texts[start : start + _BATCH]]
         found = hash_ngrams(batch, _SKETCH_BITS + 1)
         cells = np.repeat(np.arange(len(batch)), np.diff(found.starts)) * size + found.buckets % size
         signs = np.where(found.buckets < size, 1.0, -1.0)
         sketches[start : start + _BATCH] = np.bincount(cells, signs, len(batch) * size).reshape(-1, size)
     unit: Array = sketches / (np.linalg.norm(sketches, axis=1, keepdims=True) + np.float32(1e-9))
     return unit
+
+
+def _bare(text: str) -> str:
+    """Without the numbers and punctuation by which copies are made to differ."""
+    return " ".join(word for word in words_in(text) if not word.isdigit()) or text

@@ -15,6 +15,8 @@ from upstander.domain.retraining import Confusion
 
 # A gain must be this many standard deviations of what chance would give, which takes three labels at least.
 _BEYOND_CHANCE = 1.5
+# Less is asked against the live model, of one that has beaten the base model and has more labels behind it.
+_ONCE_PROVEN = 0.5
 # To lift texts to removal, a model must have lifted this many held-out labels, and this share rightly.
 _FEWEST_REMOVALS, _REMOVAL_PRECISION = 50, 0.97
 _LOWEST_REMOVAL = min(preset.remove for preset in PRESETS.values())
@@ -27,12 +29,14 @@ def scores_of(model: CommunityModel, lessons: Sequence[Lesson], embed: Embed) ->
     return scores
 
 
-def is_better(lessons: Sequence[Lesson], new: Array, old: Array, review: float) -> bool:
+def is_better(
+    lessons: Sequence[Lesson], new: Array, old: Array, review: float, *, proven: bool = False
+) -> bool:
     """A sign test on the decisions that differ. A low threshold says that a miss is the worse mistake."""
     abusive = truths(lessons)
     costs = weights(lessons) * np.where(abusive, 1 - review, review)
     gains = costs * (((new >= review) == abusive).astype(int) - ((old >= review) == abusive))
-    return bool(gains.sum() > _BEYOND_CHANCE * math.sqrt(gains @ gains))
+    return bool(gains.sum() > (_ONCE_PROVEN if proven else _BEYOND_CHANCE) * math.sqrt(gains @ gains))
 
 
 def confusion(lessons: Sequence[Lesson], scores: Array, review: float) -> Confusion:

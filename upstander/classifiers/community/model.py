@@ -9,6 +9,7 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
+from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.community.calibration import Calibration
 from upstander.classifiers.community.pixels import Pixels
 from upstander.classifiers.community.reading import Array, BaseModel, Embed, Reading, Sight
@@ -16,13 +17,15 @@ from upstander.classifiers.community.slang import Slang
 from upstander.classifiers.community.wording import Wording
 from upstander.classifiers.images.verdict import judge_picture, judge_words
 from upstander.classifiers.normalise import normalise
-from upstander.classifiers.odds import sigmoid
+from upstander.classifiers.odds import logit, sigmoid
+from upstander.classifiers.reasons import driving_words
 from upstander.config.thresholds import PRESETS
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
 
 # Unless a model has earned more, what it adds above the first score is squeezed in under the second.
 _SQUEEZED_FROM, _BELOW_ANY_REMOVAL = 0.7, min(preset.remove for preset in PRESETS.values()) - 0.01
+_WORTH_EXPLAINING, _EXPLAINED_CHARACTERS = 0.2, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class CommunityModel:
     wording: Wording | None = None
     slang: Slang = field(default_factory=Slang)
     pixels: Pixels | None = None
+    strength: float = 1.0
+    """The share that is applied of what the calibration and the wording would change."""
     may_remove: bool = False
     """Whether it was measured to be right often enough to lift a text to removal by itself."""
 
@@ -57,12 +62,23 @@ class CommunityModel:
             for picture, words, pixels in zip(pictures, by_words, by_pixels.tolist(), strict=True)
         ]
 
+    def explain(self, classifier: Classifier, text: str) -> list[str]:
+        """The words that drove the score, where this model and not the base model gave most of it."""
+        adjusted = _Adjusted(self, classifier)
+        if adjusted.classify([text])[0].score < classifier.classify([text])[0].score + _WORTH_EXPLAINING:
+            return classifier.explain(text)
+
+        def weigh(texts: Sequence[str]) -> Array:
+            return logit(np.array([verdict.score for verdict in adjusted.classify(texts)]))
+
+        return driving_words(text[:_EXPLAINED_CHARACTERS], weigh, weigh)
+
     def score(self, readings: Sequence[Reading], embed: Embed) -> Array:
         base = np.array([reading.score for reading in readings])
         odds = self.calibration.log_odds(readings)
         if self.wording:
             odds += self.wording.shift(readings, embed)
-        scores = sigmoid(odds)
+        scores = sigmoid(self.strength * odds + (1 - self.strength) * logit(base))
         if not self.may_remove:
             scores = np.minimum(scores, np.maximum(base, _squeezed(scores)))
         # Slang is learnt from a handful of labels, so by itself it never removes a message.

@@ -1,143 +1,109 @@
-"""A community's own insults, each learnt from a few labels, with the turns of phrase that make it one."""
+"""A community's own insults, each found in a few labels."""
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Self
 
 import numpy as np
 
 from upstander.classifiers.community.lesson import Lesson, truths
 from upstander.classifiers.community.reading import Array, Reading
-from upstander.classifiers.community.regression import regress
-from upstander.classifiers.community.sentences import sentences
-from upstander.classifiers.community.terms import stem, stems_in, terms_in
-from upstander.classifiers.lexicon import ranks
+from upstander.classifiers.community.terms import RAREST, is_english, rank, terms_in, words_in
+from upstander.classifiers.community.usage import Usage, is_name_calling, learn_usage, odds_of_use
+from upstander.domain.label import EXAMPLES
 
-FEWEST_USES = 4
-_MOST_TERMS = 40
-# Words of this rank and commoner are grammar. A rarer word's rank is taken to be the last.
-_GRAMMAR_RANK, _UNKNOWN_RANK = 150, 100_000
-# A word of rank r is in about one message in r. An insult is this many times commoner in abuse.
-_COMMONER = 15
-# An everyday word may have harmless examples too, but not many more than abusive ones.
-_LEAST_ABUSIVE_SHARE = 0.4
+_FEWEST_USES, _MOST_TERMS = 3, 40
 _MISSED_BELOW = 0.7
-_LABEL_WEIGHT = 3.0
-_SLOT = "_"
-_NEAR = 4
+# Words of this rank and commoner are grammar.
+_GRAMMAR_RANK = 150
+# A word of rank r is about one word in 10r. An insult is this many times commoner than that in abuse.
+_COMMONER = 15
+# An everyday word may have harmless labels too, but not many more than abusive ones.
+_LEAST_ABUSIVE_SHARE = 0.4
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Slang:
-    terms: dict[str, dict[str, float]] = field(default_factory=dict)
-    """For each insult, the log-odds that each cue around it adds."""
+    terms: dict[str, Usage] = field(default_factory=dict)
 
     def log_odds(self, read: Sequence[Reading]) -> Array:
         """By each text's worst use of a term; minus infinity for a text with none."""
         odds = np.full(len(read), -np.inf)
         for row, reading in enumerate(read if self.terms else ()):
             for term in self.terms.keys() & terms_in(reading.plain):
-                for cues in _uses(reading.plain, term):
-                    odds[row] = max(odds[row], sum(self.terms[term].get(cue, 0.0) for cue in cues))
+                odds[row] = max(odds[row], odds_of_use(self.terms[term], term, reading))
         return odds
 
     @classmethod
     def fit(cls, lessons: Sequence[Lesson]) -> Self:
-        return cls({term: _learn(term, using) for term, using in _insults(lessons).items()})
+        return cls({term: learn_usage(term, using) for term, using in _Search(lessons).insults().items()})
 
 
-def _insults(lessons: Sequence[Lesson]) -> dict[str, list[Lesson]]:
-    """The few terms that account for abuse which the base model missed, and the lessons that use each."""
-    rows_with: dict[str, list[int]] = defaultdict(list)
-    for row, lesson in enumerate(lessons):
-        for term in terms_in(lesson.reading.plain):
-            rows_with[term].append(row)
-    abusive, expected = truths(lessons), np.array([lesson.reading.score for lesson in lessons])
-    families = np.array([lesson.family for lesson in lessons])
-    doubted = expected < _MISSED_BELOW
-    missed = abusive & doubted
-    fewest = missed.sum() * _COMMONER
+class _Search:
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self._lessons = lessons
+        self._rows: dict[str, list[int]] = defaultdict(list)
+        for row, lesson in enumerate(lessons):
+            for term in terms_in(lesson.reading.plain):
+                self._rows[term].append(row)
+        self._abusive, self._expected = truths(lessons), np.array([one.reading.score for one in lessons])
+        self._doubted = self._expected < _MISSED_BELOW
+        self._missed = self._abusive & self._doubted
+        self._is_example = np.array([lesson.origin in EXAMPLES for lesson in lessons], bool)
 
-    def explained(term: str) -> int:
-        return len(set(families[rows_with[term]][missed[rows_with[term]]]))
+    def insults(self) -> dict[str, list[Lesson]]:
+        """The few terms that account for abuse which the base model missed, and the lessons that use each."""
+        words = sum(self._lessons[row].reading.plain.count(" ") + 1 for row in np.flatnonzero(self._missed))
+        candidates = [
+            term
+            for term, rows in self._rows.items()
+            if len(rows) >= _FEWEST_USES
+            and min(map(rank, term.split())) > _GRAMMAR_RANK
+            and self._explained(term) >= max(_FEWEST_USES, _COMMONER * words / 10 / _rarity(term))
+            and self._abusive[rows].mean() >= _LEAST_ABUSIVE_SHARE
+        ]
+        # The more terms there are to choose from, the more of them stand out by chance.
+        chance = 1 + math.log(1 + len(candidates)) / 1.5
+        candidates = sorted(
+            term for term in candidates if self._surprise(term) >= chance and self._fits(term)
+        )
+        found: dict[str, list[Lesson]] = {}
+        while candidates and len(found) < _MOST_TERMS:
+            best = max(candidates, key=lambda term: (self._explained(term), _rarity(term)))
+            if self._explained(best) < _FEWEST_USES:
+                break
+            found[best] = [self._lessons[row] for row in self._rows[best]]
+            self._missed[self._rows[best]] = False
+        return found
 
-    def surprise(term: str) -> float:
+    def _explained(self, term: str) -> int:
+        return len({self._lessons[row].family for row in self._rows[term] if self._missed[row]})
+
+    def _surprise(self, term: str) -> float:
         """In standard deviations, how much more abuse it comes with than other labels lead one to expect."""
-        rows = np.array(rows_with[term])
-        rows = rows[doubted[rows]]
-        excess = abusive - expected
-        elsewhere = (excess[doubted].sum() - excess[rows].sum()) / (doubted.sum() - len(rows) + 30)
-        chances = np.clip(expected[rows] + max(elsewhere, 0), 0.02, 0.98)
-        return float((abusive[rows] - chances).sum() / math.sqrt(chances @ (1 - chances) + 0.5))
+        rows = [row for row in self._rows[term] if self._doubted[row]]
+        excess = (self._abusive - self._expected) * self._doubted
+        elsewhere = (excess.sum() - excess[rows].sum()) / (self._doubted.sum() - len(rows) + 30)
+        chances = np.clip(self._expected[rows] + max(elsewhere, 0), 0.02, 0.98)
+        return float((self._abusive[rows] - chances).sum() / math.sqrt(chances @ (1 - chances) + 0.5))
 
-    candidates = [
-        term
-        for term, rows in rows_with.items()
-        if len(rows) >= FEWEST_USES
-        and min(map(_rank, term.split())) > _GRAMMAR_RANK
-        and explained(term) >= max(FEWEST_USES, fewest / math.prod(map(_rank, term.split())))
-        and abusive[rows].mean() >= _LEAST_ABUSIVE_SHARE
-    ]
-    # The more terms there are to choose from, the more of them stand out by chance.
-    candidates = sorted(
-        term for term in candidates if surprise(term) >= 1 + math.log(1 + len(candidates)) / 1.5
-    )
-    found: dict[str, list[Lesson]] = {}
-    while candidates and len(found) < _MOST_TERMS:
-        best = max(candidates, key=lambda term: (explained(term), _rarity(term)))
-        if explained(best) < FEWEST_USES:
-            break
-        found[best] = [lessons[row] for row in rows_with[best]]
-        missed[rows_with[best]] = False
-    return found
-
-
-@cache
-def _stem_ranks() -> Mapping[str, int]:
-    return {stem(word): rank for word, rank in reversed(ranks().items())}
-
-
-def _rank(word: str) -> int:
-    return _stem_ranks().get(word, _UNKNOWN_RANK)
+    def _fits(self, term: str) -> bool:
+        """Whether moderators set out to teach it, or else it is used as an insult is."""
+        rows = [row for row in self._rows[term] if self._abusive[row]]
+        uses, examples = [self._lessons[row] for row in rows], self._missed & self._is_example
+        taught = examples[rows].sum() >= _FEWEST_USES
+        if taught and examples[rows].sum() >= _NEARLY_ALL * examples.sum():
+            return True
+        # In another language, every word looks coined.
+        others = [word for one in uses for word in words_in(one.reading.plain) if term not in word]
+        if sum(rank(word) < RAREST for word in others) < _NEARLY_ALL * len(others):
+            return False
+        return (taught and not all(map(is_english, term.split()))) or is_name_calling(term, uses)
 
 
 def _rarity(term: str) -> float:
     """A coined word is the insult by itself. Of everyday words that always come together, the pair is."""
-    return _UNKNOWN_RANK - 1 if " " in term else _rank(term)
-
-
-def _uses(plain: str, term: str) -> list[list[str]]:
-    """The cues around each use of a term."""
-    words, parts = ["^", *stems_in(plain), "$"], term.split()
-    uses = []
-    for at in range(1, len(words) - len(parts)):
-        if words[at : at + len(parts)] == parts:
-            before = words[max(0, at - _NEAR) : at]
-            after = words[at + len(parts) : at + len(parts) + _NEAR]
-            beside = [f"{before[-1]} _", f"_ {after[0]}", f"{before[-1]} _ {after[0]}"]
-            further = [f"{' '.join(before[-2:])} _", f"_ {' '.join(after[:2])}"]
-            near = [*(f"{word} …" for word in before), *(f"… {word}" for word in after)]
-            uses.append(list(dict.fromkeys([_SLOT, *beside, *further, *near, *before, *after])))
-    return uses
-
-
-def _learn(term: str, lessons: Sequence[Lesson]) -> dict[str, float]:
-    """Ten examples cannot show how any insult is used, so stock phrases with the term put in show that."""
-    stock, everyday = sentences().frames, _rarity(term) < _UNKNOWN_RANK
-    rows = [(one.reading.plain, one.abusive, _LABEL_WEIGHT) for one in lessons if one.origin]
-    for frames, abusive, weight in (
-        (stock.insulting, True, 1.0),
-        (stock.mentioning, False, 1.0),
-        (stock.literal, False, 1.0 if everyday else 0.4),
-    ):
-        rows += [(frame.replace(_SLOT, term), abusive, weight) for frame in frames]
-    uses = [(cues, abusive, weight) for text, abusive, weight in rows for cues in _uses(text, term)[:1]]
-    columns = {cue: column for column, cue in enumerate(sorted({cue for use in uses for cue in use[0]}))}
-    inputs = np.zeros((len(uses), len(columns)), np.float32)
-    for row, (cues, _, _) in enumerate(uses):
-        inputs[row, [columns[cue] for cue in cues]] = 1
-    found = regress(inputs, np.array([use[1] for use in uses]), np.array([use[2] for use in uses]))
-    return dict(zip(columns, found.round(3).tolist(), strict=True))
+    return RAREST - 1 if " " in term else rank(term)

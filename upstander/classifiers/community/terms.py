@@ -1,7 +1,14 @@
 """The words and pairs of words in a text, among which a community's own insults are found."""
 
 import re
+from collections.abc import Mapping
+from functools import cache
 from itertools import pairwise
+
+from upstander.classifiers.lexicon import ranks
+
+# The rank of a word that is not among the common ones.
+RAREST = 100_000
 
 # Letters with their vowel signs, or one emoji. A script without spaces is read a character at a time.
 _WORD = re.compile(
@@ -32,3 +39,19 @@ def stems_in(plain: str) -> list[str]:
 def terms_in(plain: str) -> set[str]:
     stems = stems_in(plain)
     return {*stems, *map(" ".join, pairwise(stems))}
+
+
+def rank(word: str) -> int:
+    """1 for the commonest word in chat."""
+    return _stem_ranks().get(stem(word), RAREST)
+
+
+def is_english(word: str) -> bool:
+    from simplemma import is_known
+
+    return rank(word) < RAREST or is_known(word, "en")
+
+
+@cache
+def _stem_ranks() -> Mapping[str, int]:
+    return {stem(word): place for word, place in reversed(ranks().items())}

@@ -15,11 +15,10 @@ from upstander.classifiers.features import hash_ngrams
 _BITS = 22
 _CHARACTERS = 600
 _BATCH = 500
-_NGRAM_FREEDOM = 1.0
-_MEANING_FREEDOM = 3.0
-_POWER = 0.25
-_NB = 1.0
-_CURVE = 1.0
+_NGRAM_FREEDOM, _MEANING_FREEDOM = 1.3, 3.0
+_SMOOTHING = 0.25
+# The base model's certainty that a text is harmless is halved, so that what is taught can outweigh it.
+_DOUBT = np.maximum(-2.5 - KNOTS, 0) / 2
 # Under this base score the encoder's vector seldom changes a decision, so it is not worked out.
 _WORTH_EMBEDDING = 0.05
 
@@ -68,12 +67,13 @@ class Wording:
         matrix, buckets = _matrix([reading.plain for reading in read])
         scales = _telling(matrix, abusive, weight)
         matrix.data *= scales[matrix.indices]
-        dense, centre = curve_inputs(base_odds(read)).astype(np.float32) * _CURVE, _empty()
+        dense, centre = curve_inputs(base_odds(read)).astype(np.float32), _empty()
         if embed and (close := closely_read(read)):
             vectors = _vectors(read, close, embed)
             centre = vectors.mean(0)
             dense = np.hstack([dense, np.zeros((len(read), len(centre)), np.float32)])
             dense[close, len(KNOTS) :] = (vectors - centre) * _MEANING_FREEDOM
+        start = start + np.interp(base_odds(read), KNOTS, _DOUBT)
         split, transposed = len(buckets), matrix.T
         inputs = LinearOperator(
             (len(read), split + dense.shape[1]),
@@ -86,7 +86,7 @@ class Wording:
         )
         meaning *= _MEANING_FREEDOM
         meaning = np.append(meaning, -meaning @ centre) if len(meaning) else meaning
-        return cls(buckets, (ngrams * scales).astype(np.float32), meaning, curve_from(curve) * _CURVE)
+        return cls(buckets, (ngrams * scales).astype(np.float32), meaning, _DOUBT + curve_from(curve))
 
 
 def closely_read(read: Sequence[Reading]) -> list[int]:
@@ -112,8 +112,9 @@ def _ngrams(texts: Sequence[str]) -> tuple[Array, Array, Array]:
     rows = np.repeat(np.arange(len(texts)), np.diff(found.starts))
     _, first = np.unique(rows << _BITS | found.buckets, return_index=True)
     # One word can make a long message abusive, so length thins its n-grams less than in the base model.
-    boost = np.array([(len(text) + 5) ** _POWER for text in texts], np.float32)
-    return rows[first], found.buckets[first].astype(np.int32), found.values[first] * boost[rows[first]]
+    boost = np.array([(len(text) + 5) ** 0.25 for text in texts], np.float32)
+    values = found.values[first] * boost[rows[first]]
+    return rows[first], found.buckets[first].astype(np.int32), values
 
 
 def _matrix(texts: Sequence[str]) -> tuple[Any, Array]:
@@ -141,6 +142,6 @@ def _matrix(texts: Sequence[str]) -> tuple[Any, Array]:
 def _telling(matrix: Any, abusive: Array, weight: Array) -> Array:
     """More freedom for an n-gram the more it leans to one label (Wang and Manning, 2012)."""
     counts = [matrix.T @ (weight * side).astype(np.float32) for side in (abusive, ~abusive)]
-    among_abusive, among_harmless = ((count + _NB) / (count + _NB).sum() for count in counts)
+    among_abusive, among_harmless = ((count + _SMOOTHING) / (count + _SMOOTHING).sum() for count in counts)
     scales: Array = (np.abs(np.log(among_abusive / among_harmless)) * _NGRAM_FREEDOM).astype(np.float32)
     return scales

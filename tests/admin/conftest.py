@@ -1,0 +1,20 @@
+from contextlib import closing
+
+import pytest
+
+from tests.admin.school import School
+from upstander.config.settings import Settings
+from upstander.storage.database import Database
+
+
+@pytest.fixture
+def found(tmp_path, classifier):
+    """Found a community. On Telegram it learns from content, and on Discord from scores."""
+    settings = Settings(home=tmp_path, database_url=None, secret_key=None, train_on_content="telegram")
+    with closing(Database.open(settings)) as database:
+        yield lambda *name, **more: School(database, settings, classifier, *name, **more)
+
+
+@pytest.fixture
+def school(found):
+    return found()
