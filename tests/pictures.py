@@ -148,9 +148,10 @@ def video(frames, format="mp4", rate=10):
     file = BytesIO()
     with av.open(file, "w", format) as container:
         stream = container.add_stream("libx264" if format == "mp4" else "libvpx-vp9", rate)
-        stream.width, stream.height = frames[0].size
-        stream.pix_fmt = "yuva420p" if frames[0].mode == "RGBA" else "yuv420p"
-        stream.options = {"preset": "ultrafast"} if format == "mp4" else {"deadline": "realtime"}
+        encoder = stream.codec_context
+        encoder.width, encoder.height = frames[0].size
+        encoder.pix_fmt = "yuva420p" if frames[0].mode == "RGBA" else "yuv420p"
+        encoder.options = {"preset": "ultrafast"} if format == "mp4" else {"deadline": "realtime"}
         for frame in frames:
             container.mux(
                 stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame.convert("RGBA")), "rgba"))

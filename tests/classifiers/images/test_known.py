@@ -1,0 +1,71 @@
+import random
+
+import pytest
+from PIL import Image
+
+from tests.pictures import ALTERATIONS, captioned, photo, screenshot
+from upstander.classifiers.images.fingerprint import FINGERPRINT_BYTES
+from upstander.classifiers.images.known import KnownPictures
+
+ORIGINALS = [photo(3), captioned("look at this clown", photo(4), type_size=28)]
+
+
+@pytest.fixture(scope="module")
+def known(read):
+    pick = random.Random(0)
+    strangers = [(-1, pick.randbytes(FINGERPRINT_BYTES)) for _ in range(5_000)]
+    return KnownPictures([*enumerate(read(image).fingerprint for image in ORIGINALS), *strangers])
+
+
+@pytest.mark.parametrize("alteration", ALTERATIONS)
+def test_an_altered_repost_is_known(read, known, alteration):
+    assert [known.match(read(ALTERATIONS[alteration](image))) for image in ORIGINALS] == [0, 1]
+
+
+def test_other_pictures_are_not(read, known):
+    others = [photo(5), photo(6), captioned("look at this clown", photo(7), type_size=28)]
+    assert [known.match(read(image)) for image in others] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("judged", "posted"),
+    [
+        ("you are the best", "you are the worst"),
+        ("this is what a real winner looks like", "this is what a real loser looks like"),
+        ("you are not ugly", "you are ugly"),
+        ("", "what a freak"),
+        ("what a freak", ""),
+    ],
+)
+def test_one_template_with_other_words_is_another_picture(read, judged, posted):
+    first, second = (read(captioned(text, type_size=22)) for text in (judged, posted))
+    known = KnownPictures([(1, first.fingerprint)])
+    assert (known.match(first), known.match(second)) == (1, None)
+
+
+@pytest.mark.parametrize("size", [(480, 200), (1280, 720)])
+def test_one_chat_with_another_message_is_another_picture(read, size):
+    texts = ("you are a lovely person", "you are a stupid moron")
+    first, second = (
+        read(screenshot("see you all tomorrow", text, size=size, type_size=15)) for text in texts
+    )
+    known = KnownPictures([(1, first.fingerprint)])
+    assert (known.match(first), known.match(second)) == (1, None)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [Image.new("RGB", (200, 200), "red"), Image.new("RGBA", (200, 200)), Image.linear_gradient("L")],
+    ids=["one colour", "transparent", "gradient"],
+)
+def test_a_flat_picture_matches_nothing_not_even_itself(read, image):
+    picture = read(image)
+    assert KnownPictures([(1, picture.fingerprint)]).match(picture) is None
+
+
+def test_a_picture_is_known_as_soon_as_it_is_added_and_the_latest_label_wins(read):
+    picture, known = read(photo(8)), KnownPictures()
+    assert known.match(picture) is None
+    for label in range(1, 20):
+        known.add(label, picture.fingerprint)
+        assert known.match(picture) == label

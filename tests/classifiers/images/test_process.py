@@ -1,0 +1,107 @@
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.pictures import captioned, encoded, photo, screenshot
+from upstander.classifiers.images import limits
+from upstander.classifiers.images.limits import UnreadableImageError
+from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+
+SLOW = encoded(screenshot(*["a long chat takes a good while to read"] * 25, size=(700, 2000)))
+
+
+def meme(text):
+    return encoded(captioned(text, photo(size=(320, 240))))
+
+
+@pytest.fixture(scope="module")
+def process():
+    with ImageProcess() as process:
+        yield process
+
+
+def child_of(process):
+    """The id of the child that is serving now."""
+    process.read(meme("ready") + os.urandom(8)).result()
+    return max(child.pid for child in multiprocessing.active_children())
+
+
+def test_a_repeated_file_is_answered_without_the_child(process):
+    first, child = process.read(meme("once more")).result(), child_of(process)
+    os.kill(child, signal.SIGSTOP)
+    try:
+        again = process.read(meme("once more"))
+        assert again.done()
+    finally:
+        os.kill(child, signal.SIGCONT)
+    assert again.result() == first
+    assert first.words == "once more"
+
+
+def test_a_bad_file_fails_alone(process):
+    bad, huge, good = map(process.read, (b"no picture", bytes(limits.MAX_BYTES + 1), meme("still here")))
+    assert "not a picture" in str(bad.exception())
+    assert "50 MB" in str(huge.exception())
+    assert good.result().words == "still here"
+
+
+def test_a_crash_costs_the_file_being_read_and_none_behind_it(process):
+    child = child_of(process)
+    crashing, behind = process.read(SLOW), process.read(meme("next in line"))
+    time.sleep(0.2)
+    os.kill(child, signal.SIGSEGV)
+    with pytest.raises(UnreadableImageError, match="crashed"):
+        crashing.result()
+    assert behind.result().words == "next in line"
+
+
+def test_a_child_that_died_while_idle_costs_no_file(process):
+    os.kill(child_of(process), signal.SIGKILL)
+    assert process.read(meme("back again")).result().words == "back again"
+
+
+def test_a_file_that_takes_too_long_is_given_up_and_not_tried_twice(process, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "MAX_CPU_SECONDS", 0.02)
+        assert "more than the limit of 0.02 seconds" in str(process.read(SLOW).exception())
+    assert "more than the limit" in str(process.read(SLOW).exception())
+    assert process.read(meme("in good time")).result().words == "in good time"
+
+
+def test_closing_fails_the_waiting_files_and_leaves_no_child():
+    before = set(multiprocessing.active_children())
+    with ImageProcess() as process:
+        waiting = [process.read(SLOW + bytes(number)) for number in range(3)]
+    assert all("stopping" in str(each.exception()) for each in [*waiting, process.read(SLOW)])
+    assert set(multiprocessing.active_children()) <= before
+
+
+def test_a_damaged_model_is_named_and_the_file_is_read_once_it_is_mended(tmp_path):
+    shutil.copytree(SHIPPED_MODEL, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "belief.onnx").write_bytes(b"cut short")
+    with ImageProcess(tmp_path) as process:
+        assert "belief.onnx is damaged" in str(process.read(meme("hello")).exception())
+        shutil.copy(SHIPPED_MODEL / "belief.onnx", tmp_path)
+        assert process.read(meme("hello")).result().words == "hello"
+
+
+def test_a_host_script_runs_once_and_loads_no_decoder(tmp_path):
+    (tmp_path / "meme.png").write_bytes(meme("hello"))
+    (tmp_path / "host.py").write_text(
+        "import pathlib, sys\n"
+        "from upstander.classifiers.images import known, process, verdict\n"
+        "print('started', flush=True)\n"
+        "with process.ImageProcess() as images:\n"
+        "    print(images.read_file(pathlib.Path('meme.png')).words)\n"
+        "print(*{'av', 'cv2', 'onnxruntime', 'tensorflow'} & set(sys.modules))\n"
+    )
+    done = subprocess.run([sys.executable, "host.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["started", "hello"], "")
