@@ -7,13 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from telegram import Update
+from telegram import Message, Update
 from telegram.ext import Application, CommandHandler, ConversationHandler, TypeHandler
 
 from tests.stand_ins.bot_process import BotProcess
 from tests.stand_ins.stage import eventually
 from tests.stand_ins.stages import stage_for
 from tests.stories.lines import HARMLESS, INSULT
+from upstander.bot.telegram.reading import Reader
 from upstander.errors import UpstanderError
 from upstander.plugins.telegram import attach
 
@@ -100,6 +101,22 @@ def test_the_host_hears_all_but_upstanders_own_commands_and_is_left_as_it_was(st
     post = asyncio.run(host())
     assert heard == [None, "/mode enforce", HARMLESS]
     assert BotProcess(tmp_path).sql("SELECT count(*) FROM verdicts WHERE message = ?", post.id) == [(1,)]
+
+
+def test_a_message_reads_the_same_through_the_librarys_objects(stage):
+    club = stage.community("Chess club")
+    ana, bo = club.member("Ana"), club.member("Bo")
+    first = ana.say(HARMLESS, place=club.thread("Openings", by=ana))
+    posts = [
+        first,
+        bo.say(INSULT, reply_to=first, mention=[ana]),
+        bo.say(INSULT, images=[b"one", b"two"], forwarded=True),
+        bo.poll("Lunch?", "Yes", "No"),
+        bo.say(rich_message={"blocks": [{"type": "paragraph", "text": INSULT}]}),
+    ]
+    for post in posts:
+        direct = Reader().messages_in(post.payload)
+        assert direct and Reader().messages_in(Message.de_json(post.payload).to_dict()) == direct
 
 
 def test_what_keeps_it_from_starting_is_raised(application, monkeypatch):

@@ -41,7 +41,8 @@ class Finding:
 
     def decide(self, rules: Rules) -> Decision:
         decision = rules.thresholds.decide(self.score)
-        return Decision.REVIEW if decision is Decision.REMOVE and self.doubtful else decision
+        doubtful = self.doubtful or self.source is Source.COMMAND
+        return Decision.REVIEW if decision is Decision.REMOVE and doubtful else decision
 
 
 NOTHING = Finding(Source.OWN, "", 0.0, "")
@@ -66,7 +67,9 @@ class Judgement:
     @property
     def at_risk(self) -> bool:
         """The writer's own words suggest a wish to hurt themselves."""
-        return any(f.source is Source.OWN and f.concern >= CONCERN_THRESHOLD for f in self.findings)
+        return any(
+            f.source in (Source.OWN, Source.COMMAND) and f.concern >= CONCERN_THRESHOLD for f in self.findings
+        )
 
     @property
     def decision(self) -> Decision:

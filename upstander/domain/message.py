@@ -67,6 +67,8 @@ class Source(StrEnum):
     OWN = "own"
     """Typed by the author: text, caption, poll, file name."""
     FORWARD = "forward"
+    COMMAND = "command"
+    """Typed in the chat after a command such as /report, so often what was said to the author."""
     EMBED = "embed"
     """A link's preview."""
     QUOTE = "quote"

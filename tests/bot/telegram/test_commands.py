@@ -65,6 +65,9 @@ def test_a_discreet_reply_goes_privately_and_the_command_is_deleted(club, notes)
     assert answer.room is club.owner.private and answer.command.removed
     assert club.general.shown == []
 
+    club.allow(remove=False)
+    assert "others can still see it" in club.owner.command("case", case=1).text
+
 
 def test_a_held_answer_opens_only_for_its_caller_and_the_command_runs_once(club, notes):
     notes.view, notes.discreet = say("A secret"), True

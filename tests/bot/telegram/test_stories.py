@@ -94,6 +94,18 @@ def test_a_report_in_a_topic_needs_a_real_reply(club):
     assert "Lou" in club.card.text and "Sam" not in club.card.text
 
 
+def test_a_command_hides_no_abuse_but_reporting_what_was_said_is_not_punished(club):
+    club.enforce()
+    sam, kim = club.member("Sam"), club.member("Kim")
+    kim.command("report", on=sam.say(HARMLESS), reason=f"he wrote to me {INSULTS[0]}")
+    posts = [sam.say(f"/help {INSULTS[1]}"), sam.say(f"/report@other_bot {INSULTS[2]}")]
+    club.settle()
+    assert all(post.removed for post in posts)
+    assert (club.strikes(sam), club.strikes(kim)) == (2, 0)
+    assert kim.inbox == []
+    assert any("In a command" in card.text for card in club.cards)
+
+
 def test_a_supergroup_keeps_the_groups_settings_and_cases_and_loses_no_innocent_message(found):
     club = found(basic=True).set_up()
     sam = club.member("Sam")

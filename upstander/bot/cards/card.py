@@ -114,7 +114,7 @@ def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
     base = worst.scores.get("base", 1.0)
     if worst.basis is Basis.MODEL and base < review <= worst.score and case.category != "profanity":
         yield Fact("Learnt here", f"the base model alone gives {base:.2f}")
-    if case.is_open and worst.source in (Source.FORWARD, Source.EMBED, Source.PICTURE):
+    if case.is_open and worst.source in (Source.FORWARD, Source.COMMAND, Source.EMBED, Source.PICTURE):
         yield "These may not be the member's own words: they could be showing what was done to them."
 
 

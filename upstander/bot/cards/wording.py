@@ -16,6 +16,7 @@ ERASED = "The content has been erased, or has expired."
 _HEADINGS = {
     Source.OWN: "Wrote",
     Source.FORWARD: "Forwarded",
+    Source.COMMAND: "In a command",
     Source.EMBED: "Link preview",
     Source.QUOTE: "In reply to",
     Source.PICTURE: "Read in the picture",

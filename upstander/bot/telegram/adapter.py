@@ -70,7 +70,7 @@ class TelegramPlatform:
                 await self._listen(self._session)
             finally:
                 self.listening.clear()
-                await updates.errands.finish()
+                await updates.chores.finish()
                 self._session = None
 
     async def take(self, update: Json) -> bool:

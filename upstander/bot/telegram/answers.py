@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from upstander.bot.command import Invocation, Reply
@@ -35,6 +35,7 @@ LONGEST_WAIT = 60
 WAITING_LIMIT = 100
 
 POINTER = "That answer is private. If the command was yours, open it here."
+STILL_THERE = "The bot could not delete your command, so others can still see it. You can delete it yourself."
 NOT_HELD = "That answer is someone else's, or is no longer kept. You can give commands here: see /help."
 
 
@@ -55,12 +56,15 @@ class Answers:
     async def to_command(self, invocation: Invocation, reply: Reply, address: Address) -> None:
         if invocation.chat is None or not reply.discreet:
             return await self.post(address, reply.view)
-        with suppress(RefusedError, TryLaterError):
+        view = reply.view
+        try:
             await self.patiently(lambda: self._client.delete_messages(address.chat, [address.reply_to or 0]))
-        if invocation.caller.kind is Sender.CHANNEL or await self._told(invocation.caller, reply.view):
+        except (RefusedError, TryLaterError):
+            view = replace(view, blocks=(*view.blocks, STILL_THERE))
+        if invocation.caller.kind is Sender.CHANNEL or await self._told(invocation.caller, view):
             return None
         # It names neither the caller nor the command.
-        pointer = Drawing(POINTER, markup=link_button("Open the answer", self._hold(invocation, reply.view)))
+        pointer = Drawing(POINTER, markup=link_button("Open the answer", self._hold(invocation, view)))
         sent = await self.patiently(lambda: self._poster.send(address, pointer))
         await asyncio.sleep(POINTER_SECONDS)
         await self.patiently(lambda: self._client.delete_messages(address.chat, [sent]))

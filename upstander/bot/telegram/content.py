@@ -116,7 +116,8 @@ def _nested(value: Any) -> Iterator[tuple[str, Any]]:
             yield from _nested(item)
     # An option that someone else added to a poll is judged in the notice of it, as theirs.
     elif isinstance(value, dict) and "addition_date" not in value:
-        for name, inner in value.items():
+        # The order of the fields is not promised, and a changed order would pass for an edit.
+        for name, inner in sorted(value.items(), key=lambda field: (field[0] not in _WORDS, field[0])):
             yield name, inner
             if name not in _WORDS and name not in _PEOPLE:
                 yield from _nested(inner)

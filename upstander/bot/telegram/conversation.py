@@ -8,7 +8,7 @@ from functools import partial
 
 from telegram import ForceReply
 
-from upstander.bot.command import Argument, Invocation
+from upstander.bot.command import Argument, Invocation, Kind
 from upstander.bot.platform import Reception, RefusedError, TryLaterError
 from upstander.bot.telegram import rights
 from upstander.bot.telegram.addresses import PLATFORM, Address
@@ -32,7 +32,7 @@ from upstander.domain.message import Member
 from upstander.domain.view import Button, Quote, say
 
 Delivery = Callable[[], Awaitable[object]]
-Errand = Callable[[], Awaitable[Delivery]]
+Chore = Callable[[], Awaitable[Delivery]]
 """Carries something out, and returns the sending of its answer, which may have to wait."""
 
 PREFIX = "upstander_"
@@ -55,7 +55,7 @@ class Conversation:
         self._hosts_commands = hosts_commands
         self._answers = Answers(client, poster)
 
-    def errand_in(self, message: Json) -> Errand | None:
+    def chore_in(self, message: Json) -> Chore | None:
         """None for a message that asks nothing of this bot. A forwarded command is only words."""
         private = message["chat"]["type"] == "private"
         text = message.get("text") or message.get("caption") or ""
@@ -69,8 +69,8 @@ class Conversation:
             name, rest = typed["name"].lower(), typed["rest"] or ""
             if (typed["bot"] or self._client.username).lower() != self._client.username.lower():
                 return None
-            if private and name == "start" and (errand := self._opened(invocation, rest, address)):
-                return errand
+            if private and name == "start" and (chore := self._opened(invocation, rest, address)):
+                return chore
             if private and name == "start" and self._hosts_commands is None:
                 name, rest = "help", ""
             if name := self._ours(name):
@@ -84,7 +84,16 @@ class Conversation:
             return partial(self._typed, replace(invocation, line="help"), address)
         return None
 
-    def errand_of(self, press: Json) -> Errand | None:
+    def passes_on_words(self, message: Json) -> bool:
+        """Whether it is a command that takes a text, as `/report` and `/check` do, and is deleted at once."""
+        typed = _COMMAND.fullmatch(message.get("text", ""))
+        name = self._ours(typed["name"].lower()) if typed else ""
+        return any(
+            command.name == name and any(argument.kind is Kind.TEXT for argument in command.arguments)
+            for command in self._reception.commands
+        )
+
+    def chore_of(self, press: Json) -> Chore | None:
         button = Button.from_code(press.get("data", ""))
         if button is None:
             ignore = partial(self._answers.acknowledge, press["id"])
@@ -118,7 +127,7 @@ class Conversation:
         chat, channel = chat_of(message["chat"]), self._reader.channel_of(message)
         return replace(invocation, chat=chat, channel=channel, subject=subject)
 
-    def _opened(self, invocation: Invocation, payload: str, address: Address) -> Errand | None:
+    def _opened(self, invocation: Invocation, payload: str, address: Address) -> Chore | None:
         if payload.startswith(HELD):
             return partial(_at_once, partial(self._answers.hand_over, payload, invocation.caller, address))
         button, vouched = button_in(self._client, payload)

@@ -101,7 +101,8 @@ class Reader:
     def message_of(self, message: Json, *, edited: bool = False) -> Message | None:
         """None for what nobody answers for. A message of a kind that is unknown here has no parts."""
         author = sender_of(message)
-        if author is None or not _NOTICES.isdisjoint(message):
+        # A message that has been through the library's objects holds some of these, as False.
+        if author is None or any(message[name] is not False for name in _NOTICES.intersection(message)):
             return None
         if author.kind is Sender.PERSON:
             self._note(message.get("guest_bot_caller_user") or message["from"], author, message["chat"])

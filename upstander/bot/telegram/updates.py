@@ -4,17 +4,17 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from upstander.bot.platform import Reception
 from upstander.bot.telegram.addresses import PLATFORM
 from upstander.bot.telegram.api import Json
-from upstander.bot.telegram.conversation import Conversation, Errand
-from upstander.bot.telegram.errands import Errands
+from upstander.bot.telegram.chores import Chores
+from upstander.bot.telegram.conversation import Chore, Conversation
 from upstander.bot.telegram.reading import GROUPS, Reader, chat_of, person_of
-from upstander.domain.message import Channel, Chat, Message
+from upstander.domain.message import Channel, Chat, Message, Part, Source
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ News = Callable[[], Awaitable[None]]
 @dataclass(slots=True)
 class _Batch:
     messages: list[Message] = field(default_factory=list)
-    errands: list[tuple[int, Errand]] = field(default_factory=list)
+    chores: list[tuple[int, Chore]] = field(default_factory=list)
 
 
 class Updates:
@@ -40,7 +40,7 @@ class Updates:
     ) -> None:
         """A host has confirmed its updates already, so making it wait would save none."""
         self._hosted = hosted
-        self.errands = Errands()
+        self.chores = Chores()
         self._reception, self._reader, self._conversation = reception, reader, conversation
         self._own_id = own_id
         self._noted_at = 0.0
@@ -86,10 +86,10 @@ class Updates:
             }:
                 self._told_of_gap.add(chat.id)
                 await self._reception.missed(chat, *self._gap)
-        carried_out = self.errands.start(batch.errands)
+        carried_out = self.chores.start(batch.chores)
         if carried_out and not self._hosted:
             await asyncio.wait(carried_out, timeout=COMMAND_SECONDS)
-        return bool(batch.errands)
+        return bool(batch.chores)
 
     async def _note_reading(self) -> None:
         now = time.time()
@@ -108,8 +108,8 @@ class Updates:
             if message["chat"]["type"] in GROUPS:
                 batch.messages += self._reader.messages_in(message, edited=True)
         elif press := update.get("callback_query"):
-            if errand := self._conversation.errand_of(press):
-                batch.errands.append((press["from"]["id"], errand))
+            if chore := self._conversation.chore_of(press):
+                batch.chores.append((press["from"]["id"], chore))
         elif (change := update.get("my_chat_member")) and change["chat"]["type"] in GROUPS:
             chat = chat_of(change["chat"])
             if _is_present(change["new_chat_member"]):
@@ -125,10 +125,12 @@ class Updates:
         if old_id := message.get("migrate_from_chat_id"):
             chat = chat_of(message["chat"])
             return partial(self._reception.moved, Chat(str(int(old_id)), chat.name, PLATFORM), chat.id)
-        if message["chat"]["type"] in GROUPS:
-            batch.messages += self._reader.messages_in(message)
-        if errand := self._conversation.errand_in(message):
-            batch.errands.append((message["from"]["id"], errand))
+        heard = self._reader.messages_in(message) if message["chat"]["type"] in GROUPS else []
+        if chore := self._conversation.chore_in(message):
+            batch.chores.append((message["from"]["id"], chore))
+            if self._conversation.passes_on_words(message):
+                heard = list(map(_as_passed_on, heard))
+        batch.messages += heard
         return None
 
     def _member_changed(self, change: Json, batch: _Batch) -> News | None:
@@ -142,6 +144,12 @@ class Updates:
         if freed and change["from"]["id"] != self._own_id:
             return partial(self._reception.released, chat_of(change["chat"]), person_of(new["user"]))
         return None
+
+
+def _as_passed_on(message: Message) -> Message:
+    """Someone who reports what they were called must not be punished for it unless a moderator says so."""
+    parts = [Part(Source.COMMAND, part.text) if part.source is Source.OWN else part for part in message.parts]
+    return replace(message, parts=tuple(parts), targets=())
 
 
 def _is_present(member: Json) -> bool:
