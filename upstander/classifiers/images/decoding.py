@@ -1,11 +1,11 @@
 """A file's bytes to the frames worth reading. The bytes decide the format, never a name."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from io import BytesIO
 
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
@@ -16,6 +16,7 @@ from upstander.classifiers.images.sampling import FRAME_PIXELS, sample
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 # A phone's JPEG with a depth map or a second view opens as MPO.
 _JPEGS = ("JPEG", "MPO")
+_ORIENTATION = ExifTags.Base.Orientation
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,10 @@ def _still(image: Image.Image) -> Image.Image:
     limits.check_pixels(*image.size, limits.MAX_PIXELS)
     image.load()
     still = plain(image)
-    still.info = {"exif": image.getexif().tobytes()}
+    still.info = {}
+    # Viewers show a picture whose metadata is damaged, so it must not hide one from us.
+    with suppress(Exception):
+        still.getexif()[_ORIENTATION] = int(image.getexif()[_ORIENTATION])
     ImageOps.exif_transpose(still, in_place=True)
     return still
 

@@ -36,7 +36,7 @@ class LineFinder:
         self._session = open_session(OCR_MODELS / "PP-OCRv6_det_small.onnx", plan_memory=False)
 
     def find(self, pixels: Pixels, scale: float) -> tuple[list[Box], list[Box]]:
-        """The boxes around lines of writing, largest first, and those around marks too faint to call so."""
+        """Boxes around lines of writing, the plainest first, and around marks too faint to call so."""
         height, width = pixels.shape[:2]
         if min(height, width) < 2 * _SMALLEST_SIDE:
             return [], []
@@ -54,7 +54,7 @@ class LineFinder:
                 lines.append(box)
             elif max(across, down) >= _SHORTEST_WORD:
                 faint.append(box)
-        return lines, faint
+        return sorted(lines, key=_is_squat), faint
 
     def _ink(self, pixels: Pixels, scale: float) -> NDArray[np.float32]:
         """How likely each pixel of a shrunken copy is to be writing."""
@@ -79,6 +79,11 @@ def stretches(length: int, longest: int, margin: int = _STRIDE) -> list[tuple[sl
         (slice(start, start + step), slice(max(0, start - margin), start + step + margin))
         for start in range(0, length, step)
     ]
+
+
+def _is_squat(box: Box) -> bool:
+    """A patch of texture that was taken for writing usually is, and a line of words is not."""
+    return max(box_size(box)) < 3 * min(box_size(box))
 
 
 def _corners(rectangle: cv2.typing.RotatedRect) -> Box:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 # What chat apps print beside a name or under a message: "Today at 3:41 PM", "12/03/2026 21:07", "21:07 ✓✓".
 TIMESTAMP = re.compile(
-    r"(?:(?:today|yesterday)\s*(?:at)?\s*|\d{1,4}[./-]\d\d?[./-]\d{2,4},?\s*|edited\s*)?"
+    r"(?:(?P<day>(?:today|yesterday)\s*(?:at)?\s*|\d{1,4}[./-]\d\d?[./-]\d{2,4},?\s*)|edited\s*)?"
     r"(?<!\d)[012]?\d:[0-5]\d\s*(?:[ap]\.?m\.?)?[\s✓✔√/v]*$",
     re.IGNORECASE,
 )
@@ -18,7 +18,7 @@ _LINE_GAP = 0.6
 _OFF_CENTRE = 0.6
 _SAME_TYPE = 0.6
 # Chat apps colour a name, and so set it apart from the message below.
-_SAME_TINT = 45
+_SAME_TINT = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +96,14 @@ def _follows(above: Line, line: Line) -> bool:
         and _is_same_type(above, line)
         and min(above.right, line.right) > max(above.left, line.left)
         and not TIMESTAMP.search(above.text)
-        and not TIMESTAMP.match(line.text)
+        and not _is_heading(line)
     )
+
+
+def _is_heading(line: Line) -> bool:
+    """A time alone, or a name with a day and time. A bare time may also end a message's last line."""
+    time = TIMESTAMP.search(line.text)
+    return bool(time and (time.start() == 0 or time["day"]))
 
 
 def _is_same_type(one: Line, other: Line) -> bool:

@@ -32,7 +32,7 @@ _CLOSE_ENOUGH = 0.8
 _CLOSER = 2
 _SURELY_ONE_LINE = 0.98
 # These three are in pixels of that copy.
-_THIN_LINE = 11
+_THIN_LINE = 16
 _TWO_THIN_LINES = 28
 _ROOM = 32
 

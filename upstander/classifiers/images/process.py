@@ -7,6 +7,7 @@ import threading
 from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
 from types import ModuleType
@@ -117,6 +118,12 @@ class ImageProcess:
         return picture
 
     def _ask_child(self, data: bytes) -> Picture:
+        # The child may have died just before it was given this file.
+        with suppress(BrokenProcessPool):
+            return self._ask_pool(data)
+        return self._ask_pool(data)
+
+    def _ask_pool(self, data: bytes) -> Picture:
         with self._lock:
             self._check_open()
             # Pebble gives a pool up when its child dies while idle.
