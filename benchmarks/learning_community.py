@@ -90,7 +90,7 @@ class Simulated:
         return Result.of(self.scores([example.text for example in examples]) >= REVIEW, examples)
 
     def label(self, examples: Iterable[Example], origin: Origin) -> None:
-        """As the bot does, it keeps no content of an offered message, nor any member's at the scores level."""
+        """Like the bot, it keeps no content of an offered message, nor any member's at the scores level."""
         keeps = origin in EXAMPLES or (self._settings.train_on_content and origin is not Origin.OFFERED)
         with self._database.writing() as store:
             for example in examples:

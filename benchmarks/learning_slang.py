@@ -24,7 +24,7 @@ def with_word(examples: Sequence[Example], word: str) -> list[Example]:
 
 
 def trials(data: Path, classifier: Classifier, split: str, words=(COINED, EVERYDAY)) -> Iterator[tuple]:
-    """For each kind of word and of lesson: how many insults and harmless messages are flagged, before and after."""
+    """For each kind of lesson: how many insults and harmless messages are flagged, before and after."""
     game = distinct(read_examples(data / "gametox.jsonl.gz"))
     insults = [one for one in game if one.abusive and INSULT.search(one.text) and len(one.text.split()) > 2]
     lessons, later = ([one for one in insults if one.split == name] for name in ("train", split))
@@ -59,3 +59,12 @@ def trials(data: Path, classifier: Classifier, split: str, words=(COINED, EVERYD
                 after = [(community.scores([one.text for one in test]) >= REVIEW).sum() for test in tests]
             counts += np.column_stack([before, after, list(map(len, tests))])
         yield kind, abusive, counts
+
+
+def report(data: Path, classifier: Classifier) -> None:
+    print("\nFlagged before and after ten written examples, over five words\n")
+    print("| Word | Examples | New insults | Built alike, without the word | The word's everyday sense |")
+    print("|---|---|---|---|---|")
+    for kind, abusive, counts in trials(data, classifier, "test"):
+        cells = [f"{old / of:.1%} → {new / of:.1%} of {of}" if of else "" for old, new, of in counts]
+        print(f"| {kind} | {abusive} abusive, {10 - abusive} harmless | {' | '.join(cells)} |")

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from tests.admin.school import NOW, School, uses_of
-from tests.stand_ins.stage import eventually
+from tests.stand_ins.stage import JOB_PATIENCE_SECONDS, eventually
 from upstander.admin.calendar import next_week, plan_weeks
 from upstander.admin.orders import Order
 from upstander.admin.schedule import ATTEMPTS, LEASE, run_schedule
@@ -35,7 +35,7 @@ def run_until(condition, settings, clock, processes=1):
     async def run(databases):
         tasks = [asyncio.create_task(run_schedule(settings, database, clock)) for database in databases]
         try:
-            return await asyncio.to_thread(eventually, condition)
+            return await asyncio.to_thread(eventually, condition, "the job", JOB_PATIENCE_SECONDS)
         finally:
             for task in tasks:
                 task.cancel()
@@ -142,7 +142,7 @@ def test_a_retraining_that_dies_leaves_the_old_model_live(school, how):
     with subprocess.Popen([sys.executable, "-m", "upstander.admin.job"], stdin=subprocess.PIPE) as process:
         process.stdin.write(order + b"\n")
         process.stdin.flush()
-        eventually(is_fitting, "the labels to be scored")
+        eventually(is_fitting, "the labels to be scored", JOB_PATIENCE_SECONDS)
         # With the database held, it cannot finish however slow this test is.
         with school.database.writing():
             assert os.getpriority(os.PRIO_PROCESS, process.pid) >= min(19, os.nice(0) + 10)

@@ -59,7 +59,7 @@ def test_import_retrain_roll_back_and_retract(run, sheet, tmp_path):
 
     assert "now uses the base model alone" in run("models", "rollback")
     assert verdict(run, TAUNT)["decision"] == "allow"
-    with pytest.raises(UpstanderError, match="Version 7 does not exist. Choose from: 1, 0"):
+    with pytest.raises(UpstanderError, match=r"Version 7 does not exist\. Choose from: 1, 0"):
         run("models", "rollback", "7")
     assert "now uses version 1" in run("models", "--community", "club", "rollback", "1")
 

@@ -9,11 +9,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 PATIENCE_SECONDS = 60
+# A scheduled job gives way to everything else on the machine, other tests included.
+JOB_PATIENCE_SECONDS = 400
 
 
-def eventually(condition, what="the condition"):
+def eventually(condition, what="the condition", patience=PATIENCE_SECONDS):
     """Wait until `condition()` is truthy, and return it."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + patience
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)

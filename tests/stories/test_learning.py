@@ -1,18 +1,32 @@
 """Moderators teach the bot, and it learns while it runs."""
 
+import time
+
 from tests.admin.school import uses_of
-from tests.stand_ins.stage import eventually
+from tests.stand_ins.stage import JOB_PATIENCE_SECONDS, eventually
 from tests.stories.lines import HARMLESS
+
+
+def wait_for_jobs(club):
+    def is_done():
+        return all(due_at > time.time() for (due_at,) in club.rows("due_at", "jobs"))
+
+    eventually(is_done, "the job to end", JOB_PATIENCE_SECONDS)
+
+
+def after_job(club, words):
+    wait_for_jobs(club)
+    return club.announced(words)
 
 
 def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator, sam):
     elsewhere = found("Book club").set_up()
     assert "Retraining" in moderator.command("retrain").text
-    assert "It needs 40 more labels" in club.announced("The model stays as it is").text
+    assert "It needs 40 more labels" in after_job(club, "The model stays as it is").text
 
     kept = [moderator.command("teach", label="abusive", text=text) for text in uses_of("snorvel")]
     moderator.command("retrain")
-    assert "snorvel" in club.announced("Version 1 is live").text
+    assert "snorvel" in after_job(club, "Version 1 is live").text
     sam.say("and that makes you a snorvel")
     elsewhere.member("Ash").say("and that makes you a snorvel")
     assert "snorvel" in club.card.text
@@ -24,7 +38,7 @@ def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator,
     assert "version 1" in club.owner.command("rollback", version=1).text
 
     moderator.press(kept[0], "Retract")
-    eventually(lambda: (2,) in club.rows("number", "models"), "the refit")
+    wait_for_jobs(club)
     versions = moderator.command("models").text
     assert "Version 2 (live)" in versions
     assert "Version 1 (withdrawn)" in versions
@@ -36,10 +50,10 @@ def test_the_weekly_report_offers_an_uncertain_message_by_link(bot, club, modera
     club.settle()
     bot.sql("UPDATE verdicts SET score = 0.4 WHERE community_id = ?", club.number)
     bot.sql("DELETE FROM jobs WHERE community_id = ?", club.number)
-    weekly = "INSERT INTO jobs (community_id, kind, due_at, claimed_until, attempts, slot) VALUES (?, ?, 1, 0, 0, '')"
-    bot.sql(weekly, club.number, "weekly")
+    columns = "community_id, kind, due_at, claimed_until, attempts, slot"
+    bot.sql(f"INSERT INTO jobs ({columns}) VALUES (?, 'weekly', 1, 0, 0, '')", club.number)
 
-    offer = moderator.press(club.announced("Help it learn"), "Label them")
+    offer = moderator.press(after_job(club, "Help it learn"), "Label them")
     assert f"/{post.id}" in offer.text
     assert HARMLESS not in offer.text
     sam.press(offer, "Harmless")
