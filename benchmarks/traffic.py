@@ -68,6 +68,9 @@ def judged(sql):
 def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2):
     """Messages a second, and milliseconds of CPU for each. The crowd stays only so far ahead of the stored
     verdicts, so that the bot never falls back on its cheaper scorer."""
+    # Once this is removed, the commands that set the crowd up have been counted too.
+    last = [community.member("Last").say(next(abusive())) for community in crowd.communities]
+    eventually(lambda: all(post.removed for post in last), "the bot to catch up")
     gc.disable()  # A pause here would be blamed on the bot.
     before, cpu, began, said = judged(sql), sum(map(cpu_seconds, pids)), time.monotonic(), 0
     while time.monotonic() < began + seconds:

@@ -81,7 +81,7 @@ class TableInbox:
 
     async def done(self, deliveries: Sequence[Delivery]) -> None:
         rows = [delivery.receipt for delivery in deliveries]
-        await self._records.surely_write(lambda store: store.letters.drop(rows))
+        await self._records.surely_write(lambda store: store.letters.drop(rows), flushed=False)
 
     async def waiting(self, lane: str) -> int:
         return sum((await self._records.surely_read(lambda store: store.letters.waiting(lane))).values())

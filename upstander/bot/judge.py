@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from upstander.bot.cores import classify_on_all_cores
 from upstander.bot.lessons import Lessons
 from upstander.bot.wordlists import finder
 from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, Depth
@@ -45,8 +46,8 @@ class Judge:
         for hurried, depth in ((False, Depth.USUAL), (True, Depth.QUICK)):
             heard = (one for each in hearings for one in each if one.arrival.hurried == hurried)
             if texts := list(dict.fromkeys(read for one in heard for _, read in one.parts)):
-                scored = zip(texts, self.classifier.classify(texts, depth=depth), strict=True)
-                verdicts |= {(text, hurried): verdict for text, verdict in scored}
+                scored = classify_on_all_cores(self.classifier, texts, depth)
+                verdicts |= {(text, hurried): verdict for text, verdict in scored.items()}
         return [
             self._in_community(store, community, theirs, verdicts)
             for (community, _), theirs in zip(dockets, hearings, strict=True)

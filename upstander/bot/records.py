@@ -18,6 +18,8 @@ class Records:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.away = False
+        # Writers that wait for SQLite's one lock would otherwise take every thread, and hold up readers.
+        self._writers = asyncio.Semaphore(1 if database.engine.dialect.name == "sqlite" else 4)
 
     async def read(self, query: Callable[[Store], T]) -> T:
         def run() -> T:
@@ -26,12 +28,13 @@ class Records:
 
         return await asyncio.to_thread(run)
 
-    async def write(self, change: Callable[[Store], T]) -> T:
+    async def write(self, change: Callable[[Store], T], *, flushed: bool = True) -> T:
         def run() -> T:
-            with self.database.writing() as store:
+            with self.database.writing(flushed=flushed) as store:
                 return change(store)
 
-        return await asyncio.to_thread(run)
+        async with self._writers:
+            return await asyncio.to_thread(run)
 
     async def insist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Try until the database answers. An outage is logged once, however many are waiting on it."""
@@ -53,5 +56,5 @@ class Records:
     async def surely_read(self, query: Callable[[Store], T]) -> T:
         return await self.insist(lambda: self.read(query))
 
-    async def surely_write(self, change: Callable[[Store], T]) -> T:
-        return await self.insist(lambda: self.write(change))
+    async def surely_write(self, change: Callable[[Store], T], *, flushed: bool = True) -> T:
+        return await self.insist(lambda: self.write(change, flushed=flushed))

@@ -1,8 +1,10 @@
 """What a process of the bot's own has and a plugin has not: signals, the monitor and a patient start."""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 
@@ -42,6 +44,10 @@ async def _serve(settings: Settings, platforms: Sequence[Platform], judging: boo
                 said = str(error)
                 await asyncio.sleep(RETRY_SECONDS)
         await stack.enter_async_context(monitoring(bot.services, bot.inbox))
+        # A full collection would otherwise stop everything while it went through every library's objects.
+        gc.freeze()
+        # Each query and each run of a network waits this long to get the interpreter back from a busy thread.
+        sys.setswitchinterval(0.0005)
         log.info("Upstander has started, with model %s.", bot.services.judge.classifier.version)
         stack.callback(log.info, "Stopping.")
         await bot.failure()

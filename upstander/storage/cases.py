@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, select
+from sqlalchemy import ColumnElement, Select, bindparam, case, func, select
 
 from upstander.domain.case import Attention, Case, CaseKind, Parties, Pattern, State
 from upstander.storage.queries import Queries
@@ -14,6 +14,9 @@ c = cases.c
 _HERE = c.community_id == bindparam("community")
 _BY_ID = select(cases).where(_HERE, c.id == bindparam("id"))
 _BY_KEY = select(cases).where(_HERE, c.key == bindparam("key"))
+_GIVEN = select(func.count()).where(
+    _HERE, c.attention == bindparam("attention"), c.opened_at >= bindparam("since")
+)
 _SAVE = cases.update().where(c.id == bindparam("case_id"))
 # An incident speaks for its messages; an appeal is a case of its own.
 STANDS_ALONE = c.parent_id.is_(None) | (c.kind == CaseKind.APPEAL)
@@ -100,9 +103,7 @@ class Cases(Queries):
 
     def given(self, community_id: int, attention: Attention, since: float) -> int:
         """How many cases got a card, or a place in the digest."""
-        return self._count(
-            cases, c.community_id == community_id, c.attention == attention, c.opened_at >= since
-        )
+        return int(self._rows(_GIVEN, community=community_id, attention=attention, since=since)[0][0])
 
     def awaiting_digest(self, community_id: int) -> list[Case]:
         query = select(cases).where(*_queued(community_id), c.attention == Attention.DIGEST)

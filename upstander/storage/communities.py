@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import BindParameter, ColumnElement, bindparam, select
@@ -130,7 +131,7 @@ class Communities(Queries):
         return Community(
             id=row.id,
             chat=Chat(row.chat, row.name, row.platform),
-            policy=Policy.model_validate_json(self._cipher.unseal(row.sealed, str)),
+            policy=_policy(self._cipher.unseal(row.sealed, str)),
             desk=row.desk,
             desk_problem=row.desk_problem,
             keeper=row.keeper,
@@ -146,3 +147,9 @@ def _knows(member: str) -> ColumnElement[bool]:
     accused = select(cases.id).where(cases.community_id == c.id, cases.member == member)
     quoted = select(evidence.id).where(evidence.community_id == c.id, evidence.author == member)
     return (c.keeper == member) | accused.exists() | quoted.exists()
+
+
+@lru_cache(maxsize=1000)
+def _policy(written: str) -> Policy:
+    """A community is read several times for each batch of messages, and its policy seldom changes."""
+    return Policy.model_validate_json(written)

@@ -12,7 +12,6 @@ from upstander.errors import UpstanderError
 LOCK_PATIENCE_SECONDS = 10
 SQLITE_PRAGMAS = (
     "journal_mode = WAL",
-    # Telegram forgets an update once it is confirmed, so a commit has to survive a power cut.
     "synchronous = FULL",
     "foreign_keys = ON",
     "secure_delete = ON",
@@ -81,9 +80,13 @@ def connected(address: str | URL) -> Iterator[Engine]:
 
 
 @contextmanager
-def transaction(engine: Engine) -> Iterator[Connection]:
+def transaction(engine: Engine, *, flushed: bool = True) -> Iterator[Connection]:
+    """Unless it is `flushed` to the disk, a power cut may undo it, along with all that came after it."""
     with engine.begin() as connection:
         if engine.dialect.name == "sqlite":
+            if connection.info.get("flushed") is not flushed:
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if flushed else 'NORMAL'}")
+                connection.info["flushed"] = flushed
             # A transaction that reads first would otherwise fail, not wait, on meeting another writer.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         yield connection

@@ -1,7 +1,8 @@
 """Copying every row from one database to another of the same schema, of either kind."""
 
 from sqlalchemy import Connection, MetaData, Table, text
-from sqlalchemy.dialects import postgresql, sqlite
+
+from upstander.storage.queries import upsert_into
 
 ROWS_AT_ONCE = 5000
 # One of these rows can hold megabytes.
@@ -18,9 +19,8 @@ def tables_of(connection: Connection) -> list[Table]:
 def copy_rows(source: Connection, target: Connection) -> None:
     """Rows that the target already has stay as they are."""
     originals = {table.name: table for table in tables_of(source)}
-    dialect = sqlite if target.dialect.name == "sqlite" else postgresql
     for table in tables_of(target):
-        insert = dialect.insert(table).on_conflict_do_nothing()
+        insert = upsert_into(table, target.dialect.name).on_conflict_do_nothing()
         most = 4 if table.name in _BULKY else ROWS_AT_ONCE
         found = source.execute(originals[table.name].select().execution_options(yield_per=most))
         for rows in found.mappings().partitions(most):

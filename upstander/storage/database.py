@@ -51,10 +51,11 @@ class Database:
             yield Store(connection, self.cipher)
 
     @contextmanager
-    def writing(self) -> Iterator[Store]:
-        """One transaction: all of it is stored, or none."""
+    def writing(self, *, flushed: bool = True) -> Iterator[Store]:
+        """One transaction: all of it is stored, or none. It need not be `flushed` to the disk if the worst
+        that a power cut could do by undoing it is to have something repeated harmlessly."""
         self._check_file()
-        with explaining_faults(), self._one_writer, transaction(self.engine) as connection:
+        with explaining_faults(), self._one_writer, transaction(self.engine, flushed=flushed) as connection:
             store = Store(connection, self.cipher)
             yield store
         if store.outbox.added:

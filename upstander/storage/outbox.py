@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, bindparam, func, select, text
+from sqlalchemy import bindparam, select, text
 
 from upstander.domain.action import Action, Deed, Lane, Outcome
 from upstander.domain.message import Member, Sender
@@ -31,6 +31,19 @@ _CLAIM = (
 _UPDATE = outbox.update().where(o.id.in_(bindparam("ids", expanding=True)))
 _OF_CASE = select(outbox).where(o.case_id == bindparam("case_id")).order_by(o.id)
 _UNTRIED = select(o.id).where(o.case_id == bindparam("case_id"), o.deed == bindparam("deed"), o.attempts == 0)
+_BY_ID = select(outbox).where(o.id == bindparam("id"))
+_OF_A_KIND = select(outbox).where(
+    o.community_id == bindparam("community"), o.deed == bindparam("deed"), o.member == bindparam("member")
+)
+_LATEST = _OF_A_KIND.order_by(o.id.desc()).limit(1)
+_TOLD = _OF_A_KIND.where(o.outcome == Outcome.DONE, o.created_at >= bindparam("since")).order_by(o.id)
+_later = outbox.alias().c
+_REVERSED = select(_later.id).where(
+    _later.case_id == o.case_id, _later.subject == o.id, _later.deed.in_([Deed.LIFT, Deed.UNBAN])
+)
+_IN_FORCE = _OF_A_KIND.where(
+    o.until > bindparam("now"), o.outcome.in_([Outcome.PENDING, Outcome.DONE]), ~_REVERSED.exists()
+).order_by(o.id)
 
 
 class Outbox(Queries):
@@ -90,7 +103,7 @@ class Outbox(Queries):
             self._change(announcements.delete().where(announcements.c.id.in_(posted)))
 
     def get(self, action_id: int | None) -> Action | None:
-        return next(iter(self._where(o.id == action_id)), None)
+        return next(map(_action, self._rows(_BY_ID, id=action_id)), None)
 
     def of_case(self, case_id: int) -> list[Action]:
         return [_action(row) for row in self._rows(_OF_CASE, case_id=case_id)]
@@ -99,19 +112,8 @@ class Outbox(Queries):
         self, community_id: int, deed: Deed, now: float, member: str = "", channel: str | None = None
     ) -> list[Action]:
         """Timeouts, bans or slowings, done or to be done, that have neither ended nor been reversed."""
-        reversal = outbox.alias()
-        return self._where(
-            o.community_id == community_id,
-            o.deed == deed,
-            o.member == member,
-            o.until > now,
-            o.outcome.in_([Outcome.PENDING, Outcome.DONE]),
-            *([] if channel is None else [o.channel == channel]),
-            ~select(reversal.c.id)
-            .where(reversal.c.case_id == o.case_id, reversal.c.subject == o.id)
-            .where(reversal.c.deed.in_([Deed.LIFT, Deed.UNBAN]))
-            .exists(),
-        )
+        rows = self._rows(_IN_FORCE, community=community_id, deed=deed, member=member, now=now)
+        return [_action(row) for row in rows if channel in (None, row.channel)]
 
     def cases_against(self, community_id: int, member: str, limit: int = 50) -> list[int]:
         """The cases that a member was told of, the latest first."""
@@ -122,20 +124,16 @@ class Outbox(Queries):
 
     def told(self, community_id: int, member: str, since: float) -> list[Action]:
         """The recent notices that reached a member."""
-        theirs = (o.community_id == community_id, o.deed == Deed.TELL, o.member == member)
-        return self._where(*theirs, o.outcome == Outcome.DONE, o.created_at >= since)
+        rows = self._rows(_TOLD, community=community_id, deed=Deed.TELL, member=member, since=since)
+        return [_action(row) for row in rows]
 
     def last_due(self, community_id: int, deed: Deed) -> Action | None:
         """The latest action of a kind that is about no member."""
-        latest = select(func.max(o.id)).where(o.community_id == community_id, o.deed == deed, o.member == "")
-        return self.get(self._connection.scalar(latest))
+        return next(map(_action, self._rows(_LATEST, community=community_id, deed=deed, member="")), None)
 
     def pending(self, community_id: int | None = None) -> int:
         here = [] if community_id is None else [o.community_id == community_id]
         return self._count(outbox, text(PENDING), *here)  # type: ignore[arg-type]
-
-    def _where(self, *conditions: ColumnElement[bool]) -> list[Action]:
-        return [_action(row) for row in self._rows(select(outbox).where(*conditions).order_by(o.id))]
 
 
 def _action(row: Any) -> Action:

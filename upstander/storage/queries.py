@@ -1,12 +1,15 @@
 """What every group of queries is built on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Insert, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from upstander.storage.cipher import Cipher
+
+Upsert = sqlite.Insert | postgresql.Insert
 
 
 class Queries:
@@ -26,13 +29,31 @@ class Queries:
 
     def _add(self, table: Table, **values: object) -> int:
         """The new row's id."""
-        key = self._connection.execute(table.insert(), values).inserted_primary_key
+        key = self._connection.execute(_insert(table), values).inserted_primary_key
         assert key is not None
         return int(key[0])
 
     def _count(self, table: Table, *conditions: ColumnElement[bool]) -> int:
         return self._connection.scalar(select(func.count()).select_from(table).where(*conditions)) or 0
 
-    def _upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+    def _upsert(self, table: Table) -> Upsert:
         """An insert that can be given an ON CONFLICT clause."""
-        return (sqlite if self._connection.dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+        return upsert_into(table, self._connection.dialect.name)
+
+    def _prepared(self, table: Table, finish: Callable[[Upsert], Executable]) -> Executable:
+        """An upsert that is built once, since building a statement costs more than running it."""
+        return _prepared(table, self._connection.dialect.name, finish)
+
+
+def upsert_into(table: Table, dialect: str) -> Upsert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+@cache
+def _prepared(table: Table, dialect: str, finish: Callable[[Upsert], Executable]) -> Executable:
+    return finish(upsert_into(table, dialect))
+
+
+@cache
+def _insert(table: Table) -> Insert:
+    return table.insert()

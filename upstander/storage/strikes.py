@@ -1,9 +1,9 @@
 """Strikes: at most one for each member in each case."""
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Executable, bindparam, select
 
 from upstander.domain.case import Case
-from upstander.storage.queries import Queries
+from upstander.storage.queries import Queries, Upsert
 from upstander.storage.tables import strikes
 
 s = strikes.c
@@ -19,7 +19,7 @@ class Strikes(Queries):
     def add(self, case: Case, member: str, expires_at: float) -> bool:
         """False if this case has already given the member one."""
         values = {"community_id": case.community_id, "member": member, "expires_at": expires_at}
-        insert = self._upsert(strikes).on_conflict_do_nothing().returning(s.id)
+        insert = self._prepared(strikes, _unless_struck)
         return bool(self._rows(insert, case_id=case.id, **values))
 
     def live(self, community_id: int, member: str, now: float) -> dict[int, float]:
@@ -32,3 +32,7 @@ class Strikes(Queries):
     def revoke(self, case_id: int, member: str | None = None) -> int:
         theirs = [s.member == member] if member else []
         return self._change(strikes.delete().where(s.case_id == case_id, *theirs))
+
+
+def _unless_struck(insert: Upsert) -> Executable:
+    return insert.on_conflict_do_nothing().returning(s.id)

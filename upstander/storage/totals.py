@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 
-from sqlalchemy import case, func, select
+from sqlalchemy import Executable, case, func, select
 
 from upstander.domain.message import Channel
-from upstander.storage.queries import Queries
+from upstander.storage.queries import Queries, Upsert
 from upstander.storage.tables import COUNTERS, totals
 
 t = totals.c
@@ -15,16 +15,9 @@ t = totals.c
 
 class Totals(Queries):
     def add(self, community_id: int, day: date, counts: Mapping[Channel, Counter[str]]) -> None:
-        insert = self._upsert(totals)
-        new = insert.excluded
-        sums = {name: t[name] + new[name] for name in COUNTERS}
-        name = case((new.channel_name == "", t.channel_name), else_=new.channel_name)
-        upsert = insert.on_conflict_do_update(
-            index_elements=[t.community_id, t.day, t.channel], set_={**sums, "channel_name": name}
-        )
         for channel, counted in counts.items():
             self._change(
-                upsert,
+                self._prepared(totals, _adding_up),
                 community_id=community_id,
                 day=day.toordinal(),
                 channel=channel.parent or channel.id,
@@ -38,3 +31,12 @@ class Totals(Queries):
         sums = select(*(func.coalesce(func.sum(t[name]), 0) for name in COUNTERS))
         (row,) = self._rows(sums.where(t.community_id == community_id, t.day >= day.toordinal()))
         return Counter(dict(zip(COUNTERS, row, strict=True)))
+
+
+def _adding_up(insert: Upsert) -> Executable:
+    new = insert.excluded
+    sums = {name: t[name] + new[name] for name in COUNTERS}
+    name = case((new.channel_name == "", t.channel_name), else_=new.channel_name)
+    return insert.on_conflict_do_update(
+        index_elements=[t.community_id, t.day, t.channel], set_={**sums, "channel_name": name}
+    )

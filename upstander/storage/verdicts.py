@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, text
+from sqlalchemy import Executable, select, text
 
 from upstander.config.thresholds import Decision
 from upstander.domain.community import aimed_at
 from upstander.domain.judgement import Judgement
 from upstander.domain.message import Message, Source
-from upstander.storage.queries import Queries
+from upstander.storage.queries import Queries, Upsert
 from upstander.storage.tables import IN_ALBUM, NOTABLE, verdicts
 
 v = verdicts.c
@@ -20,7 +20,7 @@ class Verdicts(Queries):
         if not judgements:
             return []
         rows = [self._row(community_id, judgement, now) for judgement in judgements]
-        insert = self._upsert(verdicts).on_conflict_do_nothing().returning(v.channel, v.message, v.digest)
+        insert = self._prepared(verdicts, _unless_known)
         fresh = {tuple(row): True for row in self._connection.execute(insert, rows)}
         return [fresh.pop((row["channel"], row["message"], row["digest"]), False) for row in rows]
 
@@ -63,6 +63,10 @@ class Verdicts(Queries):
             "unread": len(judgement.unread),
             "hurried": judgement.hurried,
         }
+
+
+def _unless_known(insert: Upsert) -> Executable:
+    return insert.on_conflict_do_nothing().returning(v.channel, v.message, v.digest)
 
 
 def _content(message: Message) -> str:

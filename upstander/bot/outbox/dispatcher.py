@@ -91,8 +91,9 @@ class Dispatcher:
         return platform is not None and platform.serves(community.chat)
 
     async def _work(self, community_id: int, lane: Lane) -> None:
+        claim = partial(self._claim, community_id, lane)
         try:
-            while errands := await self._records.surely_write(partial(self._claim, community_id, lane)):
+            while errands := await self._records.surely_write(claim, flushed=False):
                 await asyncio.gather(*map(self._attempt, errands))
                 if not self._serves(errands[0].community):
                     break
@@ -144,7 +145,7 @@ class Dispatcher:
             log.exception("Action %d (%s) failed.", action.id, action.deed)
             outcome, problem = Outcome.FAILED, "The bot met a fault of its own. Its operator can see the log."
         metrics.ACTIONS.labels(action.deed, outcome).inc(len(errand.actions))
-        return await errand.write(partial(_finish, errand.actions, outcome, problem))
+        return await errand.write(partial(_finish, errand.actions, outcome, problem), flushed=False)
 
     async def _holding_claim(self, errand: Errand) -> None:
         doing = asyncio.ensure_future(DEEDS[errand.action.deed](errand))
@@ -160,7 +161,8 @@ class Dispatcher:
 
     async def _put_off(self, errand: Errand, seconds: float, **values: object) -> None:
         await errand.write(
-            lambda work: work.store.outbox.update(errand.actions, due_at=work.now + seconds, **values)
+            lambda work: work.store.outbox.update(errand.actions, due_at=work.now + seconds, **values),
+            flushed=False,
         )
 
 

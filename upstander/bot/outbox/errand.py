@@ -65,11 +65,11 @@ class Errand:
     async def read(self, query: Callable[[Work], T]) -> T:
         return await self.services.records.surely_read(lambda store: query(self._work(store, self.community)))
 
-    async def write(self, change: Callable[[Work], T]) -> T:
+    async def write(self, change: Callable[[Work], T], *, flushed: bool = True) -> T:
         def locked(store: Store) -> T:
             return change(self._work(store, store.communities.lock(self.community.id) or self.community))
 
-        return await self.services.records.surely_write(locked)
+        return await self.services.records.surely_write(locked, flushed=flushed)
 
     def _work(self, store: Store, community: Community) -> Work:
         return Work(store, community, self.services.settings, self.now)
