@@ -21,6 +21,7 @@ from upstander.bot.records import Records
 from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
 from upstander.classifiers.model import DamagedModelError
+from upstander.classifiers.mood import MoodModel
 from upstander.config.settings import Settings
 from upstander.domain.letter import Letter
 from upstander.errors import UpstanderError
@@ -133,7 +134,8 @@ async def serving(
         stack.callback(database.close)
         settings, classifier = await asyncio.to_thread(_with_classifier, settings)
         judge = Judge(classifier)
-        pipeline = Pipeline(settings, database, judge) if judging else None
+        mood = await asyncio.to_thread(MoodModel.load) if judging else None
+        pipeline = Pipeline(settings, database, judge, mood) if judging else None
         images = ImageProcess(settings.image_model or SHIPPED_MODEL)
         stack.push_async_callback(asyncio.to_thread, images.close)
 
