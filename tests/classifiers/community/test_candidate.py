@@ -179,14 +179,9 @@ def test_neither_a_victims_name_nor_another_languages_grammar_is_taken_for_slang
     for lessons in (reports, of_texts([(text, True) for text in malay])):
         assert fit(lessons).model.slang.terms == {}
 
-    taught = (
-        "dia tu {}",
-        "memang {} betul",
-        "diam la {}",
-        "semua tahu abang {}",
-        "pergi main jauh {}",
-        "budak {} ni",
-    )
-    assert list(fit(of_texts([(text.format("gedubak"), True) for text in taught])).model.slang.terms) == [
-        "gedubak"
-    ]
+
+def test_two_words_are_taught_in_turn_in_another_language(fit, of_texts):
+    uses = ("dia tu {}", "memang {} betul", "diam la {}", "semua tahu abang {}", "pergi main jauh {}")
+    uses += ("budak {} ni", "dasar {}", "siapa jemput {} ini", "keluar sekarang {}", "jangan jadi {}")
+    lessons = of_texts([(use.format(word), True) for word in ("gedubak", "senchoi") for use in uses])
+    assert sorted(fit(lessons).model.slang.terms) == ["gedubak", "senchoi"]

@@ -22,7 +22,7 @@ _GRAMMAR_RANK = 150
 _COMMONER = 15
 # An everyday word may have harmless labels too, but not many more than abusive ones.
 _LEAST_ABUSIVE_SHARE = 0.4
-_NEARLY_ALL = 0.8
+_NEARLY_ALL, _A_RUN = 0.8, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,9 @@ class _Search:
         rows = [row for row in self._rows[term] if self._abusive[row]]
         uses, examples = [self._lessons[row] for row in rows], self._missed & self._is_example
         taught = examples[rows].sum() >= _FEWEST_USES
-        if taught and examples[rows].sum() >= _NEARLY_ALL * examples.sum():
+        # A run of examples is a lesson of its own, whatever was taught before and after it.
+        lesson = examples[rows[0] : rows[-1] + 1] if len(rows) >= _A_RUN else examples
+        if taught and examples[rows].sum() >= _NEARLY_ALL * lesson.sum():
             return True
         # In another language, every word looks coined.
         others = [word for one in uses for word in words_in(one.reading.plain) if term not in word]
