@@ -68,8 +68,8 @@ def test_the_host_hears_all_but_upstanders_own_commands_and_is_left_as_it_was(st
     def story():
         club = stage.community("Chess club")
         club.owner.say("/mode enforce")
-        assert "review" in club.owner.command("upstander_mode").text
-        assert "review" in club.owner.command("status").text
+        assert "mode: review" in club.owner.command("upstander_mode").text.lower()
+        assert "mode: review" in club.owner.command("status").text.lower()
         post = club.owner.say(HARMLESS)
         eventually(lambda: HARMLESS in heard)
         return post

@@ -43,7 +43,7 @@ def bot(running_bot, stage):
 @pytest.fixture
 def found(bot):
     """Found a community, which the bot joins."""
-    return lambda name="Chess club": Club(bot, bot.lobby, name)
+    return lambda name="Chess club", **options: Club(bot, bot.lobby, name, **options)
 
 
 @pytest.fixture

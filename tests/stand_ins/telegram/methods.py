@@ -3,6 +3,14 @@
 import re
 import time
 
+from tests.stand_ins.telegram.access import (
+    find_chat,
+    find_own,
+    find_user,
+    place_message,
+    restrictable,
+    sanctionable,
+)
 from tests.stand_ins.telegram.screen import Screen, Upload
 from tests.stand_ins.telegram.wire import PERMISSIONS, RefusalError, require, units
 
@@ -42,7 +50,7 @@ def set_my_commands(stage, commands, scope=None):
 
 @method("getChat")
 def get_chat(stage, chat_id):
-    group = _chat(stage, chat_id)
+    group = find_chat(stage, chat_id)
     gifts = (
         "unlimited_gifts",
         "limited_gifts",
@@ -60,12 +68,12 @@ def get_chat(stage, chat_id):
 
 @method("getChatMember")
 def get_chat_member(stage, chat_id, user_id):
-    return _chat(stage, chat_id).membership(_user(stage, user_id))
+    return find_chat(stage, chat_id).membership(find_user(stage, user_id))
 
 
 @method("getChatAdministrators")
 def get_chat_administrators(stage, chat_id):
-    group = _chat(stage, chat_id)
+    group = find_chat(stage, chat_id)
     return [
         group.membership(stage.users[user]) for user, rank in list(group.ranks.items()) if rank != "member"
     ]
@@ -83,7 +91,7 @@ def get_file(stage, file_id):
 
 @method("sendMessage", "post")
 def send_message(stage, chat_id, text, entities=(), reply_markup=None, **options):
-    room, payload, answers, uploads = _placed(stage, chat_id, **options)
+    room, payload, answers, uploads = place_message(stage, chat_id, **options)
     screen = Screen(str(payload["message_id"]), public=room.chat.public, room=room, payload=payload)
     screen.write(text, entities, reply_markup)
     screen.answers, screen.uploads = answers, uploads
@@ -97,7 +105,7 @@ def send_message(stage, chat_id, text, entities=(), reply_markup=None, **options
 
 @method("sendDocument", "post")
 def send_document(stage, chat_id, document, **options):
-    room, payload, answers, earlier = _placed(stage, chat_id, **options)
+    room, payload, answers, earlier = place_message(stage, chat_id, **options)
     upload = Upload(document.filename, document.file.read(), payload, answers, earlier)
     room.chat.messages[payload["message_id"]] = upload
     return payload
@@ -113,14 +121,14 @@ def send_photo(stage, chat_id, photo, **options):
 
 @method("editMessageText", "edit")
 def edit_message_text(stage, chat_id, message_id, text, entities=(), reply_markup=None, **options):
-    screen = _own(stage, chat_id, message_id, Screen)
+    screen = find_own(stage, chat_id, message_id, Screen)
     screen.write(text, entities, reply_markup)
     return screen.payload
 
 
 @method("editMessageMedia", "edit")
 def edit_message_media(stage, chat_id, message_id, media):
-    upload = _own(stage, chat_id, message_id, Upload)
+    upload = find_own(stage, chat_id, message_id, Upload)
     upload.data = media["file"].file.read()
     upload.screen.gather_files()
     return upload.payload
@@ -129,7 +137,7 @@ def edit_message_media(stage, chat_id, message_id, media):
 @method("deleteMessages", "remove")
 def delete_messages(stage, chat_id, message_ids):
     require(0 < len(message_ids) <= 100, "not 1 to 100 messages")
-    chat = _chat(stage, chat_id)
+    chat = find_chat(stage, chat_id)
     found = [post for each in message_ids if (post := chat.messages.get(each)) and post.removed_at is None]
     for post in found:
         theirs = hasattr(post, "author")
@@ -146,9 +154,9 @@ def delete_messages(stage, chat_id, message_ids):
 @method("restrictChatMember", "restrict")
 def restrict_chat_member(stage, chat_id, user_id, permissions, until_date=0, **options):
     require(options.get("use_independent_chat_permissions"), "permissions that imply one another")
-    if _chat(stage, chat_id).payload["type"] != "supergroup":
+    if find_chat(stage, chat_id).payload["type"] != "supergroup":
         raise RefusalError(400, "method is available only for supergroups")
-    group, person = _sanctioning(stage, chat_id, user_id)
+    group, person = sanctionable(stage, chat_id, user_id)
     allowed = {name: permissions.get(name, False) for name in PERMISSIONS}
     until = until_date if 30 <= until_date - stage.now() <= 366 * DAY else 0
 
@@ -162,7 +170,7 @@ def restrict_chat_member(stage, chat_id, user_id, permissions, until_date=0, **o
 
 @method("banChatMember", "restrict")
 def ban_chat_member(stage, chat_id, user_id):
-    group, person = _sanctioning(stage, chat_id, user_id)
+    group, person = sanctionable(stage, chat_id, user_id)
     group.change(person, lambda: (group.bans.add(person.id), group.ranks.pop(person.id, None)), by=stage.bot)
     return True
 
@@ -170,19 +178,19 @@ def ban_chat_member(stage, chat_id, user_id):
 @method("unbanChatMember", "restrict")
 def unban_chat_member(stage, chat_id, user_id, only_if_banned=False):
     require(only_if_banned, "an unban that would eject a member")
-    _restricting(stage, chat_id).bans.discard(str(user_id))
+    restrictable(stage, chat_id).bans.discard(str(user_id))
     return True
 
 
 @method("banChatSenderChat", "restrict")
 def ban_chat_sender_chat(stage, chat_id, sender_chat_id):
-    _restricting(stage, chat_id).bans.add(str(sender_chat_id))
+    restrictable(stage, chat_id).bans.add(str(sender_chat_id))
     return True
 
 
 @method("unbanChatSenderChat", "restrict")
 def unban_chat_sender_chat(stage, chat_id, sender_chat_id):
-    _restricting(stage, chat_id).bans.discard(str(sender_chat_id))
+    restrictable(stage, chat_id).bans.discard(str(sender_chat_id))
     return True
 
 
@@ -190,7 +198,7 @@ def unban_chat_sender_chat(stage, chat_id, sender_chat_id):
 def set_chat_permissions(stage, chat_id, permissions, use_independent_chat_permissions=False):
     require(use_independent_chat_permissions, "permissions that imply one another")
     group, allowed = (
-        _restricting(stage, chat_id),
+        restrictable(stage, chat_id),
         {name: permissions.get(name, False) for name in PERMISSIONS},
     )
     if allowed == group.permissions:
@@ -206,67 +214,3 @@ def answer_callback_query(stage, callback_query_id, **answer):
         raise RefusalError(400, "query is too old and response timeout expired or query ID is invalid")
     stage.presses[callback_query_id] = answer | {"answered": True}
     return True
-
-
-def _user(stage, user_id):
-    require(user_id not in (1087968824, 136817688, 777000), "a placeholder taken for a member")
-    if str(user_id) not in stage.users:
-        raise RefusalError(400, "user not found")
-    return stage.users[str(user_id)]
-
-
-def _chat(stage, chat_id):
-    if person := stage.users.get(str(chat_id)):
-        if not person.accepts_private_messages:
-            raise RefusalError(403, "bot can't initiate conversation with a user")
-        return stage.direct(person)
-    chat = stage.chats.get(str(chat_id))
-    if chat is None:
-        raise RefusalError(400, "chat not found")
-    if chat.moved_to:
-        raise RefusalError(
-            400, "group chat was upgraded to a supergroup chat", migrate_to_chat_id=int(chat.moved_to.id)
-        )
-    if stage.bot.id not in chat.ranks:
-        raise RefusalError(403, f"bot was kicked from the {chat.payload['type']} chat")
-    return chat
-
-
-def _placed(stage, chat_id, message_thread_id=None, reply_parameters=None, **options):
-    """The room, a new message's fields, what it answers, and the files that lead up to it."""
-    chat = _chat(stage, chat_id)
-    room = chat.rooms.get(message_thread_id)
-    if room is None or room.deleted:
-        raise RefusalError(400, "message thread not found")
-    if chat_id < 0 and room.slowed and chat.ranks[stage.bot.id] != "bot":
-        raise RefusalError(400, "not enough rights to send text messages to the chat")
-    stage.count_post(chat)
-    payload, answers = room.envelope() | {"from": stage.bot.user}, (reply_parameters or {}).get("message_id")
-    if isinstance(upload := chat.messages.get(answers), Upload):
-        return room, payload, upload.answers, [*upload.earlier, upload]
-    return room, payload, answers, []
-
-
-def _own(stage, chat_id, message_id, kind):
-    chat = _chat(stage, chat_id)
-    found = chat.messages.get(message_id)
-    if found is None or found.removed_at is not None:
-        raise RefusalError(400, "message to edit not found")
-    if not isinstance(found, kind):
-        raise RefusalError(400, "message can't be edited")
-    stage.count_post(chat)
-    return found
-
-
-def _restricting(stage, chat_id):
-    if not (group := _chat(stage, chat_id)).may("can_restrict_members"):
-        raise RefusalError(400, "not enough rights to restrict/unrestrict chat member")
-    return group
-
-
-def _sanctioning(stage, chat_id, user_id):
-    group, person = _restricting(stage, chat_id), _user(stage, user_id)
-    if (rank := group.ranks.get(person.id, "member")) != "member":
-        fault = "can't remove chat owner" if rank == "owner" else "user is an administrator of the chat"
-        raise RefusalError(400, fault)
-    return group, person

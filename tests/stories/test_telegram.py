@@ -1,4 +1,4 @@
-"""What only happens on Telegram, through the real `upstander run`."""
+"""What only happens on Telegram."""
 
 import math
 import re
@@ -6,34 +6,16 @@ import time
 
 import pytest
 
-from tests.stand_ins.bot_process import BotProcess
 from tests.stand_ins.stage import eventually
-from tests.stand_ins.stages import stage_for
 from tests.stand_ins.telegram.people import Broadcaster
-from tests.stories.club import Club, number_of
+from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
 
-
-@pytest.fixture(scope="module")
-def bot(tmp_path_factory):
-    with stage_for("telegram") as stage, BotProcess(tmp_path_factory.mktemp("home"), stage) as bot:
-        bot.stage, bot.lobby = stage, stage.community("Lobby")
-        yield bot
-        assert "ERROR" not in bot.log and stage.token not in bot.log
+PLATFORMS = ["telegram"]
 
 
-@pytest.fixture
-def found(bot):
-    return lambda name="Chess club", **options: Club(bot, bot.lobby, name, **options)
-
-
-@pytest.fixture
-def club(found):
-    return found().set_up()
-
-
-def desk_of(club):
-    return club.bot.sql("SELECT desk FROM communities WHERE id = ?", club.number)[0][0]
+def mode_of(club):
+    return re.search("review|enforce", club.owner.command("mode").text.lower())[0]
 
 
 def test_a_forwarded_caption_a_poll_and_rich_text_each_make_a_case(club):
@@ -76,14 +58,15 @@ def test_each_channel_has_its_own_history_and_can_be_banned(club):
 def test_an_anonymous_admin_has_power_at_home_and_nowhere_else(club, found):
     other = found("Go club")
     other.owner.hide()
-    assert "enforce" in other.owner.command("mode", mode="enforce").text
+    other.enforce()
+    assert mode_of(other) == "enforce"
     assert "No case is open" in other.owner.command("queue").text
 
     visitor = Broadcaster(club.community, "Go club", chat=other.payload)
     assert "Only an admin" in visitor.command("mode", mode="enforce").text
     club.owner.hide(club.desk.chat)
     assert "Only an admin" in club.owner.command("mode", place=club.desk, mode="enforce").text
-    assert "review" in club.owner.command("mode").text
+    assert mode_of(club) == "review"
 
 
 def test_a_report_in_a_topic_needs_a_real_reply(club):
@@ -123,18 +106,6 @@ def test_a_supergroup_keeps_the_groups_settings_and_cases_and_loses_no_innocent_
     assert [post.removed for post in posts] == [True, False]
     assert club.strikes(sam) == 2
     assert club.bot.sql("SELECT id FROM communities WHERE chat = ?", club.id) == [(club.number,)]
-
-
-def test_cards_follow_a_moderators_group_that_becomes_a_supergroup(found):
-    club = found()
-    club.desk = club.moderators_group(basic=True).general
-    club.owner.command("setup", place=club.desk, code=club.code())
-    post = club.member("Sam").say(INSULT)
-    card = club.card
-    club.desk.chat.upgrade()
-    club.decide(card, "Abusive")
-    club.member("Lou").say(INSULTS[1])
-    assert post.removed and len(club.cards) == 2 and desk_of(club) == club.desk.id
 
 
 def test_a_short_timeout_that_is_retried_late_still_ends(club):
@@ -201,55 +172,10 @@ def test_a_private_command_asks_which_community(found):
     chess, go, bridge = map(found, ("Chess club", "Go club", "Bridge club"))
     ada = chess.owner
     go.ranks[ada.id], bridge.ranks[ada.id] = "admin", "member"
+    for club in (chess, go, bridge):
+        ada.say(HARMLESS, place=club.general)
+    chess.settle()
     question = ada.command("mode", place=ada.private, mode="enforce")
     assert sorted(question.buttons) == ["Chess club", "Go club"]
     ada.press(question, "Go club")
-    assert ["enforce:" in club.owner.command("mode").text for club in (chess, go)] == [False, True]
-
-
-def test_a_code_works_once_and_not_after_it_has_lapsed(found):
-    club = found()
-    first, second = (club.moderators_group().general for _ in range(2))
-    lapsed = club.code()
-    club.bot.sql("UPDATE tickets SET expires_at = 0 WHERE code = ?", lapsed)
-    assert "lapsed" in club.owner.command("setup", place=first, code=lapsed).text
-    assert desk_of(club) == ""
-
-    code = club.code()
-    assert "will come here" in club.owner.command("setup", place=first, code=code).text
-    assert "was used" in club.owner.command("setup", place=second, code=code).text
-    assert desk_of(club) == first.id
-
-
-def test_only_the_named_admin_who_asked_can_redeem_a_code(found):
-    club = found()
-    desk, code, ada = club.moderators_group(), club.code(), club.member("Ada", "admin")
-    desk.ranks[ada.id] = "admin"
-    assert "not yours" in ada.command("setup", place=desk.general, code=code).text
-    club.owner.hide(desk)
-    assert "anonymously" in club.owner.command("setup", place=desk.general, code=code).text
-    club.owner.hide()
-    assert "anonymously" in club.owner.command("setup").text
-    desk.ranks[ada.id] = "member"
-    assert "admin" in ada.command("setup", place=desk.general, code=club.code(by=ada)).text
-    assert desk_of(club) == ""
-
-
-def test_a_group_that_members_can_read_is_refused_as_the_desk(found):
-    club, managed, chatty = found(), found("Go club"), found("Bridge club")
-    public = club.moderators_group()
-    public.details = {"username": "open_to_all"}
-    managed.enforce()
-    chatty.member("Sam").say(HARMLESS)
-    chatty.settle()
-    managed.ranks[club.owner.id] = chatty.ranks[club.owner.id] = "admin"
-    for group in (club, public, managed, chatty):
-        assert " read " in club.owner.command("setup", place=group.general, code=club.code()).text
-    assert desk_of(club) == ""
-
-
-def test_cards_stop_when_the_desk_is_made_public(club):
-    club.desk.chat.details = {"username": "open_to_all"}
-    club.member("Sam").say(INSULT)
-    assert club.cards == []
-    assert "Anyone can read" in club.owner.inbox[-1].text
+    assert [mode_of(club) for club in (chess, go)] == ["review", "enforce"]

@@ -1,0 +1,69 @@
+"""Linking a Telegram group to its moderators' group, and keeping that one private."""
+
+from tests.stories.lines import HARMLESS, INSULT, INSULTS
+
+PLATFORMS = ["telegram"]
+
+
+def desk_of(club):
+    return club.bot.sql("SELECT desk FROM communities WHERE id = ?", club.number)[0][0]
+
+
+def test_a_code_works_once_and_not_after_it_has_lapsed(found):
+    club = found()
+    first, second = (club.moderators_group().general for _ in range(2))
+    lapsed = club.code()
+    club.bot.sql("UPDATE tickets SET expires_at = 0 WHERE code = ?", lapsed)
+    assert "lapsed" in club.owner.command("setup", place=first, code=lapsed).text
+    assert desk_of(club) == ""
+
+    code = club.code()
+    assert "will come here" in club.owner.command("setup", place=first, code=code).text
+    assert "was used" in club.owner.command("setup", place=second, code=code).text
+    assert desk_of(club) == first.id
+
+
+def test_only_the_named_admin_who_asked_can_redeem_a_code(found):
+    club = found()
+    desk, code, ada = club.moderators_group(), club.code(), club.member("Ada", "admin")
+    desk.ranks[ada.id] = "admin"
+    assert "not yours" in ada.command("setup", place=desk.general, code=code).text
+    club.owner.hide(desk)
+    assert "anonymously" in club.owner.command("setup", place=desk.general, code=code).text
+    club.owner.hide()
+    assert "anonymously" in club.owner.command("setup").text
+    desk.ranks[ada.id] = "member"
+    assert "admin" in ada.command("setup", place=desk.general, code=club.code(by=ada)).text
+    assert desk_of(club) == ""
+
+
+def test_a_group_that_members_can_read_is_refused_as_the_desk(found):
+    club, managed, chatty = found(), found("Go club"), found("Bridge club")
+    public = club.moderators_group()
+    public.details = {"username": "open_to_all"}
+    managed.enforce()
+    chatty.member("Sam").say(HARMLESS)
+    chatty.settle()
+    managed.ranks[club.owner.id] = chatty.ranks[club.owner.id] = "admin"
+    for group in (club, public, managed, chatty):
+        assert " read " in club.owner.command("setup", place=group.general, code=club.code()).text
+    assert desk_of(club) == ""
+
+
+def test_cards_stop_when_the_desk_is_made_public(club):
+    club.desk.chat.details = {"username": "open_to_all"}
+    club.member("Sam").say(INSULT)
+    assert club.cards == []
+    assert "Anyone can read" in club.owner.inbox[-1].text
+
+
+def test_cards_follow_a_moderators_group_that_becomes_a_supergroup(found):
+    club = found()
+    club.desk = club.moderators_group(basic=True).general
+    club.owner.command("setup", place=club.desk, code=club.code())
+    post = club.member("Sam").say(INSULT)
+    card = club.card
+    club.desk.chat.upgrade()
+    club.decide(card, "Abusive")
+    club.member("Lou").say(INSULTS[1])
+    assert post.removed and len(club.cards) == 2 and desk_of(club) == club.desk.id
