@@ -100,7 +100,7 @@ class Case:
         """Its state, in words."""
         upheld, overturned = {
             CaseKind.APPEAL: ("refused", "granted"),
-            CaseKind.SANCTION: ("stands", "taken back"),
+            CaseKind.SANCTION: ("ordered", "taken back"),
         }.get(self.kind, ("abusive", "not abusive"))
         return {State.UPHELD: upheld, State.OVERTURNED: overturned}.get(self.state, self.state.value)
 

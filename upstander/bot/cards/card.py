@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from upstander.bot.cards.dossier import Dossier
 from upstander.bot.cards.outcomes import outcomes
-from upstander.bot.cards.wording import ERASED, gist, quotes, spoken, topic, when, who
+from upstander.bot.cards.wording import ERASED, gist, quotes, spoken, topic, when, who, with_names
 from upstander.bot.platform import Platform
-from upstander.domain.action import Deed, Outcome
+from upstander.domain.action import Deed
 from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
 from upstander.domain.community import local_time
 from upstander.domain.durations import count
@@ -33,15 +33,17 @@ async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str
     words = await asyncio.to_thread(explain, about.worst.text) if explains else []
     case, preview = dossier.case, about.pictures[:1]
     adult = bool(case.parties.channel and case.parties.channel.adult)
+    substance = with_names(_substance(dossier, words), about.people)
+    needs_someone = case.is_open or any(action.deed is not Deed.TELL for action in dossier.failed)
     return View(
         f"Case {case.id}: {topic(case)}" + ("" if case.is_open else f" ({case.outcome})"),
-        (*_parties(about, platform), *_substance(dossier, words), *outcomes(dossier), *_decision(dossier)),
+        (*_parties(about, platform), *substance, *outcomes(dossier), *_decision(dossier)),
         tuple(
             Button(label, case.community_id, f"{name} {case.id}", tone)
             for label, name, tone in _offers(dossier)
         ),
         tuple(File("blurred.jpg", picture.preview, inline=True, adult=adult) for picture in preview),
-        (Tone.DANGER if case.urgent else Tone.WARNING) if case.is_open else Tone.PLAIN,
+        (Tone.DANGER if case.urgent else Tone.WARNING) if needs_someone else Tone.PLAIN,
     )
 
 
@@ -114,6 +116,8 @@ def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
     base = worst.scores.get("base", 1.0)
     if worst.basis is Basis.MODEL and base < review <= worst.score and case.category != "profanity":
         yield Fact("Learnt here", f"the base model alone gives {base:.2f}")
+    if case.is_open and case.kind is CaseKind.NAME:
+        yield "The bot cannot change it. Abusive gives the member a strike, and asks them to."
     if case.is_open and worst.source in (Source.FORWARD, Source.COMMAND, Source.EMBED, Source.PICTURE):
         yield "These may not be the member's own words: they could be showing what was done to them."
 
@@ -194,7 +198,7 @@ def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
         yield "Not abusive", "harmless", Tone.GOOD
         if case.parties.member.kind is Sender.PERSON:
             yield "Time out", "mute", Tone.PLAIN
-    if any(action.outcome is Outcome.FAILED for action in dossier.actions):
+    if dossier.failed:
         yield "Try again", "retry", Tone.PLAIN
     if (dossier.appealed or dossier).pictures:
         yield "Show the picture", "original", Tone.PLAIN

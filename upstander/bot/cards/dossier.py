@@ -8,6 +8,7 @@ from upstander.domain.action import Action, Deed, Outcome
 from upstander.domain.case import Case, CaseKind, Evidence, Purpose, State
 from upstander.domain.community import Community
 from upstander.domain.judgement import NOTHING, Finding
+from upstander.domain.message import Member
 from upstander.domain.picture import Picture
 
 
@@ -55,6 +56,15 @@ class Dossier:
 
     def done(self, deed: Deed) -> list[Action]:
         return [action for action in self.actions if action.deed is deed and action.outcome is Outcome.DONE]
+
+    @property
+    def people(self) -> list[Member]:
+        parties = self.case.parties
+        return [*(piece.author for piece in self.evidence), *filter(None, (parties.member, parties.target))]
+
+    @property
+    def failed(self) -> list[Action]:
+        return [action for action in self.actions if action.outcome is Outcome.FAILED]
 
     @property
     def worst(self) -> Finding:

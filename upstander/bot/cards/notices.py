@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from upstander.bot.cards.dossier import Dossier
-from upstander.bot.cards.wording import gist, spoken, when
+from upstander.bot.cards.wording import gist, spoken, when, with_names
 from upstander.domain.action import Deed, Occasion
 from upstander.domain.case import CaseKind, Purpose, State
 from upstander.domain.durations import count
@@ -30,7 +30,10 @@ def notice(dossier: Dossier, member: Member, occasion: Occasion, live_strikes: i
     appeal = Button("Appeal", dossier.community.id, f"contest {dossier.case.id}")
     closing = (dossier.community.policy.notice, "If this is a mistake, you can appeal once.")
     return View(
-        title, (" ".join(penalties), *_grounds(dossier, member), *closing), (appeal,), tone=Tone.WARNING
+        title,
+        (" ".join(penalties), *with_names(_grounds(dossier, member), dossier.people), *closing),
+        (appeal,),
+        tone=Tone.WARNING,
     )
 
 
@@ -42,7 +45,11 @@ def repost(dossier: Dossier, originals: tuple[File, ...]) -> View:
         for part in piece.statement.parts
         if part.source is not Source.QUOTE
     ]
-    return View("Put back by the moderators", ("This was removed by mistake.", *blocks), files=originals)
+    return View(
+        "Put back by the moderators",
+        ("This was removed by mistake.", *with_names(blocks, dossier.people)),
+        files=originals,
+    )
 
 
 def _penalties(dossier: Dossier, member: Member, live_strikes: int) -> Iterator[str]:

@@ -1,6 +1,8 @@
 """How members, cases, times and evidence are put into words."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from upstander.config.policy import Policy
 from upstander.config.thresholds import PRESETS, Thresholds
@@ -8,11 +10,12 @@ from upstander.domain.case import Case, CaseKind, Evidence, Pattern
 from upstander.domain.community import local_time
 from upstander.domain.durations import spell_duration
 from upstander.domain.message import Member, Sender, Source
-from upstander.domain.view import Quote, clip
+from upstander.domain.view import Block, Quote, clip
 
 QUOTED_CHARACTERS = 700
 ERASED = "The content has been erased, or has expired."
 
+_MENTION = re.compile(r"<@!?([0-9]+)>|@([0-9]+)\b")
 _HEADINGS = {
     Source.OWN: "Wrote",
     Source.FORWARD: "Forwarded",
@@ -44,6 +47,8 @@ def who(member: Member) -> str:
 def topic(case: Case) -> str:
     if case.kind is CaseKind.INCIDENT:
         return _PATTERNS[Pattern(case.category)]
+    if case.kind is CaseKind.NAME and case.parties.channel:
+        return "abusive title"
     return _KINDS.get(case.kind) or spoken(case.category) or "message"
 
 
@@ -82,6 +87,16 @@ def quotes(piece: Evidence, *, edit: bool = False, around: str = "") -> Iterator
             yield Quote(heading, excerpt(text, 150 if source is Source.QUOTE else QUOTED_CHARACTERS, around))
     for reason in piece.statement.unread:
         yield f"A picture was not judged. {reason}"
+
+
+def with_names(blocks: Iterable[Block], people: Iterable[Member]) -> tuple[Block, ...]:
+    """Mentions are judged as ids, so that nobody is accused of another's name, but read better as names."""
+    names = {person.id: f"@{person.name}" for person in people if person.name}
+
+    def named(quote: Quote) -> Quote:
+        return replace(quote, text=_MENTION.sub(lambda id: names.get(id[1] or id[2], id[0]), quote.text))
+
+    return tuple(named(block) if isinstance(block, Quote) else block for block in blocks)
 
 
 def excerpt(text: str, limit: int, around: str = "") -> str:

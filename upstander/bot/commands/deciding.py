@@ -110,7 +110,7 @@ async def repost(call: Call, case: int) -> View:
 async def retry(call: Call, case: int) -> View:
     def again(work: Work) -> int:
         dossier = Dossier.of(work, find_case(work, case))
-        failed = [action for action in dossier.actions if action.outcome is Outcome.FAILED]
+        failed = dossier.failed
         work.store.outbox.update(failed, outcome=Outcome.PENDING, problem="", attempts=0, due_at=work.now)
         work.redraw(dossier.case, 1)
         return len(failed)

@@ -9,7 +9,6 @@ from upstander.bot.cards.dossier import Dossier
 from upstander.bot.casework.work import Work
 from upstander.bot.outbox.errand import Errand, NotNeededError
 from upstander.bot.platform import GoneError, RefusedError, TryLaterError
-from upstander.domain.action import Outcome
 from upstander.domain.case import Case, CaseKind, Evidence, Purpose, Statement
 from upstander.domain.message import Member, Message, Role
 from upstander.domain.view import View
@@ -24,8 +23,8 @@ async def card(errand: Errand) -> None:
     if case.card_message and not (case.is_open and (case.ping or case.card_desk != desk)):
         with suppress(GoneError):
             return await _edit(errand, dossier)
-    failed = any(action.outcome is Outcome.FAILED for action in dossier.actions)
-    if not desk or not (case.is_open or failed) or (case.parent_id and case.kind is not CaseKind.APPEAL):
+    in_incident = case.parent_id and case.kind is not CaseKind.APPEAL
+    if not desk or not (case.is_open or dossier.failed) or in_incident:
         raise NotNeededError
 
     await errand.platform.check_desk(errand.chat, desk)

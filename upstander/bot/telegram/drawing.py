@@ -45,7 +45,7 @@ def draw(view: View) -> Drawing:
     if view.title:
         head += [Span(_MARKS.get(view.tone, "") + inert(clip(view.title, TITLE_LIMIT)), "bold"), Span("\n")]
     if isinstance(view.ping, Member) and view.ping.id.isdecimal():
-        head += [mention(view.ping, inert(clip(str(view.ping), TITLE_LIMIT))), Span("\n")]
+        head += [Span("On call: "), mention(view.ping, inert(clip(str(view.ping), TITLE_LIMIT))), Span("\n")]
 
     def drawn(blocks: list[Block]) -> Drawing:
         spans = head + [span for block in blocks for span in (*_spans(block), Span("\n"))]
