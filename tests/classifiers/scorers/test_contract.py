@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.classifiers.scorers.made_up_chat import TEST, TRAIN
+from tests.classifiers.scorers.tiny_encoder import write_tiny_encoder
 from upstander.classifiers.scorers import SCORERS, scorer_class
 
 ALTERNATIVES = {
@@ -34,15 +35,12 @@ json.dump([scores, list(sys.modules)], sys.stdout)
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [
-        (name, options)
-        for name in SCORERS
-        if name != "encoder"
-        for options in ({}, *ALTERNATIVES.get(name, ()))
-    ],
+    [(name, options) for name in SCORERS for options in ({}, *ALTERNATIVES.get(name, ()))],
     ids=str,
 )
 def test_a_scorer_learns_and_is_served_the_same_without_the_training_libraries(name, options, tmp_path):
+    if name == "encoder":
+        options = write_tiny_encoder(tmp_path / "base", TRAIN.texts)
     steps = []
     scorer = scorer_class(name)(**options).fit(TRAIN, TEST, steps.append)
     done = [step.done for step in steps]
@@ -55,9 +53,9 @@ def test_a_scorer_learns_and_is_served_the_same_without_the_training_libraries(n
     assert np.all((together >= 0) & (together <= 1))
     assert scorer.score([]).shape == (0,)
 
-    scorer.save(tmp_path)
-    assert {path.suffix for path in tmp_path.iterdir()} <= {".onnx", ".npz", ".json"}
-    command = [sys.executable, "-c", SERVE, name, tmp_path]
+    scorer.save(saved := tmp_path / "saved")
+    assert {path.suffix for path in saved.iterdir()} <= {".onnx", ".npz", ".json"}
+    command = [sys.executable, "-c", SERVE, name, saved]
     one_by_one, imported = json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))
     assert one_by_one == pytest.approx(together, abs=1e-4)
     assert not {"tensorflow", "keras", "gensim", "onnx"} & set(imported)
