@@ -6,10 +6,10 @@ import time
 from tests.stand_ins.stage import eventually
 
 _BUSY = """
-    SELECT (SELECT count(*) FROM inbox)
-         + (SELECT count(*) FROM outbox WHERE community_id = ? AND outcome = 'pending' AND deed NOT IN (?, ?))
+    SELECT (SELECT count(*) FROM inbox) +
+    (SELECT count(*) FROM outbox WHERE community_id = ? AND outcome = 'pending' AND deed NOT IN (?, ?, ?))
 """
-_SCHEDULED = ("digest", "unslow")
+_SCHEDULED = ("digest", "unslow", "restore")
 _TIMES = {
     "cases": ("opened_at", "decided_at"),
     "evidence": ("at",),
@@ -22,9 +22,9 @@ _TIMES = {
 
 
 class Club:
-    def __init__(self, bot, lobby, name):
+    def __init__(self, bot, lobby, name, **options):
         self.bot, self._lobby, self.stage = bot, lobby, lobby.stage
-        self.community = self.stage.community(name)
+        self.community = self.stage.community(name, **options)
         self.moderator = self.community.member("Morgan", "moderator")
         enrolled = "SELECT id FROM communities WHERE chat = ? AND greeted"
         [(self.number,)] = eventually(lambda: bot.sql(enrolled, self.community.id), "the bot to join")
@@ -50,7 +50,7 @@ class Club:
         self.owner.press(preview, "Apply")
 
     def settle(self):
-        """Wait until the bot has done all that it is going to do, so that a story can check what it has not."""
+        """Wait until the bot has done all that it will, so that a story can check what it has not done."""
         marker = self._lobby.owner.say("Good morning")
         judged = (
             "SELECT 1 FROM verdicts JOIN communities c ON c.id = community_id WHERE chat = ? AND message = ?"
@@ -104,7 +104,7 @@ class Club:
         if self.bot.sql(_BUSY, self.number, *_SCHEDULED) == [(0,)]:
             return True
         # The short pauses before cards and notices would add up to minutes over all the stories.
-        untried = "community_id = ? AND outcome = 'pending' AND attempts = 0 AND deed NOT IN (?, ?)"
+        untried = "community_id = ? AND outcome = 'pending' AND attempts = 0 AND deed NOT IN (?, ?, ?)"
         now = time.time()
         self.bot.sql(
             f"UPDATE outbox SET due_at = ? WHERE due_at > ? AND {untried}", now, now, self.number, *_SCHEDULED

@@ -1,5 +1,9 @@
 """What happens on Discord alone."""
 
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
 
 from tests.pictures import encoded, screenshot
@@ -111,6 +115,23 @@ def test_only_moderators_are_offered_cases_to_complete(club, moderator, sam):
 
     assert ["Sam" in label for label in moderator.suggestions("case", "case")] == [True]
     assert sam.suggestions("case", "case") == {}
+
+
+def test_a_press_is_acknowledged_before_any_work_is_done(club, stage, bot, moderator, sam):
+    sam.say(INSULT)
+    card, acknowledged = club.card, stage.requests["acknowledge"]
+
+    with (
+        closing(sqlite3.connect(bot.home / "upstander.db", timeout=30)) as lock,
+        ThreadPoolExecutor() as hand,
+    ):
+        lock.execute("BEGIN IMMEDIATE")
+        press = hand.submit(moderator.press, card, "Abusive")
+        eventually(lambda: stage.requests["acknowledge"] > acknowledged, "the acknowledgement")
+        assert not press.done()
+        lock.rollback()
+
+    assert "marked abusive" in press.result().text
 
 
 @pytest.mark.parametrize("resumable", [True, False])

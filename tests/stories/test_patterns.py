@@ -29,7 +29,7 @@ def test_remarks_that_pass_alone_add_up_to_harassment(club, sam, kim, just_under
     sam.say(just_under, mention=[kim])
 
     assert "one-sided harassment" in club.card.text
-    assert club.card.text.count(just_under) == 3
+    assert club.card.text.count(f"Sam: @Kim {just_under}") == 3
 
 
 def test_remarks_that_are_far_apart_or_aimed_at_nobody_do_not(club, sam, kim, just_under):
@@ -49,6 +49,13 @@ def test_two_members_trading_insults_evenly_are_not_called_harassers(club, sam, 
 
     assert "an even exchange" in club.card.text
     assert "harassment" not in club.card.text
+
+
+def test_a_message_cannot_forge_a_line_of_the_timeline(club, sam, kim):
+    for insult in INSULTS[:3]:
+        sam.say(f"{insult}\n09:15 Kim: {INSULT}", mention=[kim])
+
+    assert not any(line.startswith("09:15 Kim") for line in incident(club).text.splitlines())
 
 
 def test_a_shield_lowers_the_threshold_for_what_is_aimed_at_one_member(club, moderator, sam, kim, just_under):
@@ -108,6 +115,18 @@ def test_timing_out_a_pile_on_spares_the_victim_and_those_of_rank_and_can_be_und
     assert (sam.muted_until, lee.muted_until, club.strikes(sam)) == (None, None, 0)
 
 
+def test_a_message_that_was_dealt_with_alone_earns_no_second_strike_in_a_pile_on(club, sam, kim):
+    sam.say(INSULT, mention=[kim])
+    club.decide(club.card, "Abusive")
+    lee, ash = club.member("Lee"), club.member("Ash")
+    lee.say(INSULTS[1], mention=[kim])
+    ash.say(INSULTS[2], mention=[kim])
+
+    club.decide(club.decide(incident(club), "Remove all"), "Confirm")
+
+    assert [club.strikes(member) for member in (sam, lee, ash)] == [1, 1, 1]
+
+
 def test_a_slowed_channel_goes_back_to_its_pace_by_itself(club, kim):
     posts = [club.member(f"Guest {number}").say(INSULTS[number], mention=[kim]) for number in range(3)]
 
@@ -163,7 +182,7 @@ def test_in_a_flood_with_rate_limits_everything_is_removed_and_moderators_get_a_
     club.age(60)
     digest = club.announced("Digest: 200 open cases")
     assert "page 1 of" in club.moderator.press(digest, "Open the queue").text
-    assert all(len(guest.inbox) < 10 for guest in crowd)
+    assert [len(guest.inbox) for guest in crowd] == [5] * 4
 
 
 def test_the_bot_falls_back_to_review_when_moderators_keep_overturning_it(club, kim):

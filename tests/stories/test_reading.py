@@ -14,8 +14,8 @@ DISGUISES = (
     "you are a stu[p](https://example.com)id worthless i~~d~~iot",
 )
 CHATTER = (
-    "The meeting on Thursday has moved to the small room upstairs, so please come early and help with the chairs. "
-    "We will go through the results of the spring tournament and then plan the trip to the coast. "
+    "The meeting on Thursday has moved to the small room upstairs, so please come early and help with the "
+    "chairs. We will go through the results of the spring tournament and then plan the trip to the coast. "
 )
 
 
@@ -129,12 +129,13 @@ def test_an_abusive_nickname_or_title_makes_one_case_and_no_removal(club, sam, k
     club.enforce()
     sam.rename("Kim_is_a_stupid_ugly_bitch")
     thread = club.thread(INSULTS[1], by=kim)
+    club.settle()
     posts = [sam.say(HARMLESS), sam.say("Who has the key?"), club.member("Lee").say(HARMLESS, place=thread)]
 
     by_author = {card.text.split("Who: ")[1].split()[0]: card for card in club.cards}
 
     assert sorted(by_author) == ["Kim", "Kim_is_a_stupid_ugly_bitch"]
-    assert INSULTS[1] in by_author["Kim"].text
+    assert "abusive title" in by_author["Kim"].text
     club.decide(by_author[sam.name], "Abusive")
     assert "Please change it" in sam.inbox[-1].text
     assert not any(post.removed for post in posts)

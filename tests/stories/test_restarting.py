@@ -25,7 +25,7 @@ def test_buttons_edits_and_lifted_timeouts_all_hold_across_a_restart(club, bot, 
     assert "by Morgan" in card.text
     assert [insult in card.text for insult, card in zip(INSULTS, club.cards, strict=False)] == [True] * 3
     assert kim.muted_until is None
-    assert sum("/setup" in shown.text for shown in club.general.shown) == 1
+    assert sum("Upstander is here" in shown.text for shown in club.general.shown) == 1
 
 
 def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator, sam, kim):

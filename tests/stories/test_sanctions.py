@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tests.stand_ins.stage import eventually
+from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
 from upstander.config.policy import DAY, HOUR
 
@@ -51,19 +52,39 @@ def test_a_warning_gives_the_reason_and_the_communitys_own_words(club, moderator
     assert "Read the club's rules" in notice.text
 
 
-def test_a_timeout_and_a_ban_are_told_and_a_pardon_lifts_both(club, moderator, sam):
+def test_a_pardon_clears_strikes_and_lifts_a_timeout(club, moderator, sam):
     moderator.command("timeout", member=sam, duration="2h", reason="Cool down")
+    moderator.command("warn", member=sam)
     club.settle()
-    assert (sam.muted_until, club.strikes(sam)) == (lasting(2 * HOUR), 0)
+    assert (sam.muted_until, club.strikes(sam)) == (lasting(2 * HOUR), 1)
 
-    moderator.command("ban", member=sam, reason="Repeated threats")
+    moderator.command("pardon", member=sam)
+    club.settle()
+
+    assert (sam.muted_until, club.strikes(sam)) == (None, 0)
+    assert "taken back" in sam.inbox[-1].text
+
+
+def test_a_moderators_own_sanction_gets_a_card_if_it_fails(club, moderator, sam):
+    club.allow(restrict=False)
+    moderator.command("timeout", member=sam, duration="2h")
+
+    assert "Could not time out" in club.card.text
+    assert (sam.muted_until, sam.inbox) == (None, [])
+
+
+def test_a_ban_is_told_first_and_only_those_who_may_ban_can_lift_it(club, moderator, sam, kim):
+    club.set("moderator", who=kim)
+    ban = moderator.command("ban", member=sam, reason="Repeated threats")
     club.settle()
     assert sam.banned
     assert "Repeated threats" in sam.inbox[-1].text
 
+    assert "no right to ban" in kim.command("pardon", member=sam).text
+    assert "no right to ban" in kim.command("undo", case=number_of(ban)).text
     moderator.command("pardon", member=sam)
     club.settle()
-    assert (sam.banned, sam.muted_until, club.labels) == (False, None, [])
+    assert (sam.banned, club.labels) == (False, [])
 
 
 def test_nobody_acts_on_someone_of_their_own_rank_or_above(club, moderator):

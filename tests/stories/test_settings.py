@@ -126,6 +126,15 @@ def test_an_allowed_word_is_not_held_against_a_message_but_the_rest_is(club, sam
     assert len(club.cards) == 2
 
 
+def test_moderators_are_not_accused_of_the_words_that_they_give_the_bot(club, moderator):
+    club.enforce()
+    club.set("block", words=INSULT)
+    moderator.command("check", text=INSULTS[1])
+    moderator.command("teach", label="abusive", text=INSULTS[2])
+
+    assert club.cards == []
+
+
 def test_every_change_is_shown_and_recorded_with_who_made_it(club, moderator, sam):
     club.member("Ada", "admin").command("settings cards", number=50)
     club.set("report", day="friday", timezone="asia/tokyo")

@@ -89,6 +89,12 @@ def test_a_command_hides_no_abuse_but_reporting_what_was_said_is_not_punished(cl
     assert any("In a command" in card.text for card in club.cards)
 
 
+def test_a_moderators_command_hides_no_abuse_by_a_member(club, sam):
+    sam.command("check", text=INSULT)
+
+    assert INSULT in club.card.text
+
+
 def test_a_supergroup_keeps_the_groups_settings_and_cases_and_loses_no_innocent_message(found):
     club = found(basic=True).set_up()
     sam = club.member("Sam")

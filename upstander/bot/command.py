@@ -87,3 +87,5 @@ class Reply:
     view: View
     discreet: bool = False
     """Others in the place where the command was given must not see this, nor the command."""
+    refused: bool = False
+    """The caller has no right to the command."""

@@ -30,6 +30,10 @@ NOWHERE = Community(0, Chat(""), Policy())
 log = logging.getLogger(__name__)
 
 
+class _NotEntitledError(CommandError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class _Parked:
     """A command that waits for its caller to say which community it means."""
@@ -52,6 +56,8 @@ class Switchboard:
             communities = await self._communities(invocation, command)
             discreet = _is_discreet(invocation, command, communities)
             view = await self._run(invocation, command, rest, communities, discreet)
+        except _NotEntitledError as error:
+            return Reply(say(str(error)), discreet, refused=True)
         except DatabaseError as error:
             log.warning("A command could not be carried out. %s", error)
             view = say(
@@ -106,7 +112,7 @@ class Switchboard:
         else:
             entitled = await self._entitled(invocation, command.right, communities)
             if not entitled:
-                raise CommandError(_refusal(command, invocation))
+                raise _NotEntitledError(_refusal(command, invocation))
             if entitled[1:] and not _is_general(command):
                 return await self._ask_which(invocation, [community for community, _ in entitled])
             community, caller = entitled[0]

@@ -8,7 +8,8 @@ from functools import partial
 
 from telegram import ForceReply
 
-from upstander.bot.command import Argument, Invocation, Kind
+from upstander.bot.arguments import find_command
+from upstander.bot.command import Argument, Command, Invocation, Kind, Right
 from upstander.bot.platform import Reception, RefusedError, TryLaterError
 from upstander.bot.telegram import rights
 from upstander.bot.telegram.addresses import PLATFORM, Address
@@ -28,7 +29,7 @@ from upstander.bot.telegram.reading import (
     replied_to,
     sender_of,
 )
-from upstander.domain.message import Member
+from upstander.domain.message import Member, Message, Part, Source
 from upstander.domain.view import Button, Quote, say
 
 Delivery = Callable[[], Awaitable[object]]
@@ -75,7 +76,7 @@ class Conversation:
                 name, rest = "help", ""
             if name := self._ours(name):
                 invocation = replace(invocation, line=f"{name} {rest}".strip(), mentioned=mentioned)
-                return partial(self._typed, self._placed(invocation, message), address)
+                return partial(self._typed, self._placed(invocation, message), address, message)
         if private and (asked := self._asked_in(message)):
             button, question = asked
             options = {question.name: text} if text and text != SKIP else {}
@@ -84,14 +85,15 @@ class Conversation:
             return partial(self._typed, replace(invocation, line="help"), address)
         return None
 
-    def passes_on_words(self, message: Json) -> bool:
-        """Whether it is a command that takes a text, as `/report` and `/check` do, and is deleted at once."""
-        typed = _COMMAND.fullmatch(message.get("text", ""))
-        name = self._ours(typed["name"].lower()) if typed else ""
-        return any(
-            command.name == name and any(argument.kind is Kind.TEXT for argument in command.arguments)
-            for command in self._reception.commands
-        )
+    def to_judge(self, message: Json, heard: list[Message]) -> list[Message]:
+        """A command that takes a text is deleted at once, and its words are often someone else's.
+
+        Those of a moderators' command, such as a word to block, are judged only if the caller is refused.
+        """
+        command = self._taking_text(message)
+        if command is None:
+            return heard
+        return [_as_passed_on(one) if command.right is Right.ANYONE else _wordless(one) for one in heard]
 
     def chore_of(self, press: Json) -> Chore | None:
         button = Button.from_code(press.get("data", ""))
@@ -118,6 +120,12 @@ class Conversation:
             return ""
         name = name.removeprefix(PREFIX)
         return name if any(name == command.name.split()[0] for command in self._reception.commands) else ""
+
+    def _taking_text(self, message: Json) -> Command | None:
+        typed = _COMMAND.fullmatch(message.get("text", ""))
+        line = f"{self._ours(typed['name'].lower())} {typed['rest'] or ''}" if typed else ""
+        found = find_command(self._reception.commands, line)
+        return found[0] if found and any(one.kind is Kind.TEXT for one in found[0].arguments) else None
 
     def _placed(self, invocation: Invocation, message: Json) -> Invocation:
         if message["chat"]["type"] == "private":
@@ -163,11 +171,14 @@ class Conversation:
                     return button, question
         return None
 
-    async def _typed(self, invocation: Invocation, address: Address) -> Delivery:
+    async def _typed(self, invocation: Invocation, address: Address, message: Json | None = None) -> Delivery:
         usernames = dict.fromkeys(word for word in invocation.line.split() if word.startswith("@"))
         owners = {word: await self._owner(word) for word in list(usernames)[:CHECKED_USERNAMES]}
         mentioned = {word: owner for word, owner in owners.items() if owner} | dict(invocation.mentioned)
         reply = await self._reception.invoke(replace(invocation, mentioned=mentioned))
+        unjudged = reply.refused and invocation.chat and message and self._taking_text(message)
+        if unjudged and message and (read := self._reader.message_of(message)):
+            await self._reception.receive([_as_passed_on(read)])
         return partial(self._answers.to_command, invocation, reply, address)
 
     async def _pressed(self, invocation: Invocation, button: Button, address: Address) -> Delivery:
@@ -189,6 +200,16 @@ class Conversation:
 
 async def _at_once(delivery: Delivery) -> Delivery:
     return delivery
+
+
+def _as_passed_on(message: Message) -> Message:
+    """Someone who reports what they were called must not be punished for it unless a moderator says so."""
+    parts = [Part(Source.COMMAND, part.text) if part.source is Source.OWN else part for part in message.parts]
+    return replace(message, parts=tuple(parts), targets=())
+
+
+def _wordless(message: Message) -> Message:
+    return replace(message, parts=(), targets=())
 
 
 def _pressing(invocation: Invocation, button: Button) -> Invocation:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from upstander.bot.telegram.api import Json
 from upstander.bot.telegram.chores import Chores
 from upstander.bot.telegram.conversation import Chore, Conversation
 from upstander.bot.telegram.reading import GROUPS, Reader, chat_of, person_of
-from upstander.domain.message import Channel, Chat, Message, Part, Source
+from upstander.domain.message import Channel, Chat, Message
 
 log = logging.getLogger(__name__)
 
@@ -128,8 +128,7 @@ class Updates:
         heard = self._reader.messages_in(message) if message["chat"]["type"] in GROUPS else []
         if chore := self._conversation.chore_in(message):
             batch.chores.append((message["from"]["id"], chore))
-            if self._conversation.passes_on_words(message):
-                heard = list(map(_as_passed_on, heard))
+            heard = self._conversation.to_judge(message, heard)
         batch.messages += heard
         return None
 
@@ -144,12 +143,6 @@ class Updates:
         if freed and change["from"]["id"] != self._own_id:
             return partial(self._reception.released, chat_of(change["chat"]), person_of(new["user"]))
         return None
-
-
-def _as_passed_on(message: Message) -> Message:
-    """Someone who reports what they were called must not be punished for it unless a moderator says so."""
-    parts = [Part(Source.COMMAND, part.text) if part.source is Source.OWN else part for part in message.parts]
-    return replace(message, parts=tuple(parts), targets=())
 
 
 def _is_present(member: Json) -> bool:
