@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,13 @@ _BASE = 0x9E3779B97F4A7C15
 _MIX = np.uint64(0xD6E8FEB86659FD93)
 _POWERS = np.cumprod(np.full(32, _BASE, np.uint64))
 _LONGEST_CHARACTER_GRAM = 5
-# Characters, words, pairs of neighbouring words, and pairs with one word between them.
-_KINDS = _LONGEST_CHARACTER_GRAM - 1 + 3
+# After the runs of characters: the text's length, a word of a short text, a pair of words with one
+# between them, a pair of neighbours, and a word.
+_KINDS = _LONGEST_CHARACTER_GRAM - 1 + 5
+_LENGTH, _SHORT_WORD = -5, -4
+_SHORT_CHARACTERS = 30
+_LENGTH_VALUE = 0.3
+_PAIR_VALUES = np.array([0.5, 0.8], np.float32)
 # There are far more character n-grams than words, so each counts for less.
 _CHARACTER_VALUE = 0.4
 _SPACE = ord(" ")
@@ -30,8 +34,11 @@ class Ngrams:
     """Where each text's n-grams begin, and last where they all end."""
 
 
-def hash_ngrams(texts: Sequence[str], bits: int) -> Ngrams:
-    """The n-grams of one or more normalised texts, in `2**bits` buckets. Needs no fitting."""
+def hash_ngrams(texts: Sequence[str], bits: int, *, by_length: bool = False) -> Ngrams:
+    """The n-grams of one or more normalised texts, in `2**bits` buckets. Needs no fitting.
+
+    `by_length` lets a model learn that "bot" or "trash" on its own means more than in a sentence.
+    """
     # A text's padding is as long as a character n-gram, so none reaches the next text.
     codes = np.frombuffer(f" {'     '.join(texts)}        ".encode("utf-32-le"), np.uint32).astype(np.uint64)
     lengths = np.array([len(text) + 5 for text in texts])
@@ -60,19 +67,18 @@ def hash_ngrams(texts: Sequence[str], bits: int) -> Ngrams:
         for gap in (1, 2):
             hashes[starts[gap:], -1 - gap] = words[:-gap] * _POWERS[-gap] + words[gap:]
             values[starts[gap:], -1 - gap] = owners[gap:] == owners[:-gap]
+        if by_length:
+            hashes[starts, _SHORT_WORD] = words * _POWERS[-3]
+            values[starts, _SHORT_WORD] = lengths[owners] <= _SHORT_CHARACTERS + 5
+            values[:, -3:-1] *= _PAIR_VALUES
 
     # A long text gathers more evidence than a short one, but not in proportion.
     values *= np.repeat((lengths**-0.5).astype(np.float32), lengths)[:, None]
+    edges = np.append(0, lengths.cumsum())
+    if by_length:
+        hashes[edges[:-1], _LENGTH], values[edges[:-1], _LENGTH] = 2 * np.log2(lengths - 3), _LENGTH_VALUE
     kept = values.ravel().nonzero()[0]
     mixed = hashes.ravel()[kept]
     mixed ^= mixed >> np.uint64(31)
     buckets = ((mixed * _MIX) >> np.uint64(64 - bits)).view(np.int64)
-    return Ngrams(buckets, values.ravel()[kept], kept.searchsorted(np.append(0, lengths.cumsum()) * _KINDS))
-
-
-def ngram_matrix(texts: Sequence[str], bits: int) -> Any:
-    """The same as a SciPy matrix, with a row for each text."""
-    from scipy.sparse import csr_array
-
-    found = hash_ngrams(texts, bits)
-    return csr_array((found.values, found.buckets, found.starts), shape=(len(texts), 2**bits))
+    return Ngrams(buckets, values.ravel()[kept], kept.searchsorted(edges * _KINDS))

@@ -79,7 +79,7 @@ def _chosen_rows(files: Sequence[Path], split: str | None) -> "list[tuple[str, s
         if not any(rows for _, _, rows in found):
             where = f" whose split is {split!r}" if split not in (None, "all") else ""
             raise UpstanderError(
-                f"{path} has no labelled rows{where}. It needs a 'label' column, with 1 for abusive and 0 for not."
+                f"{path} has no labelled rows{where}. Label them 1 for abusive and 0 for not."
             )
         chosen += [entry for entry in found if entry[2]]
     return chosen

@@ -8,6 +8,7 @@ from upstander.config.thresholds import DEFAULT_THRESHOLDS, Decision
 ABUSE_CATEGORIES = ("insult", "threat", "hate", "sexual_harassment")
 # Profanity is reported, but swearing at nobody is not bullying.
 CATEGORIES = (*ABUSE_CATEGORIES, "profanity")
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,5 +29,7 @@ class Verdict:
 
     @property
     def category(self) -> str:
-        """The kind of abuse that fits best."""
+        """The kind of abuse that fits best. A likely threat comes first, as it is the most urgent."""
+        if self.categories.get("threat", 0.0) >= _LIKELY:
+            return "threat"
         return max(ABUSE_CATEGORIES, key=lambda name: self.categories.get(name, 0.0))

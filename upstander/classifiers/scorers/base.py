@@ -122,7 +122,7 @@ class Scorer(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def score(self, texts: Sequence[str]) -> Floats:
-        """A probability for each text, whatever its neighbours. Thread-safe; a text or the list may be empty."""
+        """A probability for each text, whatever its neighbours. Thread-safe. Anything may be empty."""
 
     def score_heads(self, texts: Sequence[str]) -> Floats:
         """A row for each text: the first of `HEADS` alone, or all of them if this scorer learns them."""

@@ -18,12 +18,15 @@ _FEWEST_STEPS = 200
 
 
 class NgramOptions(Options):
-    bits: int = Field(20, ge=10, le=22)
+    bits: int = Field(21, ge=10, le=22)
     """There are `2**bits` buckets."""
-    passes: int = Field(3, ge=1)
-    rate: float = Field(0.3, gt=0)
-    caution: float = Field(0.02, gt=0)
+    passes: int = Field(5, ge=1)
+    rate: float = Field(0.5, gt=0)
+    caution: float = Field(0.003, gt=0)
     """Adagrad's starting sum of squares. More of it keeps the weights of rare n-grams smaller."""
+    decay: float = Field(0.004, ge=0)
+    """How much an n-gram's weights shrink whenever it is seen."""
+    by_length: bool = False
 
 
 class NgramScorer(Scorer[NgramOptions]):
@@ -39,7 +42,7 @@ class NgramScorer(Scorer[NgramOptions]):
         passes = max(options.passes, min(20, _FEWEST_STEPS * _BATCH_ROWS // len(train)))
         for done in range(passes):
             drawn = random.permutation(np.flatnonzero(random.random(len(train)) < chances))
-            rate, loss = options.rate * (1 - done / (passes + 1)), 0.0
+            rate, loss = options.rate * (1 - (done + 0.2) / passes), 0.0
             for start in range(0, len(drawn), _BATCH_ROWS):
                 batch = drawn[start : start + _BATCH_ROWS]
                 loss += self._learn(train.take(batch), chances[batch], weights, squares, rate)
@@ -53,13 +56,13 @@ class NgramScorer(Scorer[NgramOptions]):
         """One step of Adagrad, on the buckets that these rows touch. Returns their loss."""
         from scipy.sparse import csr_array
 
-        found = hash_ngrams(rows.texts, self.options.bits)
+        found = hash_ngrams(rows.texts, self.options.bits, by_length=self.options.by_length)
         touched, columns = np.unique(found.buckets.astype(np.int32), return_inverse=True)
         matrix = csr_array((found.values, columns, found.starts), shape=(len(rows), len(touched)))
         used = weights.take(touched, 0)
         logits = matrix @ used + self._bias
         errors = np.nan_to_num(sigmoid(logits) - rows.targets) * (rows.weights / chances)[:, None]
-        gradient = matrix.T @ errors
+        gradient = matrix.T @ errors + self.options.decay * used * matrix.sum(0)[:, None]
         squares[touched] = summed = squares.take(touched, 0) + gradient**2
         weights[touched] = used - rate * gradient / np.sqrt(summed)
         self._bias -= 0.2 * rate * errors.mean(0)
@@ -71,7 +74,9 @@ class NgramScorer(Scorer[NgramOptions]):
     def score_heads(self, texts: Sequence[str]) -> Floats:
         sums = np.zeros((len(texts), len(HEADS)), np.float32)
         for start in range(0, len(texts), _BATCH_ROWS):
-            found = hash_ngrams(texts[start : start + _BATCH_ROWS], self.options.bits)
+            found = hash_ngrams(
+                texts[start : start + _BATCH_ROWS], self.options.bits, by_length=self.options.by_length
+            )
             weights, edges = self._weights.take(found.buckets, 0), found.starts.tolist()
             for row, (first, last) in enumerate(pairwise(edges), start):
                 sums[row] = found.values[first:last] @ weights[first:last]

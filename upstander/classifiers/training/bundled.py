@@ -4,6 +4,7 @@ import random
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from upstander.classifiers.scorers.base import HEADS
@@ -16,8 +17,13 @@ _BLANK = re.compile(r"\{([^{}]*)\}|<(\w+)>")
 _SWEAR_WORD = re.compile(r"fuck|\bshit|bitch|cunt|asshole|twat|wanker|dickhead|\bcock\b|bastard")
 
 
+@cache
+def word_lists() -> Mapping[str, str]:
+    return tomllib.loads((_FOLDER / "words.toml").read_text("utf-8"))
+
+
 def bundled_examples() -> Iterator[Example]:
-    words = tomllib.loads((_FOLDER / "words.toml").read_text("utf-8"))
+    words = word_lists()
     for name in ("abusive", "concern", "harmless"):
         for group in tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))["group"]:
             for line in group["lines"].splitlines():

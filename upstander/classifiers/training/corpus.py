@@ -12,6 +12,7 @@ from upstander.classifiers.evaluation import DEV_SPLITS
 from upstander.classifiers.normalise import normalise
 from upstander.classifiers.scorers.base import HEADS, Rows
 from upstander.classifiers.training import bundled
+from upstander.classifiers.training.identities import with_identity_word
 from upstander.classifiers.training.recipe import Recipe, Source
 from upstander.domain.example import Example
 from upstander.errors import UpstanderError
@@ -71,6 +72,7 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
     held_out = splits["dev"] + [row for row in splits["train"] if is_held_out(row[0], row[1].source)]
     dev = unseen(row for row in held_out if recipe.source(row[1].source).tune)
     train = unseen(splits["train"])
+    train += unseen((normalise(copy.text), copy) for copy in _with_identity_words(train, recipe))
     _require_both_labels(train, "to learn from")
     _require_both_labels(dev, "held out to tune on")
     return Corpus(
@@ -79,6 +81,15 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
         [example.source for _, example in dev],
         [example.source for _, example in train],
     )
+
+
+def _with_identity_words(rows: Sequence[tuple[str, Example]], recipe: Recipe) -> list[Example]:
+    copies = (
+        with_identity_word(example)
+        for _, example in rows
+        if (source := recipe.source(example.source)).identity_words and _abuse(example, source, set()) == 0
+    )
+    return [copy for copy in copies if copy]
 
 
 def _require_both_labels(rows: Sequence[tuple[str, Example]], purpose: str) -> None:

@@ -36,6 +36,8 @@ class Source(BaseModel):
     """The categories that the source always marks, so that a missing one means no."""
     raters: bool = False
     """Whether the `score` column is the share of raters who chose label 1."""
+    identity_words: bool = False
+    """Whether its harmless English rows are learnt a second time, with an identity word put in."""
     tune: bool = True
     """Whether its held-out rows help to fit the stacker."""
     report_on: Literal["test", "dev"] = "test"
