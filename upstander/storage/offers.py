@@ -14,6 +14,7 @@ from upstander.storage.tables import NOTABLE, evidence, labels, verdicts
 
 v = verdicts.c
 OFFERS_A_WEEK = 5
+DRAWN = 500
 # A message is uncertain from this share of the review threshold.
 UNCERTAIN_FROM = 0.4
 
@@ -37,8 +38,11 @@ class Offers(Queries):
         theirs = labels.c.community_id == community.id
         answered = self._count(labels, theirs, labels.c.origin == Origin.OFFERED, recent)
         review = community.policy.thresholds.review
-        uncertain = (v.score >= review * UNCERTAIN_FROM) & (v.score < review) & ~v.hurried
-        found = self._unlabelled(community.id, text(NOTABLE), v.at > now - WEEK, uncertain)  # type: ignore[arg-type]
+        uncertain = (v.score >= review * UNCERTAIN_FROM) & (v.score < review)
+        # An index alone can draw these, from however many; only they are then looked into.
+        week = select(v.id).where(text(NOTABLE), v.community_id == community.id, v.at > now - WEEK, uncertain)
+        drawn = self._scalars(week.order_by(v.digest, v.id).limit(DRAWN))
+        found = self._unlabelled(community.id, v.id.in_(drawn), ~v.hurried)
         return list({offer.digest: offer for offer in found}.values())[: max(0, OFFERS_A_WEEK - answered)]
 
     def get(self, community_id: int, offer_id: int) -> Offer | None:

@@ -15,8 +15,12 @@ from upstander.classifiers.features import hash_ngrams
 _BITS = 22
 _CHARACTERS = 600
 _BATCH = 500
-_NGRAM_FREEDOM, _MEANING_FREEDOM = 1.3, 3.0
+_NGRAM_FREEDOM, _MEANING_FREEDOM = 1.3, 6.0
 _SMOOTHING = 0.25
+_LONGEST_BOOSTED = 100
+# Stand-ins are easier to tell from abuse than real messages are. Where they are all that speaks for the
+# harmless side, the fit is too ready to accuse by about this much.
+_CAUTION = np.interp(KNOTS, (-1, 1), (1.5, 0))
 # The base model's certainty that a text is harmless is halved, so that what is taught can outweigh it.
 _DOUBT = np.maximum(-2.5 - KNOTS, 0) / 2
 # Under this base score the encoder's vector seldom changes a decision, so it is not worked out.
@@ -64,6 +68,7 @@ class Wording:
         from scipy.sparse.linalg import LinearOperator
 
         read, abusive, weight = readings(lessons), truths(lessons), weights(lessons)
+        stands_in = np.array([lesson.origin is None and lesson.label_id > 0 for lesson in lessons])
         matrix, buckets = _matrix([reading.plain for reading in read])
         scales = _telling(matrix, abusive, weight)
         matrix.data *= scales[matrix.indices]
@@ -84,9 +89,15 @@ class Wording:
         ngrams, curve, meaning = np.split(
             regress(inputs, abusive, weight, start), [split, split + len(KNOTS)]
         )
+        guessed = weight[~abusive & stands_in].sum() / weight[~abusive].sum()
         meaning *= _MEANING_FREEDOM
         meaning = np.append(meaning, -meaning @ centre) if len(meaning) else meaning
-        return cls(buckets, (ngrams * scales).astype(np.float32), meaning, _DOUBT + curve_from(curve))
+        return cls(
+            buckets,
+            (ngrams * scales).astype(np.float32),
+            meaning,
+            _DOUBT + curve_from(curve) - _CAUTION * guessed,
+        )
 
 
 def closely_read(read: Sequence[Reading]) -> list[int]:
@@ -112,7 +123,7 @@ def _ngrams(texts: Sequence[str]) -> tuple[Array, Array, Array]:
     rows = np.repeat(np.arange(len(texts)), np.diff(found.starts))
     _, first = np.unique(rows << _BITS | found.buckets, return_index=True)
     # One word can make a long message abusive, so length thins its n-grams less than in the base model.
-    boost = np.array([(len(text) + 5) ** 0.25 for text in texts], np.float32)
+    boost = np.array([min(len(text) + 5, _LONGEST_BOOSTED) ** 0.25 for text in texts], np.float32)
     values = found.values[first] * boost[rows[first]]
     return rows[first], found.buckets[first].astype(np.int32), values
 
