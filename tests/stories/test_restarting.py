@@ -1,8 +1,10 @@
+import json
 import signal
 
 from tests.stand_ins.stage import eventually
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
+from upstander.bot.telegram import lapsing
 from upstander.config.policy import DAY
 
 
@@ -32,6 +34,7 @@ def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator,
     sam.say(INSULT, mention=[kim])
     old = club.card
     club.decide(old, "Abusive")
+    copy = moderator.command("case", case=number_of(old))
     club.age(31 * DAY)
     kim.say(INSULTS[1], forwarded=True)
     recent = club.cards[1]
@@ -45,12 +48,19 @@ def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator,
     ageing = "UPDATE communities SET left_at = left_at - ? WHERE id = ? AND left_at RETURNING id"
     eventually(lambda: bot.sql(ageing, 31 * DAY, left.number), "the bot to notice that it was removed")
 
-    bot.restart()
+    bot.stop()
+    for (noted,) in bot.sql("SELECT value FROM notes WHERE key = ?", lapsing.NOTE):
+        aged = [(due - DAY, *answer) for due, *answer in json.loads(noted)]
+        bot.sql("UPDATE notes SET value = ? WHERE key = ?", json.dumps(aged), lapsing.NOTE)
+    bot.start()
     eventually(lambda: not bot.sql("SELECT 1 FROM communities WHERE id = ?", left.number), "its data to go")
     club.settle()
 
     assert INSULT not in old.text + moderator.command("case", case=number_of(old)).text
     assert INSULTS[1] in recent.text
+    # Discord drops an answer by itself.
+    if club.stage.platform == "telegram":
+        eventually(lambda: INSULT not in copy.text, "the copy of the card to lapse")
     assert (sam.id,) not in club.rows("author", "verdicts") + club.rows("author", "remarks")
     assert club.rows("sealed IS NULL", "labels") == [(False,)]
     assert ancient.rows("sealed IS NULL", "labels") == [(True,)]

@@ -79,6 +79,8 @@ class View:
     tone: Tone = Tone.PLAIN
     ping: Member | Role | None = None
     """The only mention that may notify anyone."""
+    lapses: bool = False
+    """An answer that shows evidence, and must not stay in a chat's history."""
 
 
 def say(*blocks: Block, buttons: tuple[Button, ...] = ()) -> View:

@@ -1,6 +1,7 @@
 """/queue, /case and /history."""
 
 import math
+from dataclasses import replace
 
 from upstander.bot.call import Call, CommandError
 from upstander.bot.cards.card import draw_card
@@ -64,7 +65,7 @@ async def dismiss_all(call: Call, case: int) -> View:
 async def show_case(call: Call, case: int) -> View:
     dossier = await call.read(lambda work: Dossier.of(work, find_case(work, case)))
     explain = await call.read(lambda work: call.services.judge.explainer(work.store, work.community))
-    return await draw_card(dossier, call.platform, explain)
+    return replace(await draw_card(dossier, call.platform, explain), lapses=True)
 
 
 async def history(call: Call, member: Member) -> View:

@@ -129,7 +129,8 @@ async def original(call: Call, case: int) -> View:
                 f"No picture is kept for case {case}. It may have been erased, or have expired."
             )
         # The moderator asked for it, and only they see it.
-        return View(f"Case {case}, as it was posted", files=tuple(replace(one, adult=False) for one in files))
+        shown = tuple(replace(one, adult=False) for one in files)
+        return View(f"Case {case}, as it was posted", files=shown, lapses=True)
 
     return await call.read(find)
 

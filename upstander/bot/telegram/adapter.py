@@ -10,9 +10,11 @@ from typing import TypeVar
 from upstander.bot.platform import GoneError, Reception, RefusedError, Slowing, TryLaterError
 from upstander.bot.telegram import actions, addresses, api, menus, polling, rights, webhook
 from upstander.bot.telegram.addresses import PLATFORM, Address
+from upstander.bot.telegram.answers import Answers
 from upstander.bot.telegram.api import Access, Client, Json
 from upstander.bot.telegram.conversation import Conversation
 from upstander.bot.telegram.errors import MovedError, translated
+from upstander.bot.telegram.lapsing import Lapsing
 from upstander.bot.telegram.posting import Poster
 from upstander.bot.telegram.reading import Reader
 from upstander.bot.telegram.retrying import persistently
@@ -63,12 +65,16 @@ class TelegramPlatform:
             log.info("Connected to Telegram as @%s.", client.username)
             taken = self._host.commands if self._host else None
             poster, reader = Poster(client), Reader()
-            conversation = Conversation(client, poster, reader, reception, taken)
+            lapsing = Lapsing(poster, reception)
+            answers = Answers(client, poster, lapsing)
+            conversation = Conversation(client, poster, reader, reception, answers, taken)
             updates = Updates(reception, reader, conversation, client.id, hosted=self._host is not None)
             self._session = _Session(client, poster, updates, reception)
+            blanking = asyncio.create_task(lapsing.keep_blanking())
             try:
                 await self._listen(self._session)
             finally:
+                blanking.cancel()
                 self.listening.clear()
                 await updates.chores.finish()
                 self._session = None

@@ -15,6 +15,7 @@ from upstander.bot.telegram.addresses import Address
 from upstander.bot.telegram.api import Client
 from upstander.bot.telegram.drawing import Drawing, draw, link_button, units
 from upstander.bot.telegram.errors import MovedError, translated
+from upstander.bot.telegram.lapsing import Lapsing
 from upstander.bot.telegram.links import start_link
 from upstander.bot.telegram.posting import Poster
 from upstander.bot.telegram.reading import Recent
@@ -48,8 +49,8 @@ class Held:
 
 
 class Answers:
-    def __init__(self, client: Client, poster: Poster) -> None:
-        self._client, self._poster = client, poster
+    def __init__(self, client: Client, poster: Poster, lapsing: Lapsing) -> None:
+        self._client, self._poster, self._lapsing = client, poster, lapsing
         self._held: Recent[Held] = Recent(HELD_LIMIT)
         self._waiting = 0
 
@@ -105,7 +106,9 @@ class Answers:
 
     async def post(self, address: Address, view: View) -> None:
         nonce = str(time.monotonic_ns())
-        await self.patiently(lambda: self._poster.post(address, view, nonce))
+        posted = await self.patiently(lambda: self._poster.post(address, view, nonce))
+        if view.lapses:
+            await self._lapsing.add(address.chat, posted)
 
     async def patiently(self, call: Callable[[], Awaitable[T]]) -> T:
         """Waits out a short limit or outage, unless a flood of commands has many waiting already."""

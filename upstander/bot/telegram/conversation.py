@@ -50,11 +50,12 @@ class Conversation:
         poster: Poster,
         reader: Reader,
         reception: Reception,
+        answers: Answers,
         hosts_commands: Callable[[], Collection[str]] | None,
     ) -> None:
         self._client, self._poster, self._reader, self._reception = client, poster, reader, reception
         self._hosts_commands = hosts_commands
-        self._answers = Answers(client, poster)
+        self._answers = answers
 
     def chore_in(self, message: Json) -> Chore | None:
         """None for a message that asks nothing of this bot. A forwarded command is only words."""
