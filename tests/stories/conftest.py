@@ -1,5 +1,8 @@
 """One `upstander run` for each platform serves all the stories. Each story has a community of its own."""
 
+from contextlib import ExitStack
+from functools import cache
+
 import pytest
 
 from tests.stand_ins.bot_process import BotProcess
@@ -11,27 +14,33 @@ def pytest_generate_tests(metafunc):
     """A module that sets `PLATFORMS` runs only on those."""
     if "stage" in metafunc.fixturenames:
         platforms = getattr(metafunc.module, "PLATFORMS", PLATFORMS)
-        metafunc.parametrize("stage", platforms, indirect=True, scope="session")
+        metafunc.parametrize("stage", platforms, indirect=True)
 
 
 @pytest.fixture(scope="session")
-def stage(request):
-    with stage_for(request.param) as stage:
-        yield stage
+def running_on(tmp_path_factory):
+    """Starts a platform's stand-in and bot when they are first needed, and keeps them to the end."""
 
+    @cache
+    def start(platform):
+        stage = running.enter_context(stage_for(platform))
+        bot = BotProcess(tmp_path_factory.mktemp(platform), stage, train_on_content=platform)
+        running.enter_context(bot).lobby = stage.community("Lobby")
+        return bot
 
-@pytest.fixture(scope="session")
-def running_bot(stage, tmp_path_factory):
-    with BotProcess(
-        tmp_path_factory.mktemp(stage.platform), stage, train_on_content="discord,telegram"
-    ) as bot:
-        bot.lobby = stage.community("Lobby")
-        yield bot
+    with ExitStack() as running:
+        yield start
 
 
 @pytest.fixture
-def bot(running_bot, stage):
+def stage(request, running_on):
+    return running_on(request.param).stages[0]
+
+
+@pytest.fixture
+def bot(running_on, stage):
     """No story may make it log an error, or break the platform's rules."""
+    running_bot = running_on(stage.platform)
     logged = len(running_bot.log)
     yield running_bot
     log, violations = running_bot.log[logged:], stage.violations[:]
