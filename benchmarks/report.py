@@ -11,7 +11,8 @@ from pathlib import Path
 from upstander.admin.report import weekly_view
 from upstander.config.policy import DAY
 from upstander.config.settings import Settings
-from upstander.domain.message import Channel, Chat
+from upstander.domain.case import Parties
+from upstander.domain.message import Channel, Chat, Member
 from upstander.storage.database import Database
 
 DAYS, CHANNELS, MESSAGES_PER_CASE = 30, 200, 30
@@ -21,14 +22,30 @@ _VERDICTS = f"""{_ROWS}
     INSERT INTO verdicts (community_id, channel, message, digest, at, author, target, album,
         score, category, decision, model_version, scores, unread, hurried)
     SELECT :id, i % {CHANNELS}, 100000000 + i, '', {_AT}, i % 5000, '', '',
-        0.01, '', 'allow', '', '{{}}', 0, 0 FROM n"""
+        iif(i % 10, 0.01, 0.1 + i % 89 / 100.0), '', 'allow', '', '{{}}', 0, 0 FROM n"""
 _CASES = f"""{_ROWS}
     INSERT INTO cases (community_id, kind, key, state, member, target,
         moderator, channel, sealed, score, category, opened_at,
         decided_at, automatic, attention, ping, card_desk, card_message)
     SELECT :id, 'message', i, iif(i % 9, iif(i % 4, 'upheld', 'overturned'), 'open'), i % 5000, '',
-        '7', i % {CHANNELS}, zeroblob(200), 0.8, iif(i % 7, 'insult', 'hate'), {_AT},
+        '7', i % {CHANNELS}, :parties, 0.8, iif(i % 7, 'insult', 'hate'), {_AT},
         {_AT} + i % 3600, 0, 'card', 0, '', '' FROM n"""
+
+
+def fill(database: Database, community_id: int, verdicts: int, now: float) -> None:
+    """A month of a very large community."""
+    with database.writing() as store:
+        day = Counter(messages=verdicts // DAYS // CHANNELS, negative=20, neutral=50, positive=30)
+        channels = {Channel(str(number), f"channel-{number}"): day for number in range(CHANNELS)}
+        for ago in range(DAYS):
+            store.totals.add(community_id, datetime.now(UTC).date() - timedelta(ago), channels)
+    parties = database.cipher.seal(Parties(Member("1", "A member"), Channel("0", "channel-0")))
+    with database.engine.begin() as connection:
+        for statement, rows in ((_VERDICTS, verdicts), (_CASES, verdicts // MESSAGES_PER_CASE)):
+            connection.exec_driver_sql(
+                statement, {"rows": rows, "now": now, "id": community_id, "parties": parties}
+            )
+    print(f"{verdicts:,} verdicts, {verdicts // MESSAGES_PER_CASE:,} cases, {CHANNELS} channels", flush=True)
 
 
 def main() -> None:
@@ -40,18 +57,13 @@ def main() -> None:
         with closing(Database.open(settings)) as database:
             with database.writing() as store:
                 community = store.communities.enrol(Chat("1", "Large", "discord"))
-                assert community
-                day = Counter(messages=verdicts // DAYS // CHANNELS, negative=20, neutral=50, positive=30)
-                channels = {Channel(str(number), f"channel-{number}"): day for number in range(CHANNELS)}
-                for ago in range(DAYS):
-                    store.totals.add(community.id, datetime.now(UTC).date() - timedelta(ago), channels)
-            with database.engine.begin() as connection:
-                for statement, rows in ((_VERDICTS, verdicts), (_CASES, verdicts // MESSAGES_PER_CASE)):
-                    connection.exec_driver_sql(statement, {"rows": rows, "now": now, "id": community.id})
-            print(f"{verdicts:,} verdicts, {verdicts // MESSAGES_PER_CASE:,} cases, {CHANNELS} channels")
+            assert community
+            fill(database, community.id, verdicts, now)
             with database.reading() as store:
                 for name, work in {
-                    "/stats, the figures": lambda: store.weeks.latest(community, now, so_far=True),
+                    "/stats, the figures": lambda: store.weeks.latest(
+                        community, now, so_far=True, brief=True
+                    ),
                     "The whole report": lambda: weekly_view(store, community, settings, now),
                 }.items():
                     began, began_cpu = time.perf_counter(), time.process_time()

@@ -14,7 +14,7 @@ from tests.storage.records import (
     rows,
 )
 from upstander.config.policy import DAY, HOUR
-from upstander.domain.action import Deed
+from upstander.domain.action import Deed, Outcome
 from upstander.domain.case import State
 from upstander.domain.label import Origin
 from upstander.storage.erasure import CHUNK
@@ -61,6 +61,8 @@ def test_a_member_is_forgotten_in_one_community_but_keeps_their_strike(database)
 def test_rows_go_when_their_time_is_up_and_no_sooner(database, settings, table, lifetime):
     fill(database)
     assert expire(database, settings, lifetime - 1)[table]
+    with database.writing() as store:  # A case waits for its card to be redrawn.
+        store.outbox.finish(store.outbox.of_case(1), Outcome.DONE)
     after = expire(database, settings, lifetime + 1)
     assert not after[table]
     assert after["totals"]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, case, func, literal_column, select
 
 from upstander.domain.case import Attention, Case, CaseKind, Parties, Pattern, State
 from upstander.storage.queries import Queries
@@ -20,6 +20,8 @@ _GIVEN = select(func.count()).where(
 _SAVE = cases.update().where(c.id == bindparam("case_id"))
 # An incident speaks for its messages; an appeal is a case of its own.
 STANDS_ALONE = c.parent_id.is_(None) | (c.kind == CaseKind.APPEAL)
+# Spelt as its partial index is.
+DECIDED = c.moderator != literal_column("''")
 URGENT = (c.kind == CaseKind.CONCERN) | c.category.in_(["threat", Pattern.PILE_ON])
 _WORST_FIRST = (
     case((URGENT, 0), (c.kind.in_([CaseKind.INCIDENT, CaseKind.APPEAL, CaseKind.REPORT]), 1), else_=2),
@@ -66,8 +68,8 @@ class Cases(Queries):
 
     def queue(self, community_id: int, limit: int | None = None, offset: int = 0) -> list[Case]:
         """Open cases, the worst first."""
-        query = select(cases).where(*_queued(community_id)).order_by(*_WORST_FIRST)
-        return self._cases(query.limit(limit).offset(offset))
+        page = select(c.id).where(*_queued(community_id)).order_by(*_WORST_FIRST).limit(limit).offset(offset)
+        return self._cases(select(cases).where(c.id.in_(page.correlate(None))).order_by(*_WORST_FIRST))
 
     def queue_length(self, community_id: int) -> int:
         return self._count(cases, *_queued(community_id))
@@ -90,7 +92,7 @@ class Cases(Queries):
 
     def last_decided_by(self, community_id: int, moderator: str) -> Case | None:
         query = select(cases).where(c.community_id == community_id, c.moderator == moderator, STANDS_ALONE)
-        return next(iter(self._cases(query.order_by(c.decided_at.desc()).limit(1))), None)
+        return next(iter(self._cases(query.where(DECIDED).order_by(c.decided_at.desc()).limit(1))), None)
 
     def latest(self, community_id: int, limit: int) -> list[Case]:
         query = select(cases).where(c.community_id == community_id).order_by(c.opened_at.desc())

@@ -34,11 +34,10 @@ class Erasure(Queries):
             remarks.delete().where(remarks.c.community_id == community_id, remarks.c.author == member)
         )
         wiped = self._wipe(evidence.c.community_id == community_id, evidence.c.author == member)
-        named = (cases.c.member == member) | (cases.c.target == member)
-        theirs = self._scalars(select(cases.c.id).where(cases.c.community_id == community_id, named))
-        self._unquote(
-            select(cases.c.id).where(cases.c.community_id == community_id, cases.c.target == member)
-        )
+        here = select(cases.c.id).where(cases.c.community_id == community_id)
+        aimed_at_them = here.where(cases.c.target == member)
+        theirs = self._scalars(here.where(cases.c.member == member).union(aimed_at_them))
+        self._unquote(aimed_at_them)
         for case in self._cases({*wiped, *theirs}):
             self._save(_without_names(case, {member}), now)
         return labelled + len(wiped)
@@ -66,12 +65,11 @@ class Erasure(Queries):
         quoted = select(evidence.c.id).where(evidence.c.case_id == cases.c.id, evidence.c.sealed.is_not(None))
         busy = select(tables.outbox.c.id).where(tables.outbox.c.case_id == cases.c.id, text(tables.PENDING))
         history = max(settings.label_days, settings.evidence_days) * DAY
+        # Naming every community lets the index on their cases' ages serve.
+        aged = cases.c.community_id.in_(select(tables.communities.c.id)) & (cases.c.opened_at < now - history)
         sent = tables.outbox.c.case_id.is_(None) & (tables.outbox.c.created_at < now - WEEK)
         for table, ended in (
-            (
-                cases,
-                (cases.c.opened_at < now - history) & ~(struck.exists() | quoted.exists() | busy.exists()),
-            ),
+            (cases, aged & ~(struck.exists() | quoted.exists() | busy.exists())),
             (remarks, remarks.c.at < now - WINDOW),
             (uploads, uploads.c.evidence_id.is_(None) & (uploads.c.at < now - DAY)),
             (tables.inbox, tables.inbox.c.received_at < now - settings.evidence_days * DAY),

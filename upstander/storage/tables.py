@@ -35,6 +35,8 @@ Id = BigInteger().with_variant(Integer(), "sqlite")
 # A query can use a partial index only if it repeats the index's condition to the letter.
 NOTABLE = f"score >= {LOWEST_THRESHOLD}"
 IN_ALBUM = "album <> ''"
+BY_A_MODERATOR = "moderator <> ''"
+UNERASED = "sealed IS NOT NULL"
 PENDING = "outcome = 'pending'"
 
 
@@ -105,7 +107,7 @@ verdicts = _table(
     _required("unread", Integer),  # pictures that could not be judged
     _required("hurried", Boolean),
     UniqueConstraint("community_id", "channel", "message", "digest"),
-    _partial("ix_verdicts_notable", NOTABLE, "community_id", "at", "score", "channel"),
+    _partial("ix_verdicts_notable", NOTABLE, "community_id", "at", "score", "channel", "digest"),
     _partial("ix_verdicts_album", IN_ALBUM, "community_id", "album"),
 )
 
@@ -155,9 +157,16 @@ cases = _table(
     _required("card_desk", Text),
     _required("card_message", Text),
     UniqueConstraint("community_id", "key"),
-    Index(None, "community_id", "state", "kind"),
     Index(None, "community_id", "member"),
-    Index(None, "community_id", "opened_at"),
+    Index(None, "community_id", "target"),
+    Index(None, "community_id", "opened_at", "kind"),
+    # These two hold all that the queue and the week's figures ask, which spares reading the rows.
+    Index("ix_cases_queue", "community_id", "state", "kind", "category", "score", "parent_id", "opened_at"),
+    _partial(
+        "ix_cases_decided",
+        BY_A_MODERATOR,
+        *("community_id", "decided_at", "moderator", "opened_at", "state", "kind", "automatic", "parent_id"),
+    ),
     Index(None, "community_id", "attention", "opened_at"),
 )
 
@@ -171,9 +180,10 @@ evidence = _table(
     _required("channel", Text),
     _required("message", Text),
     _required("digest", Text),
-    _required("at", Double, index=True),
+    _required("at", Double),
     Column("sealed", LargeBinary),
     Index(None, "community_id", "author"),
+    _partial("ix_evidence_unerased", UNERASED, "at"),
 )
 
 uploads = Table(

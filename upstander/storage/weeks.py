@@ -1,28 +1,38 @@
 """The figures of the weekly report. They come from daily totals and cases, never from the verdicts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Row, case, func, select
+from sqlalchemy import ColumnElement, Row, bindparam, case, func, select
 
 from upstander.domain.case import CaseKind, State
 from upstander.domain.community import Community
 from upstander.domain.mood import Mood
 from upstander.domain.week import DAYS, Activity, Backlog, Decisions, Fortnight, Week
-from upstander.storage.cases import STANDS_ALONE, URGENT
+from upstander.storage.cases import DECIDED, STANDS_ALONE, URGENT
 from upstander.storage.queries import Queries
 from upstander.storage.tables import cases, totals
 
 c, t = cases.c, totals.c
 _RAISED_BY_THE_BOT = (CaseKind.MESSAGE, CaseKind.NAME, CaseKind.INCIDENT)
+_OPENED_BY_KIND = (
+    select(c.kind, func.count())
+    .where(c.community_id == bindparam("community"), c.kind != CaseKind.SANCTION)
+    .where(c.opened_at >= bindparam("start"), c.opened_at < bindparam("end"))
+    .group_by(c.kind)
+)
 
 
 class Weeks(Queries):
-    def latest(self, community: Community, now: float, *, so_far: bool) -> Week:
-        """The seven days up to yesterday in the community's time zone or, if `so_far`, up to this moment."""
+    def latest(self, community: Community, now: float, *, so_far: bool, brief: bool = False) -> Week:
+        """The seven days up to yesterday in the community's time zone or, if `so_far`, up to this moment.
+
+        A `brief` week is quick however large: it has no cases by channel or category, nor earlier decisions.
+        """
         zone = ZoneInfo(community.policy.timezone)
         last_day = datetime.fromtimestamp(now, zone).date() - timedelta(0 if so_far else 1)
         first_day = last_day - timedelta(2 * DAYS - 1)
@@ -30,7 +40,8 @@ class Weeks(Queries):
             datetime.combine(first_day + timedelta(day), time(), zone).timestamp()
             for day in range(2 * DAYS + 1)
         ]
-        channels = self._channels(community, first_day, midnights)
+        opened = (self._opened_in_all if brief else self._opened)(community.id, midnights)
+        channels = self._channels(community, first_day, opened)
         days = [Activity.of_all(channel.days[day] for channel in channels) for day in range(2 * DAYS)]
         began = self._connection.scalar(select(func.min(t.day)).where(t.community_id == community.id))
         return Week(
@@ -40,11 +51,13 @@ class Weeks(Queries):
             whole=Fortnight(str(community.chat), days),
             channels=sorted(channels, key=lambda one: (-one.now.cases, -one.now.messages, one.name)),
             decisions=self._decisions(community.id, midnights[DAYS], midnights[-1]),
-            decisions_before=self._decisions(community.id, midnights[0], midnights[DAYS]),
+            decisions_before=Decisions()
+            if brief
+            else self._decisions(community.id, midnights[0], midnights[DAYS]),
             backlog=self._backlog(community.id, now),
         )
 
-    def _channels(self, community: Community, first_day: date, midnights: Sequence[float]) -> list[Fortnight]:
+    def _channels(self, community: Community, first_day: date, opened: Sequence[Any]) -> list[Fortnight]:
         days: defaultdict[str, list[Activity]] = defaultdict(lambda: [Activity() for _ in range(2 * DAYS)])
         names = {"": "no channel"} | {key: own.name for key, own in community.policy.channels.items()}
         first = first_day.toordinal()
@@ -56,7 +69,7 @@ class Weeks(Queries):
             days[row.channel][row.day - first] = Activity(row.messages, row.hurried, row.unread, mood)
             if row.channel_name:
                 names[row.channel] = row.channel_name
-        for channel, day, kind, category, number in self._opened(community.id, midnights):
+        for channel, day, kind, category, number in opened:
             activity = days[channel][day]
             match kind:
                 case CaseKind.INCIDENT:
@@ -80,31 +93,37 @@ class Weeks(Queries):
         )
         return self._rows(select(opened, func.count()).group_by(*opened.c))
 
+    def _opened_in_all(self, community_id: int, midnights: Sequence[float]) -> Sequence[Any]:
+        return [
+            ("", day, kind, "", number)
+            for day, (start, end) in enumerate(pairwise(midnights))
+            for kind, number in self._rows(_OPENED_BY_KIND, community=community_id, start=start, end=end)
+        ]
+
     def _decisions(self, community_id: int, start: float, end: float) -> Decisions:
         decided = [
             c.community_id == community_id,
             c.state != State.OPEN,
             c.kind != CaseKind.SANCTION,
-            c.moderator != "",
+            DECIDED,
             c.decided_at >= start,
             c.decided_at < end,
             STANDS_ALONE,
         ]
-        facets = (c.kind, c.state, c.automatic)
-        raised: Counter[str] = Counter()
-        made = removals_overturned = missed = 0
-        for kind, state, automatic, number in self._rows(
-            select(*facets, func.count()).where(*decided).group_by(*facets)
-        ):
-            made += number
-            if kind in _RAISED_BY_THE_BOT:
-                raised[state] += number
-            if automatic and state == State.OVERTURNED:
-                removals_overturned += number
-            if kind == CaseKind.REPORT and state == State.UPHELD:
-                missed += number
-        upheld, overturned = raised[State.UPHELD], raised[State.OVERTURNED]
-        return Decisions(made, self._median_wait(decided), upheld, overturned, removals_overturned, missed)
+        raised, upheld, overturned = (
+            c.kind.in_(_RAISED_BY_THE_BOT),
+            c.state == State.UPHELD,
+            c.state == State.OVERTURNED,
+        )
+        which = (
+            raised & upheld,
+            raised & overturned,
+            c.automatic & overturned,
+            (c.kind == CaseKind.REPORT) & upheld,
+        )
+        counts = select(func.count(), *(func.count().filter(condition) for condition in which))
+        ((made, *of_which),) = self._rows(counts.where(*decided))
+        return Decisions(made, self._median_wait(decided), *of_which)
 
     def _median_wait(self, decided: Sequence[ColumnElement[bool]]) -> float | None:
         """What a moderator flagged was decided as it was opened, and nobody waited for it."""

@@ -8,7 +8,9 @@ from upstander.storage.jobs import JobKind
 
 
 async def stats(call: Call) -> View:
-    week = await call.read(lambda work: work.store.weeks.latest(work.community, work.now, so_far=True))
+    week = await call.read(
+        lambda work: work.store.weeks.latest(work.community, work.now, so_far=True, brief=True)
+    )
     if call.community.desk:
         await call.write(lambda work: work.store.jobs.request(work.community.id, JobKind.REPORT, work.now))
         sequel = "The whole report, with its chart, will be in the moderators' channel in a moment."

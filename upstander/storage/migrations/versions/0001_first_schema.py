@@ -112,12 +112,35 @@ def upgrade() -> None:
             batch_op.f("ix_cases_community_id_member"), ["community_id", "member"], unique=False
         )
         batch_op.create_index(
-            batch_op.f("ix_cases_community_id_opened_at"), ["community_id", "opened_at"], unique=False
+            batch_op.f("ix_cases_community_id_opened_at_kind"),
+            ["community_id", "opened_at", "kind"],
+            unique=False,
         )
         batch_op.create_index(
-            batch_op.f("ix_cases_community_id_state_kind"), ["community_id", "state", "kind"], unique=False
+            batch_op.f("ix_cases_community_id_target"), ["community_id", "target"], unique=False
+        )
+        batch_op.create_index(
+            "ix_cases_decided",
+            [
+                "community_id",
+                "decided_at",
+                "moderator",
+                "opened_at",
+                "state",
+                "kind",
+                "automatic",
+                "parent_id",
+            ],
+            unique=False,
+            sqlite_where=sa.text("moderator <> ''"),
+            postgresql_where=sa.text("moderator <> ''"),
         )
         batch_op.create_index(batch_op.f("ix_cases_parent_id"), ["parent_id"], unique=False)
+        batch_op.create_index(
+            "ix_cases_queue",
+            ["community_id", "state", "kind", "category", "score", "parent_id", "opened_at"],
+            unique=False,
+        )
 
     op.create_table(
         "changes",
@@ -303,7 +326,7 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_verdicts_at"), ["at"], unique=False)
         batch_op.create_index(
             "ix_verdicts_notable",
-            ["community_id", "at", "score", "channel"],
+            ["community_id", "at", "score", "channel", "digest"],
             unique=False,
             sqlite_where=sa.text("score >= 0.1"),
             postgresql_where=sa.text("score >= 0.1"),
@@ -332,10 +355,16 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("evidence", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_evidence_at"), ["at"], unique=False)
         batch_op.create_index(batch_op.f("ix_evidence_case_id"), ["case_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_evidence_community_id_author"), ["community_id", "author"], unique=False
+        )
+        batch_op.create_index(
+            "ix_evidence_unerased",
+            ["at"],
+            unique=False,
+            sqlite_where=sa.text("sealed IS NOT NULL"),
+            postgresql_where=sa.text("sealed IS NOT NULL"),
         )
 
     op.create_table(

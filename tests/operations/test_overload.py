@@ -1,0 +1,122 @@
+"""More than the bot can keep up with, and more than it can hold."""
+
+import asyncio
+import gc
+import itertools
+import time
+import tracemalloc
+from contextlib import closing
+from dataclasses import replace
+
+from tests.admin.school import uses_of
+from tests.operations.watching import removed
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.crowd import GREETING, INSULT, Crowd, small_talk
+from upstander.admin.retraining import retrain
+from upstander.app import serving
+from upstander.bot.inbox import TEXT
+from upstander.bot.lanes import BATCH, TEXT_BACKLOG
+from upstander.bot.reception import MOST_HELD_OF_A_CHAT
+from upstander.cli.demo.platform import DemoPlatform
+from upstander.config.settings import Settings
+from upstander.domain.label import Content, Label, Origin
+from upstander.domain.letter import Letter
+from upstander.domain.message import Channel, Chat, Member, Message, Part, Source
+from upstander.storage.database import Database
+
+CHAT = Chat("1", "Chess club", "demo")
+NUMBERS = itertools.count(10**6)
+
+
+def message(text, chat=CHAT):
+    number = next(NUMBERS)
+    author = Member(str(number % 20), "Sam")
+    return Message(chat, Channel(chat.id), str(number), author, time.time(), (Part(Source.OWN, text),))
+
+
+def with_desk(database):
+    with database.writing() as store:
+        here = store.communities.enrol(CHAT).id
+        store.communities.update(here, desk="desk")
+    return here
+
+
+def test_a_raid_is_judged_in_haste_with_no_removal_and_costs_another_community_nothing(tmp_path, telegram):
+    with BotProcess(tmp_path, telegram) as bot:
+        crowd = Crowd(telegram, communities=2, members=1)
+        raided, bystander = crowd.communities[0], crowd.members[1]
+        bot.stop()
+        chat, a_minute_ago = Chat(raided.id, raided.name, "telegram"), time.time() - 60
+        raid = [message(INSULT if n % 50 == 0 else GREETING, chat) for n in range(2 * TEXT_BACKLOG)]
+        with closing(Database.open(Settings(home=tmp_path))) as database, database.writing() as store:
+            store.letters.add([(TEXT, Letter(one, a_minute_ago)) for one in raid])
+        post = bystander.say(INSULT)
+        bot.start()
+        removed(post)
+        bot.restart()  # It finishes the raid first.
+
+        theirs = "SELECT id, hurried FROM verdicts WHERE channel = ? AND message = ?"
+        ((turn, in_haste),) = bot.sql(theirs, post.room.id, post.id)
+        assert turn < len(raid) - BATCH and not in_haste
+        hasty = dict(bot.sql("SELECT decision, count(*) FROM verdicts WHERE hurried GROUP BY decision"))
+        assert hasty.keys() == {"allow", "review"}
+        assert (
+            f"under overload: {sum(hasty.values()):,}"
+            in raided.owner.command("status", place=crowd.desks[0]).text
+        )
+
+
+def test_what_cannot_be_held_is_dropped_for_that_chat_alone_and_moderators_are_told(tmp_path):
+    async def story():
+        platform, flood = DemoPlatform([]), message(GREETING)
+        async with serving(Settings(home=tmp_path), [platform], judging=False) as bot:
+            with_desk(bot.services.records.database)
+            for _ in range(MOST_HELD_OF_A_CHAT + 10):
+                bot.reception.hear(flood)
+            bot.reception.hear(message(GREETING, replace(CHAT, id="2")))
+            while not platform.posts:
+                await asyncio.sleep(0.05)
+            waiting = await bot.services.records.read(lambda store: store.letters.waiting(TEXT))
+        assert waiting == {"1": MOST_HELD_OF_A_CHAT, "2": 1}
+        assert [view.title for view in platform.posts] == ["Some messages were not checked"]
+
+    asyncio.run(asyncio.wait_for(story(), 120))
+
+
+def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
+    settings, texts = Settings(home=tmp_path), itertools.cycle(list(itertools.islice(small_talk(), 50)))
+
+    async def story():
+        platform = DemoPlatform([])
+        async with serving(settings, [platform]) as bot:
+            database, classifier = bot.services.records.database, bot.services.judge.classifier
+            here = with_desk(database)
+            with database.writing() as store:
+                for text in uses_of("snorvel"):
+                    store.labels.add(
+                        here, Label(True, Origin.WRITTEN, time.time(), text, content=Content(text))
+                    )
+            fitted = await asyncio.to_thread(retrain, database, here, settings, classifier, time.time())
+            assert fitted.promoted
+
+            async def held_after(swaps):
+                for _ in range(swaps):
+                    with database.writing() as store:
+                        live = store.communities.get(here).model_id
+                        store.models.add(here, fitted, store.models.weights(live, classifier.version))
+                    await bot.reception.receive([message(text) for text in itertools.islice(texts, 100)])
+                    await bot.settled()
+                platform.posts[:] = [None] * len(platform.posts)
+                gc.collect()
+                return tracemalloc.get_traced_memory()[0]
+
+            await held_after(4)
+            tracemalloc.start()
+            try:
+                early, late = await held_after(2), await held_after(12)
+            finally:
+                tracemalloc.stop()
+        # Less than any message or model would take, if one were kept each time.
+        assert (late - early) / 1200 < 150
+
+    asyncio.run(story())
