@@ -89,9 +89,8 @@ def main():
         )
         for name, command in commands(crowd).items():
             seconds = [timed(command) for _ in range(TRIES)]
-            print(
-                f"/{name}: median {1000 * statistics.median(seconds):.0f} ms, at worst {1000 * max(seconds):.0f}"
-            )
+            median, worst = 1000 * statistics.median(seconds), 1000 * max(seconds)
+            print(f"/{name}: median {median:.0f} ms, at worst {worst:.0f} ms")
         eventually(
             lambda: bot.sql("SELECT count(*) FROM jobs WHERE kind = 'report'") == [(0,)], "the reports"
         )

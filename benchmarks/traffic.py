@@ -40,7 +40,7 @@ def harmless():
 
 @cache
 def _removable():
-    texts = _texts(1, "gametox", "formspring", "convabuse", "olid", "davidson")
+    texts = _texts(1, "gametox", "formspring", "convabuse", "olid", "davidson")[:1500]
     verdicts = Classifier.load().classify(texts)
     return [text for text, verdict in zip(texts, verdicts, strict=True) if verdict.decision == "remove"]
 

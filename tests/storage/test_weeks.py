@@ -8,6 +8,7 @@ from upstander.config.policy import DAY, HOUR, MINUTE
 from upstander.config.settings import Settings
 from upstander.domain.case import CaseKind, State
 from upstander.domain.message import Channel
+from upstander.domain.summary import key_facts
 from upstander.domain.week import Backlog, Decisions
 from upstander.storage.database import Database
 
@@ -23,7 +24,12 @@ def store(request, tmp_path):
 
 
 def week_of(past, so_far=False):
-    return past.store.weeks.latest(past.community, past.now, so_far=so_far)
+    """A brief week must always agree with it on the key facts."""
+    week, brief = (
+        past.store.weeks.latest(past.community, past.now, so_far=so_far, brief=b) for b in (False, True)
+    )
+    assert key_facts(brief) == key_facts(week)
+    return week
 
 
 def test_each_day_belongs_to_one_week_and_one_community(store):

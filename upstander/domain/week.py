@@ -34,8 +34,9 @@ class Activity:
             whole.hurried += part.hurried
             whole.unread += part.unread
             whole.mood = Mood.of_all((whole.mood, part.mood))
-            whole.categories.update(part.categories)
-            whole.patterns.update(part.patterns)
+            if part.categories or part.patterns:
+                whole.categories.update(part.categories)
+                whole.patterns.update(part.patterns)
             whole.concerns += part.concerns
             whole.appeals += part.appeals
         return whole

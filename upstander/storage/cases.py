@@ -114,8 +114,10 @@ class Cases(Queries):
     def lesser(self, community_id: int, up_to: int | None, moderator: str, limit: int) -> list[Case]:
         """The oldest open cases, up to an id, about single messages and names: not urgent, nor one's own."""
         single = c.kind.in_([CaseKind.MESSAGE, CaseKind.NAME])
-        query = select(cases).where(*_queued(community_id), single, ~URGENT, c.member != moderator)
-        return self._cases(query.where(*([c.id <= up_to] if up_to else [])).order_by(c.id).limit(limit))
+        own = select(c.id).where(c.community_id == community_id, c.member == moderator).correlate(None)
+        query = select(c.id).where(*_queued(community_id), single, ~URGENT, c.id.not_in(own))
+        ids = self._scalars(query.where(*([c.id <= up_to] if up_to else [])).order_by(c.id).limit(limit))
+        return sorted(self.among(ids), key=lambda one: one.id)
 
     def _cases(self, query: Select[Any]) -> list[Case]:
         return [self._case(row) for row in self._rows(query)]

@@ -47,7 +47,8 @@ class Offers(Queries):
 
     def get(self, community_id: int, offer_id: int) -> Offer | None:
         """None once it is labelled, edited, in a case or past its time."""
-        return next(iter(self._unlabelled(community_id, v.id == offer_id)), None)
+        theirs = (v.id == offer_id) & (v.community_id == community_id)
+        return next(iter(self._unlabelled(community_id, theirs)), None)
 
     def _unlabelled(self, community_id: int, *conditions: ColumnElement[bool]) -> list[Offer]:
         other = verdicts.alias()
@@ -59,7 +60,6 @@ class Offers(Queries):
             labels.c.community_id == community_id, labels.c.digest == v.digest
         )
         query = select(v.id, v.channel, v.message, v.author, v.digest, v.scores, v.model_version).where(
-            v.community_id == community_id,
             v.decision == Decision.ALLOW,
             *conditions,
             ~edited.where(other.c.channel == v.channel, other.c.message == v.message).exists(),
