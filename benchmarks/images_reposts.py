@@ -70,7 +70,7 @@ def templates(options):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--each", type=int, default=40, help="how many memes, and how many photos, to alter")
+    parser.add_argument("--each", type=int, default=30, help="how many memes, and how many photos, to alter")
     parser.add_argument("--seed", type=int, default=0, help="use another while changing the hash")
     options = parser.parse_args()
     examples = pictures_in(options.data, "everyday_photos", *MEME_SETS)

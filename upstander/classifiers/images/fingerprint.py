@@ -1,48 +1,84 @@
-"""What is remembered of a judged picture: a hash of its pixels, and a sketch of its words.
+"""What is remembered of a judged picture: a hash of its pixels, and sketches of its words.
 
-The sketch tells apart two memes on one template. It sets one bit of 1,024 for each run of three letters,
+The sketches tell apart two memes on one template. Each sets one bit of 1,024 for each run of three letters,
 in no order and with no spaces, so the words cannot be read back from it.
 """
 
+import struct
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from upstander.classifiers.images.hashes import HASH_BYTES
+from upstander.classifiers.images.layout import Line
 
 _SKETCH_BYTES = 128
-FINGERPRINT_BYTES = HASH_BYTES + 2 * _SKETCH_BYTES
+_STORED = struct.Struct(f"<I{_SKETCH_BYTES}s{_SKETCH_BYTES}s{_SKETCH_BYTES}s")
+FINGERPRINT_BYTES = HASH_BYTES + _STORED.size
+
+_SURE = 0.9
+_PLAIN = 0.95
+_PLAIN_LETTER_PIXELS = 5
 
 # A misread letter changes three runs, and another word at least four.
 _MISREAD_RUNS = 3
 _MISREAD_SHARE = 0.06
+_MOST_MISREAD_RUNS = 8
+# Small print, such as a watermark, is read in one copy and garbled or missed in the next.
+_SMALL_PRINT_RUNS = 12
+_SMALL_PRINT_SHARE = 0.15
+# A copy that was shrunk or cropped may lose lines, but not most of them.
+_SMALLER = 0.96
+_LOST_SHARE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    clear: int
-    """A sketch of the lines that any copy of the picture should show."""
+    pixels: int
+    """How large the picture was."""
+    plain: int
+    """The lines that any copy as good as this one should show."""
+    sure: int
+    """Those, and the small print that was read surely."""
     whole: int
-    """A sketch of everything read, with the small print and the guesses."""
+    """Everything read, guesses too."""
 
     @classmethod
-    def of(cls, clear_lines: Iterable[str], passages: Iterable[str]) -> "Wording":
-        clear = _sketch(clear_lines)
-        return cls(clear, clear | _sketch(passages))
+    def of(cls, lines: Sequence[Line], passages: Iterable[str], pixels: int) -> "Wording":
+        sure = _sketch(line.text for line in lines if line.confidence >= _SURE)
+        return cls(
+            pixels, _sketch(line.text for line in lines if _is_plain(line)), sure, sure | _sketch(passages)
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Wording":
-        return cls(int.from_bytes(data[:_SKETCH_BYTES]), int.from_bytes(data[_SKETCH_BYTES:]))
+        pixels, *sketches = _STORED.unpack(data)
+        return cls(pixels, *map(int.from_bytes, sketches))
 
     def __bytes__(self) -> bytes:
-        return self.clear.to_bytes(_SKETCH_BYTES) + self.whole.to_bytes(_SKETCH_BYTES)
+        sketches = (self.plain, self.sure, self.whole)
+        return _STORED.pack(self.pixels, *(sketch.to_bytes(_SKETCH_BYTES) for sketch in sketches))
 
-    def agrees_with(self, other: "Wording") -> bool:
-        return self._is_within(other) and other._is_within(self)
+    def could_be_copy_of(self, known: "Wording") -> bool:
+        """Copying can lose words and garble small ones, but it adds none."""
+        if _missing(self.plain, known) > self._misread_runs():
+            return False
+        if _missing(self.sure, known) > _SMALL_PRINT_RUNS + _SMALL_PRINT_SHARE * self.sure.bit_count():
+            return False
+        may_lose = _LOST_SHARE * known.plain.bit_count() if self.pixels < _SMALLER * known.pixels else 0
+        return _missing(known.plain, self) <= max(may_lose, known._misread_runs())
 
-    def _is_within(self, other: "Wording") -> bool:
-        runs, missing = self.clear.bit_count(), (self.clear & ~other.whole).bit_count()
-        return missing <= min(runs / 4, _MISREAD_RUNS + _MISREAD_SHARE * runs)
+    def _misread_runs(self) -> float:
+        runs = self.sure.bit_count()
+        return min(runs / 4, _MISREAD_RUNS + _MISREAD_SHARE * runs, _MOST_MISREAD_RUNS)
+
+
+def _missing(sketch: int, other: Wording) -> int:
+    return (sketch & ~other.whole).bit_count()
+
+
+def _is_plain(line: Line) -> bool:
+    return line.confidence >= _PLAIN and max(line.width, line.height) >= _PLAIN_LETTER_PIXELS * len(line.text)
 
 
 def _sketch(lines: Iterable[str]) -> int:

@@ -13,8 +13,7 @@ from upstander.domain.picture import Picture
 _MAX_DISTANCE = 48
 # A hash is indexed by its first eight pairs of bytes. A repost shares several with some view, a stranger few.
 _KEYS = 8
-_MIN_SHARED_KEYS = 2
-_CANDIDATES = 400
+_CANDIDATES = 200
 _COMPARISONS = 12
 
 
@@ -44,7 +43,7 @@ class KnownPictures:
         compared: list[tuple[int, int]] = []
         for index in self._candidates(views):
             fingerprint = self._fingerprints[index]
-            if wording.agrees_with(Wording.from_bytes(fingerprint[HASH_BYTES:])):
+            if wording.could_be_copy_of(Wording.from_bytes(fingerprint[HASH_BYTES:])):
                 differences = words ^ np.frombuffer(fingerprint[:HASH_BYTES], np.uint64)[:, None]
                 compared.append(
                     (int(np.bitwise_count(differences).sum(axis=0, dtype=np.uint16).min()), index)
@@ -68,5 +67,5 @@ class KnownPictures:
             table = np.zeros(2**16, np.uint8)
             table[seen] = 1
             shared += table.take(known)
-        found = np.flatnonzero(shared >= _MIN_SHARED_KEYS)
+        found = np.flatnonzero(shared)
         return list(found[np.argsort(shared[found], kind="stable")[::-1][:_CANDIDATES]].tolist())

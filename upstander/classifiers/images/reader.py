@@ -13,10 +13,6 @@ from upstander.classifiers.images.network import Backbone, BeliefNetwork, check_
 from upstander.classifiers.images.ocr import Ocr
 from upstander.domain.picture import Picture
 
-# A line is clear when it was read this surely and is this tall, as a share of the picture's width.
-_CLEAR_CONFIDENCE = 0.9
-_CLEAR_HEIGHT = 0.02
-
 # The preview is enlarged from this many pixels a side, so no sharpening can bring back a face or a word.
 _PREVIEW_DETAIL = 12
 _PREVIEW_SIDE = 320
@@ -32,26 +28,23 @@ class PictureReader:
     def read(self, data: bytes) -> Picture:
         frames = decode(data)
         passages: list[str] = []
-        clear_lines: list[str] = []
+        every_line: list[Line] = []
         for frame in frames.sampled:
             lines, width = self._ocr.read(frame)
             passages += [passage for passage in arrange(lines, width) if passage not in passages]
-            clear_lines += [line.text for line in lines if _is_clear(line, width)]
+            every_line += lines
         words = "\n".join(passages)
         middle, views = hash_views(frames.cover)
+        wording = Wording.of(every_line, passages, frames.cover.width * frames.cover.height)
         features = self._backbone.features(frames.cover)
         return Picture(
             words=words,
-            fingerprint=middle and middle + bytes(Wording.of(clear_lines, passages)),
+            fingerprint=middle and middle + bytes(wording),
             features=features,
             score=self._network.score(features, words),
             preview=blurred_preview(frames.cover),
             views=views,
         )
-
-
-def _is_clear(line: Line, picture_width: int) -> bool:
-    return line.confidence >= _CLEAR_CONFIDENCE and line.height >= _CLEAR_HEIGHT * picture_width
 
 
 def blurred_preview(frame: Image.Image) -> bytes:
