@@ -19,6 +19,8 @@ MAX_WAIT_SECONDS = 900
 
 # How many of an animation's or a video's frames are read.
 SAMPLED_FRAMES = 6
+# How many of the latest files are answered again without being read.
+REMEMBERED_FILES = 200
 
 
 class UnreadableImageError(UpstanderError):

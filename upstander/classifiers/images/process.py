@@ -20,7 +20,6 @@ from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.domain.picture import Picture
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "image"
-_REMEMBERED_FILES = 200
 _CLOSED = "Upstander was stopping, so the picture was not read."
 
 
@@ -160,5 +159,5 @@ class ImageProcess:
     def _remember(self, key: bytes, outcome: Picture | str) -> None:
         with self._lock:
             self._remembered[key] = outcome
-            if len(self._remembered) > _REMEMBERED_FILES:
+            if len(self._remembered) > limits.REMEMBERED_FILES:
                 self._remembered.popitem(last=False)

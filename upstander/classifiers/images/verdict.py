@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
 from upstander.classifiers.images.layout import TIMESTAMP
+from upstander.classifiers.images.limits import REMEMBERED_FILES
 from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS, Decision
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import CATEGORIES, Verdict
@@ -54,18 +56,25 @@ def picture_decision(picture: Picture, verdict: Verdict) -> Decision:
 
 
 def judge_pictures(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
-    return [
-        judge_picture(picture, words)
-        for picture, words in zip(pictures, judge_words(classifier, pictures), strict=True)
-    ]
+    """Verdicts are remembered, so the classifier must be one that never changes its mind."""
+    return [judge_picture(picture, _judge_once(classifier, picture.words)) for picture in pictures]
+
+
+@lru_cache(REMEMBERED_FILES)
+def _judge_once(classifier: TextClassifier, words: str) -> Verdict:
+    return _judge(classifier, words)
 
 
 def judge_words(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
-    """The verdict on each picture's worst passage, so that friendly bubbles cannot hide an abusive one."""
-    texts = [passages(picture.words) for picture in pictures]
-    distinct = list(dict.fromkeys(text for each in texts for text in each))
-    verdicts = dict(zip(distinct, classifier.classify(distinct) if distinct else [], strict=True))
-    return [_worst([verdicts[text] for text in each]) for each in texts]
+    return [_judge(classifier, picture.words) for picture in pictures]
+
+
+def _judge(classifier: TextClassifier, words: str) -> Verdict:
+    """The verdict on the worst passage, so that friendly bubbles cannot hide an abusive one."""
+    texts = passages(words)
+    verdicts = classifier.classify(texts) if texts else [_NO_WORDS]
+    worst = max(verdicts, key=lambda verdict: verdict.score)
+    return replace(worst, concern=max(verdict.concern for verdict in verdicts))
 
 
 def passages(words: str) -> list[str]:
@@ -79,8 +88,3 @@ def passages(words: str) -> list[str]:
 
 def _is_chat(words: str) -> bool:
     return any(TIMESTAMP.search(line) for line in words.splitlines())
-
-
-def _worst(verdicts: list[Verdict]) -> Verdict:
-    worst = max(verdicts, key=lambda verdict: verdict.score, default=_NO_WORDS)
-    return replace(worst, concern=max((verdict.concern for verdict in verdicts), default=0.0))
