@@ -144,7 +144,7 @@ class ImageProcess:
 
     def _stop_child(self) -> None:
         if self._pool is not None:
-            self._pool.stop()
+            self._pool.stop()  # type: ignore[no-untyped-call]
             self._pool.join()
 
     def _recall(self, key: bytes) -> Picture | None:

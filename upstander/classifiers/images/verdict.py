@@ -1,7 +1,7 @@
 """One verdict for a picture, from its words and the image network's score."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Protocol
@@ -30,7 +30,7 @@ _JOINED_PASSAGES = 4
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}|[^\W\d_] [^\W\d_]{2}")
 
 
-class TextClassifier(Protocol):
+class TextClassifier(Hashable, Protocol):
     def classify(self, texts: Sequence[str], /) -> Sequence[Verdict]: ...
 
 

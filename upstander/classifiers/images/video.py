@@ -39,8 +39,9 @@ def video_frames(data: bytes) -> Iterator[tuple[float, Image.Image]]:
         interval = max(1 / _LOOKS_A_SECOND, seconds / _LOOKS)
         start, looks = None, -1
         for frame in _decoded(container, container.streams.video[0], seconds):
-            start = frame.time if start is None else start
-            time = frame.time - start
+            clock = frame.time or 0.0
+            start = clock if start is None else start
+            time = clock - start
             # A header may understate the length, or leave it out.
             _check_length(time)
             if (look := round(time / interval)) > looks:
