@@ -77,9 +77,8 @@ def main():
     ).split()
     sizes = [path.stat().st_size / 1e6 for path in folder.rglob("*") if path.is_file()]
     print(f"\n{early:.0%} of the messages stop after the first stage.")
-    print(
-        f"Import, load and first verdict: {float(load):.2f} s. Peak memory: {int(kilobytes) * 1024 / 1e6:.0f} MB."
-    )
+    print(f"Import, load and first verdict: {float(load):.2f} s.")
+    print(f"Peak memory: {int(kilobytes) * 1024 / 1e6:.0f} MB.")
     print(f"Files: {sum(sizes):.0f} MB, the largest {max(sizes):.0f} MB.")
 
 

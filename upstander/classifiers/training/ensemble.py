@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from upstander.classifiers.model import TextModel
 from upstander.classifiers.scorers import scorer_class
@@ -19,7 +20,7 @@ def new_scorers(recipe: Recipe) -> dict[str, Scorer[Any]]:
     return {name: scorer_class(name)(**options) for name, options in recipe.scorers.items()}
 
 
-def tuning_rows(corpus: Corpus, each: int = 1200) -> Rows:
+def tuning_places(corpus: Corpus, each: int = 1200) -> NDArray[np.intp]:
     """At most `each` held-out rows of a source, so that no source decides the calibration alone."""
     counts: Counter[str] = Counter()
     kept = []
@@ -27,7 +28,7 @@ def tuning_rows(corpus: Corpus, each: int = 1200) -> Rows:
         counts[source := corpus.dev_sources[index]] += 1
         if counts[source] <= each:
             kept.append(index)
-    return corpus.dev.take(np.array(kept))
+    return np.array(kept)
 
 
 def join_scorers(scorers: Mapping[str, Scorer[Any]], held_out: Rows, exit_below: float) -> TextModel:

@@ -13,7 +13,7 @@ from upstander.classifiers.model import SHIPPED_MODEL, save_model
 from upstander.classifiers.scorers.base import Progress, Rows, Scorer, Step
 from upstander.classifiers.training.corpus import Corpus
 from upstander.classifiers.training.curves import Curve, write_curves
-from upstander.classifiers.training.ensemble import join_scorers, tuning_rows
+from upstander.classifiers.training.ensemble import join_scorers, tuning_places
 from upstander.classifiers.training.recipe import Recipe
 from upstander.errors import UpstanderError
 
@@ -41,7 +41,7 @@ def train_model(
     progress_of: Callable[[str], Progress],
 ) -> None:
     """A model that is already in `out` stays usable until the new one is whole."""
-    work, held_out = out / _UNFINISHED, tuning_rows(corpus)
+    work, held_out = out / _UNFINISHED, corpus.dev.take(tuning_places(corpus))
     fitted, curves = {}, {}
     try:
         for name, scorer in scorers.items():
