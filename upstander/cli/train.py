@@ -37,7 +37,7 @@ def train(
     from upstander.classifiers.training.corpus import build_corpus
     from upstander.classifiers.training.curves import CHART
     from upstander.classifiers.training.ensemble import new_scorers
-    from upstander.classifiers.training.recipe import DEFAULT_RECIPE, read_recipe
+    from upstander.classifiers.training.recipe import read_recipe
     from upstander.classifiers.training.run import require_place, train_model
     from upstander.cli.terminal import console, notes
     from upstander.storage.files.examples import read_examples
@@ -53,7 +53,7 @@ def train(
         train_images(rows, out)
         return
 
-    plan = read_recipe(recipe or DEFAULT_RECIPE)
+    plan = read_recipe(recipe) if recipe else read_recipe().for_sources({row.source for row in rows})
     if scorer:
         plan = plan.model_copy(update={"scorers": {name: plan.scorers.get(name, {}) for name in scorer}})
     scorers = new_scorers(plan)

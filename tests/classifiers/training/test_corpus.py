@@ -50,3 +50,8 @@ def test_one_label_alone_is_refused():
 @pytest.mark.parametrize("name", ["toxicr", "ethos", "unhealthy", "id_abusive", "hatexplain"])
 def test_the_shipped_recipe_leaves_out_restricted_sets_and_the_one_kept_for_measuring(name):
     assert read_recipe().source(name).weight == 0
+
+
+def test_a_file_that_the_shipped_recipe_leaves_out_is_learnt_from_when_it_is_all_there_is():
+    assert read_recipe().for_sources({"toxicr"}).source("toxicr").weight == 1
+    assert read_recipe().for_sources({"toxicr", "ours"}).source("toxicr").weight == 0

@@ -1,8 +1,9 @@
 """A recipe says which scorers to train, and what each source's labels mean."""
 
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -42,8 +43,6 @@ class Source(BaseModel):
     """Whether its held-out rows help to fit the stacker."""
     report_on: Literal["test", "dev"] = "test"
     """The split that is kept for measuring, and never learnt from."""
-    credit: str = ""
-    licence: str = ""
 
 
 class Recipe(BaseModel):
@@ -51,7 +50,7 @@ class Recipe(BaseModel):
 
     scorers: dict[str, dict[str, Any]] = Field(min_length=1)
     """Each scorer's options. The first reads every message; the rest read those that it doubts."""
-    exit_below: Share = 0.02
+    exit_below: Share = 0.05
     """A message that the first scorer puts below this is clearly harmless."""
     bundled_examples: bool = True
     """Whether to learn from the package's model-labelled examples too."""
@@ -59,6 +58,12 @@ class Recipe(BaseModel):
 
     def source(self, name: str) -> Source:
         return self.sources.get(name, _PLAIN_SOURCE)
+
+    def for_sources(self, names: Collection[str]) -> Self:
+        """Where it would leave nothing of these sources to tune on, they are taken at their word."""
+        if any(self.source(name).weight and self.source(name).tune for name in names):
+            return self
+        return self.model_copy(update={"sources": self.sources | dict.fromkeys(names, _PLAIN_SOURCE)})
 
 
 _PLAIN_SOURCE = Source()

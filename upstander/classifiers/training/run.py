@@ -51,7 +51,7 @@ def train_model(
         model = join_scorers(fitted, held_out, recipe.exit_below)
         draft = work / "model"
         shutil.rmtree(draft, ignore_errors=True)
-        save_model(model, draft, _about(corpus, recipe, curves))
+        save_model(model, draft, _about(corpus, curves))
         write_curves(curves, draft)
         for path in sorted(filter(Path.is_file, draft.rglob("*")), key=lambda path: path.name == MANIFEST):
             place = out / path.relative_to(draft)
@@ -89,12 +89,9 @@ def _fingerprint(scorer: Scorer[Any], rows: Rows) -> str:
     return digest.hexdigest()[:12]
 
 
-def _about(corpus: Corpus, recipe: Recipe, curves: Mapping[str, Curve]) -> dict[str, Any]:
+def _about(corpus: Corpus, curves: Mapping[str, Curve]) -> dict[str, Any]:
     return {
-        "sources": {
-            name: {"rows": rows, **recipe.source(name).model_dump(include={"credit", "licence"})}
-            for name, rows in sorted(Counter(corpus.train_sources).items())
-        },
+        "sources": dict(sorted(Counter(corpus.train_sources).items())),
         "figures": {name: curve[-1] for name, curve in curves.items() if curve},
     }
 
