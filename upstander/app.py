@@ -134,7 +134,7 @@ async def serving(
         stack.callback(database.close)
         settings, classifier = await asyncio.to_thread(_with_classifier, settings)
         judge = Judge(classifier)
-        mood = await asyncio.to_thread(MoodModel.load) if judging else None
+        mood = await asyncio.to_thread(_mood_model) if judging else None
         pipeline = Pipeline(settings, database, judge, mood) if judging else None
         images = ImageProcess(settings.image_model or SHIPPED_MODEL)
         stack.push_async_callback(asyncio.to_thread, images.close)
@@ -156,6 +156,14 @@ def _with_classifier(settings: Settings) -> tuple[Settings, Classifier]:
             raise
         log.error("%s The shipped model is used until the next start.", error)
         return _with_classifier(settings.model_copy(update={"model": None}))
+
+
+def _mood_model() -> MoodModel | None:
+    try:
+        return MoodModel.load()
+    except UpstanderError as error:
+        log.error("%s Moderation goes on, and reports will show no mood.", error)
+        return None
 
 
 def _inbox(settings: Settings, records: Records, *, is_gateway: bool) -> AbstractAsyncContextManager[Inbox]:

@@ -11,6 +11,7 @@ from tests.servers import PASSWORD
 from tests.storage.records import CHAT, ELSEWHERE, NOW, SECRET, message
 from upstander.bot.inbox import PICTURES, TEXT, TableInbox
 from upstander.bot.jetstream.inbox import JetStreamInbox
+from upstander.bot.jetstream.joining import joined
 from upstander.bot.jetstream.stream import HOLD_SECONDS
 from upstander.bot.records import Records
 from upstander.config.settings import Settings
@@ -110,6 +111,18 @@ def test_slow_work_is_not_given_to_a_second_worker(nats):
             await slow.take(TEXT, 1)
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(idle.take(TEXT, 1), HOLD_SECONDS + 3)
+
+
+def test_a_cluster_takes_over_what_one_machine_left_in_the_table(nats, tmp_path):
+    @play
+    async def story():
+        with closing(Database.open(Settings(home=tmp_path))) as database:
+            table = TableInbox(records := Records(database))
+            await table.put(letters(3))
+            async with joined(nats.url, records, is_gateway=False) as inbox:
+                while await table.waiting(TEXT):
+                    await asyncio.sleep(0.05)
+                assert ids(await inbox.take(TEXT, 10)) == [0, 1, 2]
 
 
 def test_a_wrong_password_is_named_as_the_cause(nats, caplog):

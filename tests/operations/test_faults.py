@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -82,6 +83,25 @@ def test_a_malformed_update_is_skipped(running, bot):
     with one_line(bot, "from Discord was unreadable"):
         running.stages["discord"].gateway.send(None, "MESSAGE_CREATE", {"content": []})
         moderated(running.crowds["discord"])
+
+
+def test_a_damaged_row_costs_only_itself(running, bot):
+    crowd = running.crowds["telegram"]
+    with one_line(bot, "A waiting message is lost"):
+        bot.sql(
+            "INSERT INTO inbox (lane, chat, received_at, sealed) VALUES ('text', '1', ?, x'00')", time.time()
+        )
+        moderated(crowd)
+    with one_line(bot, "is damaged, and is left out"):
+        bot.sql(
+            "INSERT INTO models (id, community_id, created_at, base_version, level, last_label_id, figures, sealed, "
+            "owed) SELECT 99, community_id, 0, model_version, 'scores', 0, '{}', randomblob(99), 0 FROM verdicts "
+            "ORDER BY id DESC LIMIT 1"
+        )
+        bot.sql("UPDATE communities SET model_id = 99 WHERE chat = ?", crowd.communities[0].id)
+        moderated(crowd)
+    bot.sql("UPDATE communities SET model_id = NULL")
+    bot.sql("DELETE FROM models")
 
 
 def test_a_locked_database_is_waited_for(running, bot):

@@ -182,6 +182,12 @@ def test_a_ticket_is_redeemed_once_by_its_holder_in_time(store):
     assert [store.tickets.redeem(code.lower(), "1", str, NOW) for _ in range(2)] == [WORDS, None]
 
 
+def test_a_lane_has_one_holder_until_its_time_runs_out(store):
+    tries = [("a", NOW), ("b", NOW + 1), ("a", NOW + 9), ("b", NOW + 11), ("b", NOW + 19), ("a", NOW + 20)]
+    held = [store.tickets.hold("lane", holder, now, now + 10) for holder, now in tries]
+    assert held == [True, False, True, False, True, False]
+
+
 def test_a_note_can_be_rewritten(store):
     assert store.notes.recall("offset") is None
     store.notes.remember("offset", "1")

@@ -1,6 +1,7 @@
 """The durable, encrypted queue between the adapters and the classifiers."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any, Protocol
 
 from upstander.bot.records import Records
 from upstander.domain.letter import Letter
+from upstander.storage.cipher import DamagedRecordError
 from upstander.storage.store import Store
 
 TEXT = "text"
@@ -17,6 +19,8 @@ PICTURES = "pictures"
 CAPACITY = 200_000
 # Another process may have put letters in the table.
 POLL_SECONDS = 2
+
+log = logging.getLogger(__name__)
 
 
 def downloads(platform: str) -> str:
@@ -72,7 +76,13 @@ class TableInbox:
 
         while True:
             self._arrived[lane].clear()
-            if found := await self._records.surely_read(in_turn):
+            try:
+                found = await self._records.surely_read(in_turn)
+            except DamagedRecordError as error:
+                log.error("A waiting message is lost. %s", error)
+                await self._records.surely_write(lambda store: store.letters.drop_damaged(lane))
+                continue
+            if found:
                 self._served_last[lane] = found[-1][1].message.chat.id
                 return [Delivery(letter, row) for row, letter in found]
             with suppress(TimeoutError):

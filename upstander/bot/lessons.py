@@ -1,5 +1,6 @@
 """What each community has taught the bot, kept in memory until it changes."""
 
+import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
@@ -11,10 +12,13 @@ from upstander.classifiers.images.known import KnownPictures
 from upstander.domain.community import Community
 from upstander.domain.label import Label
 from upstander.domain.picture import Picture
+from upstander.storage.cipher import DamagedRecordError
 from upstander.storage.store import Store
 
 T = TypeVar("T")
 COMMUNITIES_IN_MEMORY = 200
+
+log = logging.getLogger(__name__)
 
 
 class _Latest(Generic[T]):
@@ -49,7 +53,13 @@ class Lessons:
         """None unless it has a live model that was fitted on this base model."""
 
         def load() -> CommunityModel | None:
-            weights = community.model_id and store.models.weights(community.model_id, self._base_version)
+            try:
+                weights = community.model_id and store.models.weights(community.model_id, self._base_version)
+            except DamagedRecordError:
+                log.error(
+                    "The model of community %d is damaged, and is left out until /retrain.", community.id
+                )
+                return None
             return CommunityModel.from_bytes(weights) if weights else None
 
         return self._models.get(community.id, community.model_id or 0, load)

@@ -6,10 +6,17 @@ from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from upstander.errors import UpstanderError
 
 T = TypeVar("T")
 NONCE_BYTES = 12
+
+
+class DamagedRecordError(UpstanderError):
+    pass
 
 
 class Cipher:
@@ -26,7 +33,10 @@ class Cipher:
         return nonce + self._aes.encrypt(nonce, msgspec.msgpack.encode(value), None)
 
     def unseal(self, sealed: bytes, kind: type[T]) -> T:
-        plain = self._aes.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
+        try:
+            plain = self._aes.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
+        except (InvalidTag, ValueError):
+            raise DamagedRecordError("A stored record is damaged. Check the disk that holds it.") from None
         value: T = _decoder(kind).decode(plain)  # type: ignore[arg-type]
         return value
 

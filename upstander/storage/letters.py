@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, func, select
 
 from upstander.domain.letter import Letter
+from upstander.storage.cipher import DamagedRecordError
 from upstander.storage.queries import Queries
 from upstander.storage.tables import inbox, uploads
 
@@ -36,6 +37,17 @@ class Letters(Queries):
         """The oldest letters of the chats that follow one, so that chats can take turns."""
         rows = self._rows(_NEXT, lane=lane, after=after_chat, most=most)
         return [(row.id, self._cipher.unseal(row.sealed, Letter)) for row in rows]
+
+    def drop_damaged(self, lane: str) -> None:
+        rows = self._connection.execute(select(inbox.c.id, inbox.c.sealed).where(inbox.c.lane == lane))
+        self.drop([row.id for row in rows if not self._is_sound(row.sealed)])
+
+    def _is_sound(self, sealed: bytes) -> bool:
+        try:
+            self._cipher.unseal(sealed, Letter)
+        except DamagedRecordError:
+            return False
+        return True
 
     def oldest(self, most: int) -> dict[int, tuple[str, Letter]]:
         """Of any lane: each with its lane, under its id."""

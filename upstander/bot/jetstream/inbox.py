@@ -11,7 +11,7 @@ from typing import TypeVar
 from upstander.bot.inbox import POLL_SECONDS, Delivery
 from upstander.bot.jetstream.stream import FAULTS, HOLD_SECONDS, Stream, cause, is_refusal
 from upstander.domain.letter import Letter
-from upstander.storage.cipher import Cipher
+from upstander.storage.cipher import Cipher, DamagedRecordError
 
 T = TypeVar("T")
 RETRY_SECONDS = 1
@@ -76,7 +76,14 @@ class JetStreamInbox:
             found = await stream.pull(f"{lane}.{first}", most)
             if len(found) < most:
                 found += await stream.pull(f"{lane}.{second}", most - len(found))
-            return [Delivery(self._cipher.unseal(one.data, Letter), one.reply) for one in found]
+            readable = []
+            for one in found:
+                try:
+                    readable.append(Delivery(self._cipher.unseal(one.data, Letter), one.reply))
+                except DamagedRecordError as error:
+                    log.error("A waiting message is lost. %s", error)
+                    await stream.answer([one.reply], b"+TERM")
+            return readable
 
         while True:
             self._arrived[lane].clear()
