@@ -79,6 +79,7 @@ def known(read):
     return KnownPictures([(7, read(PLAIN).fingerprint)])
 
 
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 def test_every_way_of_saving_reads_and_matches_as_the_plain_file_does(read, known, saved_as):
     picture = read(SAVED_AS[saved_as]())

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from tests.pictures import ALTERATIONS, captioned, photo, screenshot
 from upstander.classifiers.images.fingerprint import FINGERPRINT_BYTES
@@ -41,6 +41,19 @@ def test_one_template_with_other_words_is_another_picture(read, judged, posted):
     first, second = (read(captioned(text, type_size=22)) for text in (judged, posted))
     known = KnownPictures([(1, first.fingerprint)])
     assert (known.match(first), known.match(second)) == (1, None)
+
+
+@pytest.mark.parametrize("posted", ["", "what a freak"])
+def test_a_smaller_copy_of_the_template_is_no_repost_either(read, posted):
+    known = KnownPictures([(1, read(captioned("what a legend")).fingerprint)])
+    assert known.match(read(captioned(posted).resize((320, 240)))) is None
+
+
+def test_a_watermark_in_small_print_does_not_hide_a_repost(read, known):
+    marked = ORIGINALS[1].copy()
+    ImageDraw.Draw(marked).text((410, 2), "memes.example", "white", font_size=8)
+    picture = read(marked)
+    assert ("memes" in picture.words, known.match(picture)) == (True, 1)
 
 
 @pytest.mark.parametrize("size", [(480, 200), (1280, 720)])

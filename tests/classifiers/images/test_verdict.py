@@ -38,6 +38,18 @@ def test_words_in_a_picture_score_as_they_do_when_typed(read, classifier):
     assert meme.decision != harmless.decision == "allow"
 
 
+def test_a_repeat_does_not_ask_the_text_model_again(classifier):
+    asked = []
+
+    class Watched:
+        def classify(self, texts):
+            asked.extend(texts)
+            return classifier.classify(texts)
+
+    first, second = judge_pictures(Watched(), [picture(INSULT)] * 2)
+    assert (asked, first) == ([INSULT], second)
+
+
 def test_a_harmless_portrait_is_not_flagged_even_under_the_strict_preset(read, classifier):
     birthday = captioned("happy birthday grandma", Image.open(BytesIO(PORTRAIT)))
     verdicts = judge_pictures(classifier, [read(PORTRAIT), read(birthday)])
