@@ -94,9 +94,9 @@ def test_a_damaged_row_costs_only_itself(running, bot):
         moderated(crowd)
     with one_line(bot, "is damaged, and is left out"):
         bot.sql(
-            "INSERT INTO models (id, community_id, created_at, base_version, level, last_label_id, figures, sealed, "
-            "owed) SELECT 99, community_id, 0, model_version, 'scores', 0, '{}', randomblob(99), 0 FROM verdicts "
-            "ORDER BY id DESC LIMIT 1"
+            "INSERT INTO models (id, community_id, created_at, base_version, level, last_label_id, figures, "
+            "sealed, owed) SELECT 99, community_id, 0, model_version, 'scores', 0, '{}', randomblob(99), 0 "
+            "FROM verdicts ORDER BY id DESC LIMIT 1"
         )
         bot.sql("UPDATE communities SET model_id = 99 WHERE chat = ?", crowd.communities[0].id)
         moderated(crowd)
