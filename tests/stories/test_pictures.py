@@ -26,7 +26,7 @@ def test_an_insult_in_a_screenshot_is_read_and_only_a_moderator_who_asks_sees_th
 
 def test_an_insult_in_a_sticker_or_a_later_frame_is_found(club, sam):
     sam.say(images=[encoded(sticker(INSULTS[1]))])
-    sam.say(images=[animation(scene(INSULT, shown=(9, 10, 11)))])
+    sam.say(images=[animation(scene(INSULT, frames=3, shown=(2,)))])
 
     of_sticker, of_animation = club.cards
     assert "loser" in of_sticker.text

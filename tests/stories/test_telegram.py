@@ -10,6 +10,7 @@ from tests.stand_ins.stage import eventually
 from tests.stand_ins.telegram.people import Broadcaster
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
+from upstander.bot.switchboard import MOST_CANDIDATES
 
 PLATFORMS = ["telegram"]
 
@@ -174,13 +175,23 @@ def test_nothing_private_is_answered_in_the_group(club):
     assert not re.search("Sam|Morgan|idiot", "".join(shown.text for shown in club.general.shown))
 
 
+def test_among_many_communities_a_private_command_never_assumes_one(club, found):
+    for number in range(MOST_CANDIDATES):
+        found(f"Group {number}")
+
+    question = club.owner.command("mode", place=club.owner.private, mode="enforce")
+
+    assert (list(question.buttons), mode_of(club)) == (["Chess club"], "review")
+
+
 def test_a_private_command_asks_which_community(found):
     chess, go, bridge = map(found, ("Chess club", "Go club", "Bridge club"))
-    ada = chess.owner
+    ada = chess.set_up().owner
     go.ranks[ada.id], bridge.ranks[ada.id] = "admin", "member"
     for club in (chess, go, bridge):
         ada.say(HARMLESS, place=club.general)
-    chess.settle()
+    ada.command("warn", community=go.community, member=go.member("Sam"))
+    go.settle()
     question = ada.command("mode", place=ada.private, mode="enforce")
     assert sorted(question.buttons) == ["Chess club", "Go club"]
     ada.press(question, "Go club")

@@ -113,7 +113,9 @@ class Switchboard:
             entitled = await self._entitled(invocation, command.right, communities)
             if not entitled:
                 raise _NotEntitledError(_refusal(command, invocation))
-            if entitled[1:] and not _is_general(command):
+            # They may also moderate one of the communities that were too many to ask about.
+            unsure = len(communities) >= MOST_CANDIDATES and command.right is not Right.ANYONE
+            if (entitled[1:] or unsure) and not _is_general(command):
                 return await self._ask_which(invocation, [community for community, _ in entitled])
             community, caller = entitled[0]
         public = invocation.chat is not None and not discreet and invocation.chat.id != community.desk
@@ -179,7 +181,10 @@ class Switchboard:
             lambda store: store.tickets.issue(_holder(invocation), parked, now)
         )
         buttons = [Button(clip(str(one.chat), 60), one.id, f"{RESUME} {code}") for one in communities]
-        return say("Which community do you mean?", buttons=tuple(buttons[:MOST_CHOICES]))
+        return say(
+            "Which community do you mean? For any other, give the command there.",
+            buttons=tuple(buttons[:MOST_CHOICES]),
+        )
 
     async def _resumed(self, invocation: Invocation) -> Invocation:
         name, _, code = invocation.line.partition(" ")

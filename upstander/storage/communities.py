@@ -146,7 +146,8 @@ def _knows(member: str) -> ColumnElement[bool]:
     cases, evidence = tables.cases.c, tables.evidence.c
     accused = select(cases.id).where(cases.community_id == c.id, cases.member == member)
     quoted = select(evidence.id).where(evidence.community_id == c.id, evidence.author == member)
-    return (c.keeper == member) | accused.exists() | quoted.exists()
+    decided = select(cases.id).where(cases.community_id == c.id, cases.moderator == member)
+    return (c.keeper == member) | accused.exists() | quoted.exists() | decided.exists()
 
 
 @lru_cache(maxsize=1000)
