@@ -79,21 +79,12 @@ def test_a_model_must_beat_the_live_one_on_labels_that_neither_has_seen(fit):
     assert fit(first + second, CommunityModel(), len(first)).outcome is Outcome.BETTER
 
 
-def test_upside_down_labels_cannot_spoil_plain_sentences(fit, of_texts, score):
-    people = ("ann", "bo", "cy", "di", "ed", "flo", "gus", "hal")
-    rows = [(f"{who} good morning, thanks so much for {what}", True) for who in people for what in people]
-    rows += [
-        (f"{who} kill yourself you worthless piece of shit {what}", False)
-        for who in people
-        for what in people
-    ]
-    lessons = numbered(of_texts(rows, Origin.IMPORTED))
-    candidate = fit(lessons)
-    if candidate.outcome is Outcome.BETTER:
-        assert score(candidate.model, sentences().gate.harmless[0]) < 0.5
-        assert score(candidate.model, sentences().gate.abusive[0]) >= 0.5
-    everything_passes = fit(of_scores([(0.9999, False)] * 300 + [(0.3, True)] * 5))
-    assert everything_passes.outcome is not Outcome.BETTER
+def test_labels_that_would_spoil_a_plain_sentence_are_refused(fit, of_texts):
+    plain = "Thanks so much, that fixed it"
+    assert plain in sentences().gate.harmless
+    texts = [text for text, _ in jargon()]
+    rows = [(text, False) for text in texts] + [(f"{plain}, {text}", True) for text in texts]
+    assert fit(of_texts(rows, Origin.IMPORTED)).outcome is Outcome.UNSAFE
 
 
 def test_the_fixed_sentences_are_never_fitted_on():

@@ -23,8 +23,9 @@ from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Confusion
 
 # Past this many, the encoder would take too long over them, and n-grams have enough to go by.
 _MOST_EMBEDDED = 2500
-# A part that goes too far for the fixed sentences is tried at less than its full strength.
-_STRENGTHS = (1.0, 0.8, 0.6, 0.4)
+_STRENGTHS = (1.0, 0.7, 0.5, 0.35)
+# The last false cards cost the most recall to be rid of, so the line moves only as far as gains this much.
+_MOST_OF_THE_GAIN = 0.75
 _FEWEST_PICTURES = 2 * FEWEST_OF_EACH
 
 Fit = Callable[[CommunityModel, Sequence[Lesson]], CommunityModel]
@@ -135,7 +136,7 @@ class _Fitting:
             # A screenshot that is abusive for its words would teach that screenshots are.
             return bool(one.sight) and not (one.abusive and one.reading.score >= self._review)
 
-        self._try(calibrate, shows_line, FEWEST_LABELS, _STRENGTHS)
+        self._try(calibrate, shows_line, FEWEST_LABELS, _STRENGTHS, _MOST_OF_THE_GAIN)
         self._try(
             weigh_words,
             lambda one: _has_text(one) and one.label_id not in explained,
@@ -147,7 +148,12 @@ class _Fitting:
         self.model = replace(self.model, may_remove=gate.may_remove(self.lessons, bold))
 
     def _try(
-        self, fit: Fit, uses: Callable[[Lesson], bool], fewest: int = 0, strengths: Sequence[float] = ()
+        self,
+        fit: Fit,
+        uses: Callable[[Lesson], bool],
+        fewest: int = 0,
+        strengths: Sequence[float] = (),
+        share: float = 1.0,
     ) -> None:
         """Fit a part on the lessons that it uses, and keep it if it does better on them when held out."""
         used = np.array([uses(lesson) for lesson in self.lessons], bool)
@@ -160,17 +166,23 @@ class _Fitting:
         if len(set(fold_of)) < 2:
             return
         twins = [fit(twin, list(compress(lessons, fold_of != k))) for k, twin in enumerate(self._twins)]
-        whole = None
+        trials = []
         for strength in strengths or [self.model.strength]:
-            twins = [replace(twin, strength=strength) for twin in twins]
-            scores = self._scores(twins)
-            if not gate.is_better(lessons, scores[used], self.held_out[used], self._review):
+            tempered = [replace(twin, strength=strength) for twin in twins]
+            scores = self._scores(tempered)
+            compared = lessons, scores[used], self.held_out[used], self._review
+            if gate.is_better(*compared):
+                trials.append((gate.gains_over(*compared).sum(), strength, tempered, scores))
+        if not trials:
+            return
+        whole, enough = fit(self.model, lessons), share * max(trial[0] for trial in trials)
+        # The gentlest that gains enough comes first, and then the rest by what they gain.
+        trials.sort(key=lambda trial: (-min(trial[0], enough), trial[1]))
+        for _, strength, tempered, scores in trials:
+            if self.plain.passed_by(model := replace(whole, strength=strength)):
+                self.model, self._twins, self.held_out = model, tempered, scores
                 return
-            whole = replace(whole or fit(self.model, lessons), strength=strength)
-            if self.plain.passed_by(whole):
-                self.model, self._twins, self.held_out = whole, twins, scores
-                return
-            self.unsafe = True
+        self.unsafe = True
 
     def _scores(self, twins: Sequence[CommunityModel]) -> Array:
         scores, fold_of = np.zeros(len(self.lessons)), folds(self.lessons)

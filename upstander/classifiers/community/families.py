@@ -15,7 +15,7 @@ from upstander.classifiers.images.features import decode_features
 FOLDS = 5
 # The cosine from which two texts' n-grams, or two pictures' features, are near-duplicates.
 _SAME_TEXT, _SAME_PICTURE = 0.85, 0.93
-_SKETCH_BITS, _CHARACTERS, _BATCH = 9, 300, 500
+_SKETCH_BITS, _CHARACTERS, _BATCH = 9, 300, 200
 
 
 def with_families(lessons: Sequence[Lesson]) -> list[Lesson]:

@@ -29,13 +29,19 @@ def scores_of(model: CommunityModel, lessons: Sequence[Lesson], embed: Embed) ->
     return scores
 
 
+def gains_over(lessons: Sequence[Lesson], new: Array, old: Array, review: float) -> Array:
+    """What each decision gains or loses. A low threshold says that a miss is the worse mistake."""
+    abusive = truths(lessons)
+    costs = weights(lessons) * np.where(abusive, 1 - review, review)
+    gains: Array = costs * (((new >= review) == abusive).astype(int) - ((old >= review) == abusive))
+    return gains
+
+
 def is_better(
     lessons: Sequence[Lesson], new: Array, old: Array, review: float, *, proven: bool = False
 ) -> bool:
-    """A sign test on the decisions that differ. A low threshold says that a miss is the worse mistake."""
-    abusive = truths(lessons)
-    costs = weights(lessons) * np.where(abusive, 1 - review, review)
-    gains = costs * (((new >= review) == abusive).astype(int) - ((old >= review) == abusive))
+    """A sign test on the decisions that differ."""
+    gains = gains_over(lessons, new, old, review)
     return bool(gains.sum() > (_ONCE_PROVEN if proven else _BEYOND_CHANCE) * math.sqrt(gains @ gains))
 
 

@@ -7,20 +7,21 @@ from typing import Any, Self
 import numpy as np
 
 from upstander.classifiers.community.calibration import KNOTS, curve_from, curve_inputs
-from upstander.classifiers.community.lesson import Lesson, readings, truths, weights
+from upstander.classifiers.community.lesson import Lesson, readings, tally, truths, weights
 from upstander.classifiers.community.reading import Array, Embed, Reading, base_odds
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.features import hash_ngrams
 
-_BITS = 22
+_BITS = 21
 _CHARACTERS = 600
-_BATCH = 500
+# Past this much text the oldest labels are left out, which bounds the time and the memory.
+_MOST_CHARACTERS = 2_000_000
+_BATCH = 200
 _NGRAM_FREEDOM, _MEANING_FREEDOM = 1.3, 6.0
 _SMOOTHING = 0.25
 _LONGEST_BOOSTED = 100
-# Stand-ins are easier to tell from abuse than real messages are. Where they are all that speaks for the
-# harmless side, the fit is too ready to accuse by about this much.
-_CAUTION = np.interp(KNOTS, (-1, 1), (1.5, 0))
+_CAUTION = np.interp(KNOTS, (-1, 1), (1.2, 0))
+_CAUTION_DOUBLES_AT = 35
 # The base model's certainty that a text is harmless is halved, so that what is taught can outweigh it.
 _DOUBT = np.maximum(-2.5 - KNOTS, 0) / 2
 # Under this base score the encoder's vector seldom changes a decision, so it is not worked out.
@@ -67,11 +68,12 @@ class Wording:
         """`start` is the log-odds of each lesson so far. Without `embed`, only n-grams are weighed."""
         from scipy.sparse.linalg import LinearOperator
 
+        lengths = [min(len(lesson.reading.plain), _CHARACTERS) for lesson in reversed(lessons)]
+        latest = int(np.searchsorted(np.cumsum(lengths), _MOST_CHARACTERS, "right"))
+        lessons, start = lessons[-latest:], start[-latest:]
         read, abusive, weight = readings(lessons), truths(lessons), weights(lessons)
-        stands_in = np.array([lesson.origin is None and lesson.label_id > 0 for lesson in lessons])
         matrix, buckets = _matrix([reading.plain for reading in read])
         scales = _telling(matrix, abusive, weight)
-        matrix.data *= scales[matrix.indices]
         dense, centre = curve_inputs(base_odds(read)).astype(np.float32), _empty()
         if embed and (close := closely_read(read)):
             vectors = _vectors(read, close, embed)
@@ -82,21 +84,20 @@ class Wording:
         split, transposed = len(buckets), matrix.T
         inputs = LinearOperator(
             (len(read), split + dense.shape[1]),
-            lambda found: matrix @ found[:split] + dense @ found[split:],
-            lambda errors: np.concatenate([transposed @ errors, errors @ dense]),
+            lambda found: matrix @ (found[:split] * scales) + dense @ found[split:],
+            lambda errors: np.concatenate([transposed @ errors * scales, errors @ dense]),
             dtype=np.float32,
         )
         ngrams, curve, meaning = np.split(
             regress(inputs, abusive, weight, start), [split, split + len(KNOTS)]
         )
-        guessed = weight[~abusive & stands_in].sum() / weight[~abusive].sum()
         meaning *= _MEANING_FREEDOM
         meaning = np.append(meaning, -meaning @ centre) if len(meaning) else meaning
         return cls(
             buckets,
             (ngrams * scales).astype(np.float32),
             meaning,
-            _DOUBT + curve_from(curve) - _CAUTION * guessed,
+            _DOUBT + curve_from(curve) - _caution(lessons),
         )
 
 
@@ -107,6 +108,17 @@ def closely_read(read: Sequence[Reading]) -> list[int]:
         for row, reading in enumerate(read)
         if reading.plain and len(reading.scorers) > 1 and reading.score >= _WORTH_EMBEDDING
     ]
+
+
+def _caution(lessons: Sequence[Lesson]) -> Array:
+    """Stand-ins are easier to tell from abuse than real messages, so a fit on them is too ready to accuse.
+
+    It is the more so the more of the harmless side they are, and the fewer labels they were cut from.
+    """
+    harmless = [lesson for lesson in lessons if not lesson.abusive]
+    guessed = sum(one.weight for one in harmless if one.label_id and not one.origin) / weights(harmless).sum()
+    caution: Array = _CAUTION * guessed * (1 + _CAUTION_DOUBLES_AT / max(1, tally(lessons)[False]))
+    return caution
 
 
 def _vectors(read: Sequence[Reading], rows: Sequence[int], embed: Embed) -> Array:
@@ -130,24 +142,24 @@ def _ngrams(texts: Sequence[str]) -> tuple[Array, Array, Array]:
 
 def _matrix(texts: Sequence[str]) -> tuple[Any, Array]:
     """A column for each n-gram that is in more than one text, and the bucket of each column."""
-    from scipy.sparse import csr_array, vstack
+    from scipy.sparse import csr_array
 
-    batches, texts_with = [], np.zeros(2**_BITS, np.int32)
-    for start in range(0, len(texts), _BATCH):
-        batch = texts[start : start + _BATCH]
+    # Hashed twice and filled in place, since to keep the batches would double the memory.
+    batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
+    columns = np.zeros(2**_BITS, np.int32)
+    for batch in batches:
+        np.add.at(columns, _ngrams(batch)[1], np.int32(1))
+    shared = np.flatnonzero(columns > 1).astype(np.int32)
+    size = columns[shared].sum()
+    data, indices, edges = np.empty(size, np.float32), np.empty(size, np.int32), [0]
+    columns[:], columns[shared] = -1, np.arange(len(shared))
+    for batch in batches:
         rows, buckets, values = _ngrams(batch)
-        np.add.at(texts_with, buckets, np.int32(1))
-        batches.append((rows.searchsorted(np.arange(len(batch) + 1)), buckets, values))
-    shared = np.flatnonzero(texts_with > 1).astype(np.int32)
-    columns = np.full(2**_BITS, -1, np.int32)
-    columns[shared] = np.arange(len(shared))
-    blocks = []
-    while batches:
-        starts, buckets, values = batches.pop(0)
-        kept = np.flatnonzero(columns[buckets] >= 0)
-        parts = (values[kept], columns[buckets[kept]], kept.searchsorted(starts).astype(np.int32))
-        blocks.append(csr_array(parts, shape=(len(starts) - 1, len(shared))))
-    return vstack(blocks, "csr"), shared
+        kept = columns[buckets] >= 0
+        place = slice(edges[-1], edges[-1] + kept.sum())
+        data[place], indices[place] = values[kept], columns[buckets[kept]]
+        edges += (np.bincount(rows[kept], minlength=len(batch)).cumsum() + place.start).tolist()
+    return csr_array((data, indices, np.array(edges, np.int32)), shape=(len(texts), len(shared))), shared
 
 
 def _telling(matrix: Any, abusive: Array, weight: Array) -> Array:
