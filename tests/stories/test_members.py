@@ -138,3 +138,45 @@ def test_no_content_is_readable_in_the_database_or_the_log(club, bot, sam):
     assert not [
         file.name for file in bot.home.iterdir() if file.is_file() and b"uibbleton" in file.read_bytes()
     ]
+
+
+def test_erasure_is_no_escape_from_an_open_case(club, sam, kim):
+    alone, *aimed = [sam.say(INSULT), *(sam.say(insult, mention=[kim]) for insult in INSULTS[1:4])]
+    club.settle()
+    sam.press(sam.command("forget"), "Erase")
+    [incident] = [card for card in club.cards if "Timeline" in card.text]
+    assert not any(insult in card.text for insult in INSULTS for card in club.cards)
+
+    club.decide(club.cards[0], "Abusive")
+    club.decide(club.decide(incident, "Remove all"), "Confirm")
+
+    assert all(post.removed for post in (alone, *aimed))
+    assert (club.strikes(sam), club.labels) == (2, [])
+
+
+def test_an_appeal_ends_when_its_case_is_taken_back_another_way(club, moderator, sam):
+    club.enforce()
+    sam.say(INSULT)
+    case = club.card
+    sam.command("appeal")
+    appeal = club.cards[1]
+
+    club.decide(case, "Not abusive")
+
+    assert "(granted)" in appeal.text
+    assert "already decided" in club.decide(appeal, "Let it stand").text
+    assert "No case is open" in moderator.command("queue").text
+
+
+def test_an_appeal_against_an_incident_clears_only_the_appellant(club, sam, kim):
+    crowd = [sam, club.member("Lee"), club.member("Ash")]
+    for member, insult in zip(crowd, INSULTS, strict=False):
+        member.say(insult, mention=[kim])
+    club.decide(club.decide(club.cards[-1], "Time out all"), "Confirm")
+
+    sam.press(sam.inbox[-1], "Appeal", answer="I was quoting Lee")
+    assert f"Who: Sam ({sam.id}), 1 live strike\n" in club.cards[-1].text
+    club.decide(club.cards[-1], "Grant")
+
+    assert [bool(member.muted_until) for member in crowd] == [False, True, True]
+    assert [club.strikes(member) for member in crowd] == [0, 1, 1]

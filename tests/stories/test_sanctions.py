@@ -65,6 +65,15 @@ def test_a_pardon_clears_strikes_and_lifts_a_timeout(club, moderator, sam):
     assert "taken back" in sam.inbox[-1].text
 
 
+def test_a_shorter_timeout_is_not_said_to_replace_a_longer_one(club, moderator, sam):
+    moderator.command("timeout", member=sam, duration="1d")
+    club.settle()
+
+    assert "does not shorten" in moderator.command("timeout", member=sam, duration="10m").text
+    club.settle()
+    assert sam.muted_until == lasting(DAY)
+
+
 def test_a_moderators_own_sanction_gets_a_card_if_it_fails(club, moderator, sam):
     club.allow(restrict=False)
     moderator.command("timeout", member=sam, duration="2h")

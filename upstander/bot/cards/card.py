@@ -37,7 +37,7 @@ async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str
     needs_someone = case.is_open or any(action.deed is not Deed.TELL for action in dossier.failed)
     return View(
         f"Case {case.id}: {topic(case)}" + ("" if case.is_open else f" ({case.outcome})"),
-        (*_parties(about, platform), *substance, *outcomes(dossier), *_decision(dossier)),
+        (*_parties(dossier, platform), *substance, *outcomes(dossier), *_decision(dossier)),
         tuple(
             Button(label, case.community_id, f"{name} {case.id}", tone)
             for label, name, tone in _offers(dossier)
@@ -48,23 +48,23 @@ async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str
 
 
 def _parties(dossier: Dossier, platform: Platform) -> Iterator[Block]:
-    case, parties = dossier.case, dossier.case.parties
-    if case.kind is CaseKind.INCIDENT:
+    """An appeal's card names the appellant, with the target and place of the case that is appealed."""
+    about = dossier.appealed or dossier
+    case, parties = about.case, about.case.parties
+    if dossier.case.kind is CaseKind.INCIDENT:
         members = authors(accused(case, dossier.evidence))
         more = f" and {len(members) - 5} more" if members[5:] else ""
         yield Fact("Who", ", ".join(map(who, members[:5])) + more)
     else:
         shows_strikes = dossier.strikes and case.kind is not CaseKind.CONCERN
-        yield Fact(
-            "Who",
-            who(parties.member) + (f", {count(dossier.strikes, 'live strike')}" if shows_strikes else ""),
-        )
+        strikes = f", {count(dossier.strikes, 'live strike')}" if shows_strikes else ""
+        yield Fact("Who", who(dossier.case.parties.member) + strikes)
     if parties.target and case.kind is not CaseKind.CONCERN and case.category != Pattern.EXCHANGE:
         yield Fact("Aimed at", who(parties.target))
     if parties.channel:
         place = ", ".join(dict.fromkeys(filter(None, (parties.channel.name, dossier.community.chat.name))))
         yield Fact("Where", f"{place}, {when(dossier.community.policy, case.opened_at)}")
-        for piece in dossier.pieces(Purpose.EXHIBIT)[:1]:
+        for piece in about.pieces(Purpose.EXHIBIT)[:1]:
             if url := platform.link(dossier.community.chat, piece.channel, piece.message):
                 yield Link("Go to the message" if piece.message else "Go there", url)
 
@@ -166,7 +166,10 @@ def _decision(dossier: Dossier) -> Iterator[Block]:
     if case.parent_id and case.kind is not CaseKind.APPEAL:
         yield Fact("Part of", f"an incident, case {case.parent_id}")
     if case.decided_at and not case.is_open:
-        by = f"by {case.parties.moderator}" if case.parties.moderator else "when its evidence expired"
+        by_itself = (
+            "when its evidence expired" if case.state is State.CLOSED else "as the action was taken back"
+        )
+        by = f"by {case.parties.moderator}" if case.parties.moderator else by_itself
         yield Fact("Decided", f"{case.outcome}, {by}, {when(dossier.community.policy, case.decided_at)}")
     elif case.automatic:
         yield "The bot acted by itself. Please say whether it was right."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from upstander.bot.casework.work import Work
 from upstander.config.policy import DAY
 from upstander.domain.action import Action, Deed, Occasion, Outcome
-from upstander.domain.case import Case, Evidence
+from upstander.domain.case import Case, CaseKind, Evidence, State
 from upstander.domain.community import timeout_for
 from upstander.domain.message import Member, Sender
 
@@ -83,6 +83,7 @@ def take_back(work: Work, case: Case, member: Member | None = None) -> list[Memb
         outstanding = action.deed in PENALTIES and action.id not in reversed_already
         if outstanding and _reverse(work, case, action) and action.member:
             affected[action.member.id] = action.member
+    _end_appeals(work, case, member)
     return list(affected.values())
 
 
@@ -96,6 +97,14 @@ def release(work: Work, member: Member) -> None:
             work.store.outbox.add(replace(lifted, outcome=Outcome.DONE))
         if action.case_id and (case := work.store.cases.get(work.community.id, action.case_id)):
             work.redraw(case)
+
+
+def _end_appeals(work: Work, case: Case, member: Member | None) -> None:
+    """Nothing is left to appeal against, so nobody must be told later that it stands."""
+    for child in work.store.cases.children(case):
+        theirs = member is None or child.parties.member.id == member.id
+        if child.kind is CaseKind.APPEAL and child.is_open and theirs:
+            work.save(replace(child, state=State.OVERTURNED, decided_at=work.now))
 
 
 def _reverse(work: Work, case: Case, action: Action) -> bool:

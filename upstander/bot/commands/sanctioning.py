@@ -36,8 +36,13 @@ async def warn(call: Call, member: Member, reason: str = "") -> View:
 
 async def timeout(call: Call, member: Member, duration: int, reason: str = "") -> View:
     def impose(work: Work, case: Case) -> str:
+        in_force = work.store.outbox.in_force(work.community.id, Deed.TIME_OUT, work.now, member.id)
         sanctions.time_out(work, case, case.parties.member, duration)
-        return f"will be timed out for {spell_duration(duration)}"
+        outcome = f"will be timed out for {spell_duration(duration)}"
+        if longer := [one.until for one in in_force if one.until > work.now + duration]:
+            end = when(work.policy, max(longer))
+            outcome += f". This does not shorten their timeout until {end}; /pardon lifts both"
+        return outcome
 
     if member.kind is Sender.CHANNEL:
         raise CommandError(f"{member} is a channel, which cannot be timed out. It can be banned.")
