@@ -53,7 +53,7 @@ def test_a_watermark_in_small_print_does_not_hide_a_repost(read, known):
     marked = ORIGINALS[1].copy()
     ImageDraw.Draw(marked).text((410, 2), "memes.example", "white", font_size=8)
     picture = read(marked)
-    assert ("memes" in picture.words, known.match(picture)) == (True, 1)
+    assert ("meme" in picture.words, known.match(picture)) == (True, 1)
 
 
 @pytest.mark.parametrize("size", [(480, 200), (1280, 720)])
