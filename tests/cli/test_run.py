@@ -1,0 +1,22 @@
+import pytest
+
+from tests.stand_ins.bot_process import BotProcess
+from tests.stand_ins.stages import PLATFORMS, stage_for
+
+
+def test_with_no_token_it_says_what_to_do(tmp_path):
+    done = BotProcess(tmp_path).cli("run")
+
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    assert "upstander init" in line and "upstander demo" in line
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_wrong_token_stops_it_with_the_remedy_and_no_traceback(tmp_path, platform):
+    with stage_for(platform) as stage:
+        done = BotProcess(tmp_path, stage, **{f"{platform}_token": "12345:wrong-token"}).cli("run")
+
+    assert done.returncode == 1
+    assert "refused the bot's token" in done.stderr.splitlines()[-1]
+    assert "wrong-token" not in done.stderr and "File " not in done.stderr
