@@ -69,7 +69,12 @@ def test_import_retrain_roll_back_and_retract(run, sheet, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("row", "fault"), [(("hm", "perhaps", ""), "not clear"), (("", "1", "labels.csv"), "labels.csv")]
+    ("row", "fault"),
+    [
+        (("hm", "perhaps", ""), "not clear"),
+        (("", "1", "labels.csv"), "labels.csv"),
+        (("x" * 100_001, "1", ""), "row 2"),
+    ],
 )
 def test_one_bad_row_imports_nothing(run, sheet, row, fault):
     file = sheet([("fine", "0", ""), row], columns=("text", "label", "image"))
@@ -104,6 +109,7 @@ def test_a_marked_up_scan_is_imported_without_its_blank_rows(run, sheet, tmp_pat
 
     assert "1 harmless. Skipped for a blank label: 1" in run("labels", "import", "scan.csv")
     assert verdict(run, first["text"], community="local")["decision"] == "allow"
+    assert BotProcess(tmp_path).sql("SELECT author FROM labels") not in ([("Sam",)], [("Kim",)], [("",)])
 
 
 def test_an_imported_picture_is_known_again(run, sheet, tmp_path):

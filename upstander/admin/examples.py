@@ -1,11 +1,12 @@
 """Labelled examples into a community, and its labels out as examples."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from upstander.admin.lessons import standing
-from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, TextTooLongError
 from upstander.classifiers.community.repeats import text_digest
 from upstander.classifiers.images.verdict import judge_pictures
 from upstander.config.settings import Settings
@@ -17,6 +18,8 @@ from upstander.domain.picture import Picture
 from upstander.domain.retraining import level_of
 from upstander.storage.database import Database
 from upstander.storage.store import Store
+
+_MEMBER_ID = re.compile(r"-?[0-9]{1,20}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,11 @@ def as_labels(
     examples: Sequence[Example], classifier: Classifier, read: Callable[[Path], Picture], now: float
 ) -> list[Label]:
     """Scored, and still without the digests that belong to one community."""
+    for number, example in enumerate(examples, 1):
+        if len(example.text) > MAX_CHARACTERS:
+            raise TextTooLongError(
+                f"Labelled row {number} is past the limit of {MAX_CHARACTERS:,} characters. Shorten it."
+            )
     labels = []
     for example, verdict in zip(examples, classifier.classify([e.text for e in examples]), strict=True):
         author = str(example.extra.get("author_id") or example.extra.get("author") or "")
@@ -66,7 +74,10 @@ def add_labels(store: Store, community_id: int, labels: Sequence[Label]) -> Impo
         if said.get(digest) != label.abusive or (digest, label.abusive) not in examples
     ]
     for label in added:
-        store.labels.add(community_id, label)
+        # An id lets erasure reach the label. A name only tells writers apart, so it is not kept as it is.
+        is_name = label.author and not _MEMBER_ID.fullmatch(label.author)
+        author = store.digest(community_id, label.author) if is_name else label.author
+        store.labels.add(community_id, replace(label, author=author))
     changed = sum(said.get(label.digest, label.abusive) != label.abusive for label in added)
     return Imported(added, len(labels) - len(added), changed)
 
