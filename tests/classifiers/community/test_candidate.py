@@ -79,12 +79,14 @@ def test_a_model_must_beat_the_live_one_on_labels_that_neither_has_seen(fit):
     assert fit(first + second, CommunityModel(), len(first)).outcome is Outcome.BETTER
 
 
-def test_labels_that_would_spoil_a_plain_sentence_are_refused(fit, of_texts):
+def test_labels_that_would_spoil_a_plain_sentence_are_refused_or_weakened(fit, of_texts, score):
     plain = "Thanks so much, that fixed it"
     assert plain in sentences().gate.harmless
     texts = [text for text, _ in jargon()]
     rows = [(text, False) for text in texts] + [(f"{plain}, {text}", True) for text in texts]
-    assert fit(of_texts(rows, Origin.IMPORTED)).outcome is Outcome.UNSAFE
+    candidate = fit(of_texts(rows, Origin.IMPORTED))
+    assert score(candidate.model, plain) < 0.5
+    assert candidate.outcome is Outcome.UNSAFE or score(replace(candidate.model, strength=1), plain) >= 0.5
 
 
 def test_the_fixed_sentences_are_never_fitted_on():
