@@ -10,7 +10,7 @@ from upstander.classifiers.images.hashes import HASH_BYTES, MIRROR
 from upstander.domain.picture import Picture
 
 # Of 256 bits. Unrelated pictures differ in about half.
-_MAX_DISTANCE = 48
+_MAX_DISTANCE = 40
 # A hash is indexed by its first eight pairs of bytes. A repost shares several with some view, a stranger few.
 _KEYS = 8
 _CANDIDATES = 200
