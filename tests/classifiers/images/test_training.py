@@ -1,10 +1,12 @@
 import json
+import random
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
 from tests.pictures import photo
 from upstander.classifiers.images.process import SHIPPED_MODEL
@@ -19,11 +21,15 @@ def drawing(seed, mocking):
     """A community's own hurtful motif: a face drawn over a photo."""
     image = photo(seed, (128, 96))
     if mocking:
-        draw, left = ImageDraw.Draw(image), 10 + seed % 7 * 5
-        draw.ellipse((left, 10, left + 70, 80), "yellow", "black", 3)
-        for eye in (left + 22, left + 48):
-            draw.circle((eye, 35), 5, "black")
-        draw.arc((left + 15, 35, left + 55, 68), 20, 160, "black", 3)
+        face = Image.new("RGBA", (72, 72))
+        draw = ImageDraw.Draw(face)
+        draw.circle((36, 36), 35, "yellow", "black", 3)
+        for eye in (23, 49):
+            draw.circle((eye, 26), 5, "black")
+        draw.arc((16, 26, 56, 59), 20, 160, "black", 3)
+        pick = random.Random(seed)
+        face = face.rotate(pick.uniform(-60, 60), Image.BICUBIC).resize((pick.randint(48, 64),) * 2)
+        image.paste(face, (pick.randrange(64), pick.randrange(32)), face)
     return image
 
 
@@ -33,8 +39,8 @@ def upstander(folder, *arguments, **variables):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.skipif(not find_spec("tf2onnx"), reason="needs the train extra")
 def test_a_model_trained_on_labelled_pictures_flags_new_ones_like_them(tmp_path):
-    pytest.importorskip("tf2onnx", reason="needs the train extra")
     rows = ["image,label", "broken.png,1"]
     (tmp_path / "broken.png").write_bytes(b"no picture")
     for seed in range(30):
@@ -45,7 +51,7 @@ def test_a_model_trained_on_labelled_pictures_flags_new_ones_like_them(tmp_path)
     done = upstander(tmp_path, "train", "labels.csv", "--out", "model")
     assert done.returncode == 0, done.stderr
     assert "broken.png: The file is not a picture" in done.stderr
-    assert "Learnt from 24 pictures. On the 6 held out" in done.stdout
+    assert "the network alone flags 100% of the abusive ones and 0% of the harmless" in done.stdout
 
     drawing(100, True).save(tmp_path / "mocking.png")
     drawing(101, False).save(tmp_path / "plain.png")
