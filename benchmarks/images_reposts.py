@@ -71,7 +71,7 @@ def templates(options):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--each", type=int, default=30, help="how many memes, and how many photos, to alter")
-    parser.add_argument("--seed", type=int, default=0, help="use another while changing the hash")
+    parser.add_argument("--seed", type=int, default=1, help="use another while changing the hash")
     options = parser.parse_args()
     examples = pictures_in(options.data, "everyday_photos", *MEME_SETS)
     pictures = [read(example.image.read_bytes(), options.cache) for example in examples]

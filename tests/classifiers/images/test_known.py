@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from tests.pictures import ALTERATIONS, captioned, photo, screenshot
 from upstander.classifiers.images.fingerprint import FINGERPRINT_BYTES
@@ -54,6 +54,33 @@ def test_a_watermark_in_small_print_does_not_hide_a_repost(read, known):
     ImageDraw.Draw(marked).text((410, 2), "memes.example", "white", font_size=8)
     picture = read(marked)
     assert ("meme" in picture.words, known.match(picture)) == (True, 1)
+
+
+def with_sign(image, words):
+    image = image.copy()
+    ImageDraw.Draw(image).text((8, 170), words, "white", font_size=20)
+    return image
+
+
+def test_a_sign_that_a_crop_cut_off_does_not_hide_a_repost_but_another_word_in_its_place_does(read):
+    signed = with_sign(photo(3), "EXIT")
+    known = KnownPictures([(1, read(signed).fingerprint)])
+    assert known.match(read(signed.crop((44, 0, 480, 360)))) == 1
+    assert known.match(read(with_sign(photo(3), "UGLY"))) is None
+
+
+def test_one_changed_word_counts_among_other_writing(read):
+    street = with_sign(photo(3), "Visitor centre and harbour walks")
+    winner, loser = (
+        read(captioned(f"this is what a real {who} looks like", street)) for who in ("winner", "loser")
+    )
+    assert KnownPictures([(1, winner.fingerprint)]).match(loser) is None
+
+
+def test_a_picture_with_a_margin_of_its_own_is_known_inside_another_border(read):
+    framed = ImageOps.expand(photo(3, (240, 180)), (0, 60), "white")
+    repost = ALTERATIONS["cut, shrunk, bordered and recompressed"](framed)
+    assert KnownPictures([(1, read(framed).fingerprint)]).match(read(repost)) == 1
 
 
 @pytest.mark.parametrize("size", [(480, 200), (1280, 720)])

@@ -10,19 +10,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from upstander.classifiers.images.hashes import HASH_BYTES
-from upstander.classifiers.images.layout import Line
+from upstander.classifiers.images.layout import Line, is_centred
 
 _SKETCH_BYTES = 128
 _STORED = struct.Struct(f"<I{_SKETCH_BYTES}s{_SKETCH_BYTES}s{_SKETCH_BYTES}s")
 FINGERPRINT_BYTES = HASH_BYTES + _STORED.size
 
 _SURE = 0.9
-_PLAIN = 0.95
+_PLAIN = 0.97
 _PLAIN_LETTER_PIXELS = 5
+_MOST_SIGNS = 3
 
-# A misread letter changes three runs, and another word at least four.
-_MISREAD_RUNS = 3
-_MISREAD_SHARE = 0.06
+# A misread letter changes up to three runs, and another word at least four.
+_MISREAD_RUNS = 2
+_MISREAD_SHARE = 0.04
 _MOST_MISREAD_RUNS = 8
 # Small print, such as a watermark, is read in one copy and garbled or missed in the next.
 _SMALL_PRINT_RUNS = 12
@@ -44,11 +45,12 @@ class Wording:
     """Everything read, guesses too."""
 
     @classmethod
-    def of(cls, lines: Sequence[Line], passages: Iterable[str], pixels: int) -> "Wording":
-        sure = _sketch(line.text for line in lines if line.confidence >= _SURE)
-        return cls(
-            pixels, _sketch(line.text for line in lines if _is_plain(line)), sure, sure | _sketch(passages)
-        )
+    def of(cls, lines: Sequence[Line], passages: Iterable[str], size: tuple[int, int]) -> "Wording":
+        width, height = size
+        read = [line for line in lines if line.confidence >= _SURE]
+        plain = [] if _are_signs(read, width) else [line.text for line in read if _is_plain(line)]
+        sure = _sketch(line.text for line in read)
+        return cls(width * height, _sketch(plain), sure, sure | _sketch(passages))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Wording":
@@ -65,8 +67,13 @@ class Wording:
             return False
         if _missing(self.sure, known) > _SMALL_PRINT_RUNS + _SMALL_PRINT_SHARE * self.sure.bit_count():
             return False
+        if self._is_mostly_not_in(known) and known._is_mostly_not_in(self):
+            return False
         may_lose = _LOST_SHARE * known.plain.bit_count() if self.pixels < _SMALLER * known.pixels else 0
         return _missing(known.plain, self) <= max(may_lose, known._misread_runs())
+
+    def _is_mostly_not_in(self, other: "Wording") -> bool:
+        return _missing(self.sure, other) > self.sure.bit_count() / 2
 
     def _misread_runs(self) -> float:
         runs = self.sure.bit_count()
@@ -75,6 +82,13 @@ class Wording:
 
 def _missing(sketch: int, other: Wording) -> int:
     return (sketch & ~other.whole).bit_count()
+
+
+def _are_signs(lines: Sequence[Line], width: int) -> bool:
+    """A stray word or two in a photo, which one copy shows and the next does not."""
+    return len(lines) <= _MOST_SIGNS and not any(
+        " " in line.text or is_centred(line, width) for line in lines
+    )
 
 
 def _is_plain(line: Line) -> bool:

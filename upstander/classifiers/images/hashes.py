@@ -24,7 +24,7 @@ _VIEWS = list(product(_MARGINS, repeat=2))
 _MIDDLE = _VIEWS.index((_MARGINS[3], _MARGINS[4]))
 
 # In grey levels.
-_BORDER_NOISE = 24
+_BORDER_NOISE = 9
 _FLAT = 0.04
 
 # Lowest frequencies first, since they are the steadiest.
@@ -61,14 +61,10 @@ def _without_borders(grey: Image.Image) -> Image.Image:
     pixels = np.asarray(grey.resize(fitted_size(grey.size, _SEEN_PIXELS), Image.Resampling.BOX))
     # Taking off one border may lay bare another, of a different colour.
     while True:
-        rows, columns = (np.flatnonzero(_spread(pixels, axis) > _BORDER_NOISE) for axis in (1, 0))
+        rows, columns = (np.flatnonzero(pixels.std(axis, np.float32) > _BORDER_NOISE) for axis in (1, 0))
         if not len(rows) or not len(columns):
             return Image.fromarray(pixels)
         inner = pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         if inner.shape == pixels.shape:
             return Image.fromarray(pixels)
         pixels = inner
-
-
-def _spread(pixels: NDArray[np.uint8], axis: int) -> NDArray[np.uint8]:
-    return np.asarray(np.ptp(pixels, axis=axis))

@@ -51,7 +51,7 @@ def arrange(pieces: Iterable[Line], picture_width: int) -> list[str]:
     passages: list[str] = []
     captions: list[tuple[int, Line]] = []
     for block in blocks:
-        if not all(_is_centred(line, picture_width) for line in block):
+        if not all(is_centred(line, picture_width) for line in block):
             passages += _unwrapped(block)
             continue
         # A meme's sentence starts above the photo and ends below it, past any signs in the photo itself.
@@ -110,7 +110,7 @@ def _is_same_type(one: Line, other: Line) -> bool:
     return min(one.height, other.height) > _SAME_TYPE * max(one.height, other.height)
 
 
-def _is_centred(line: Line, picture_width: int) -> bool:
+def is_centred(line: Line, picture_width: int) -> bool:
     off_centre = abs(line.left + line.right - picture_width) / 2
     return off_centre < _OFF_CENTRE * line.height and not TIMESTAMP.search(line.text)
 

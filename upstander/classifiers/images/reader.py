@@ -35,7 +35,7 @@ class PictureReader:
             every_line += lines
         words = "\n".join(passages)
         middle, views = hash_views(frames.cover)
-        wording = Wording.of(every_line, passages, frames.cover.width * frames.cover.height)
+        wording = Wording.of(every_line, passages, frames.cover.size)
         features = self._backbone.features(frames.cover)
         return Picture(
             words=words,
