@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests.browser import DESKTOP, MARKUP, PHONE
+from upstander.admin.examples import as_labels
 from upstander.classifiers.classifier import MAX_CHARACTERS
 from upstander.cli.scan.findings import Findings
 from upstander.cli.scan.replay import replaying
@@ -111,6 +112,16 @@ def test_pictures_are_judged_or_reported_and_the_sheet_imports(scan):
     assert (formula.text, formula.abusive) == ("=1+1", False)
     with pytest.raises(UpstanderError, match="holds labels"):
         scan(rows, sheet=sheet)
+
+
+def test_an_imported_row_keeps_its_writers_id_in_a_form_that_no_spreadsheet_rounds(scan, classifier):
+    member, sheet = "1234567890123456789", Path("sheet.csv")
+    scan([{"text": INSULT, "author": "jax", "author_id": member}], sheet=sheet)
+    header, row = sheet.read_text("utf-8").splitlines()
+    assert f'"#{member}"' in row
+    sheet.write_text(f"{header}\nyes{row[2:]}\n", "utf-8")
+    (label,) = as_labels(read_marked_up(sheet).examples, classifier, None, NOON)
+    assert label.author == member
 
 
 def test_each_preset_counts_what_its_thresholds_would_flag(classifier):

@@ -42,7 +42,7 @@ def as_labels(
             )
     labels = []
     for example, verdict in zip(examples, classifier.classify([e.text for e in examples]), strict=True):
-        author = str(example.extra.get("author_id") or example.extra.get("author") or "")
+        author = str(example.extra.get("author_id") or example.extra.get("author") or "").removeprefix("#")
         label = Label(
             bool(example.abusive), Origin.IMPORTED, now, model_version=classifier.version, author=author
         )

@@ -21,6 +21,7 @@ COLUMNS = (
     "bot_category",
     "id",
     "author",
+    "author_id",
     "channel",
     "sent_at",
 )
@@ -42,6 +43,8 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
         about = {
             "id": entry.id,
             "author": entry.author_name,
+            # A spreadsheet would round a bare Discord id, and erasure could then not reach the label.
+            "author_id": f"#{entry.author_id}" if entry.author_id.isdigit() else entry.author_id,
             "channel": entry.channel_name,
             "sent_at": entry.sent_at,
         }
