@@ -12,17 +12,21 @@ from tests.stand_ins.crowd import INSULT, Crowd, small_talk
 from tests.stand_ins.stage import eventually
 
 
+def webhook():
+    address = f"127.0.0.1:{free_port()}"
+    return {
+        "telegram_webhook_url": f"http://{address}/telegram",
+        "telegram_webhook_listen": address,
+        "telegram_webhook_secret": "only-telegram-knows",
+    }
+
+
 def test_nothing_is_lost_or_doubled_when_a_worker_nats_and_postgresql_fall(
     tmp_path, telegram, postgres, nats
 ):
-    port = free_port()
-    webhook = {
-        "telegram_webhook_url": f"http://127.0.0.1:{port}/telegram",
-        "telegram_webhook_listen": f"127.0.0.1:{port}",
-        "telegram_webhook_secret": "only-telegram-knows",
-    }
-    with cluster(tmp_path, telegram, postgres, nats, gateways=[webhook]) as running:
-        crowd, (gateway,) = Crowd(telegram, members=10), running.gateways
+    """Updates come to whichever gateway started last, and both carry out the outbox."""
+    with cluster(tmp_path, telegram, postgres, nats, gateways=[webhook(), webhook()]) as running:
+        crowd, survivors = Crowd(telegram, members=10), [*running.gateways, running.workers[1]]
 
         def some_more_are_removed():
             enough = sum(post.removed for post in crowd.posts) + 3
@@ -38,13 +42,14 @@ def test_nothing_is_lost_or_doubled_when_a_worker_nats_and_postgresql_fall(
             ):
                 server.stop(how)
                 try:
-                    eventually(lambda fault=fault: f"Cannot use {fault}" in gateway.log)
+                    eventually(lambda fault=fault: all(f"Cannot use {fault}" in one.log for one in survivors))
                 finally:
                     server.start()
                 some_more_are_removed()
         assert crowd.audit(running.sql)["pictures"]
-    assert len(complaints(gateway.log)) == 2
-    assert PASSWORD not in gateway.log + running.workers[1].log
+    for survivor in survivors:
+        assert sum(" ERROR " in line for line in complaints(survivor.log)) == 2
+        assert PASSWORD not in survivor.log
 
 
 def test_each_gateway_acts_on_its_own_shard(tmp_path, discord, postgres, nats):

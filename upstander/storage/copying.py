@@ -24,7 +24,7 @@ def copy_rows(source: Connection, target: Connection) -> None:
         most = 4 if table.name in _BULKY else ROWS_AT_ONCE
         found = source.execute(originals[table.name].select().execution_options(yield_per=most))
         for rows in found.mappings().partitions(most):
-            target.execute(insert, rows)
+            target.execute(insert, [dict(row) for row in rows])
     # Old buttons name cases by id, so an id is never given out twice, even that of a deleted row.
     theirs, ours = _last_ids(source), _last_ids(target)
     for name, last in theirs.items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Table, select
+from sqlalchemy import ColumnElement, Table, select
 
 from upstander.domain.case import Case, Evidence, Statement
 from upstander.domain.label import Content
@@ -40,7 +40,7 @@ class Holdings(Queries):
         def theirs(table: Table) -> ColumnElement[bool]:
             return (table.c.community_id == community_id) & (table.c.author == member)
 
-        def sealed(table: Table) -> Sequence[Row[Any]]:
+        def sealed(table: Table) -> Sequence[Any]:
             return self._rows(
                 select(table.c.at, table.c.sealed).where(theirs(table), table.c.sealed.is_not(None))
             )

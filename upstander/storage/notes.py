@@ -28,4 +28,5 @@ def stored_key_check(connection: Connection) -> str | None:
 
 
 def _recall(connection: Connection, key: str) -> str | None:
-    return connection.scalar(select(notes.c.value).where(notes.c.key == key))
+    value: str | None = connection.scalar(select(notes.c.value).where(notes.c.key == key))
+    return value
