@@ -26,7 +26,7 @@ from upstander.errors import UpstanderError
 MAX_CHARACTERS = 100_000
 
 _BATCH_TEXTS = 256
-_ABUSE, _CONCERN = HEADS.index("abuse"), HEADS.index("concern")
+_ABUSE, _THREAT, _CONCERN = map(HEADS.index, ("abuse", "threat", "concern"))
 # The first scorer reads every window of a long message; the others read the most suspect ones.
 _CLOSELY_READ_WINDOWS = 3
 # Among many windows one looks bad by chance, so each loses this much log-odds times the log of their number.
@@ -105,6 +105,8 @@ class Classifier:
             for row, passage in enumerate(suspects):
                 opinions[passage] += [float(scores[row, _ABUSE]) for scores in later]
 
+        # The rows that the stacker is fitted on hold hardly any threats, so it underrates them.
+        logits[:, _ABUSE] += np.maximum(logits[:, _THREAT], 0)
         scores = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans])).tolist()
         abuse = logits[:, _ABUSE].tolist()
         return [

@@ -22,9 +22,9 @@ class Thresholds:
 
 
 PRESETS = {
-    "relaxed": Thresholds(review=0.7, remove=0.97),
-    "balanced": Thresholds(review=0.5, remove=0.9),
-    "strict": Thresholds(review=0.35, remove=0.85),
+    "relaxed": Thresholds(review=0.75, remove=0.97),
+    "balanced": Thresholds(review=0.6, remove=0.9),
+    "strict": Thresholds(review=0.4, remove=0.85),
 }
 DEFAULT_THRESHOLDS = PRESETS["balanced"]
 

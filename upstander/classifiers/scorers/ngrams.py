@@ -26,7 +26,6 @@ class NgramOptions(Options):
     """Adagrad's starting sum of squares. More of it keeps the weights of rare n-grams smaller."""
     decay: float = Field(0.004, ge=0)
     """How much an n-gram's weights shrink whenever it is seen."""
-    by_length: bool = False
 
 
 class NgramScorer(Scorer[NgramOptions]):
@@ -56,7 +55,7 @@ class NgramScorer(Scorer[NgramOptions]):
         """One step of Adagrad, on the buckets that these rows touch. Returns their loss."""
         from scipy.sparse import csr_array
 
-        found = hash_ngrams(rows.texts, self.options.bits, by_length=self.options.by_length)
+        found = hash_ngrams(rows.texts, self.options.bits, by_length=True)
         touched, columns = np.unique(found.buckets.astype(np.int32), return_inverse=True)
         matrix = csr_array((found.values, columns, found.starts), shape=(len(rows), len(touched)))
         used = weights.take(touched, 0)
@@ -74,9 +73,7 @@ class NgramScorer(Scorer[NgramOptions]):
     def score_heads(self, texts: Sequence[str]) -> Floats:
         sums = np.zeros((len(texts), len(HEADS)), np.float32)
         for start in range(0, len(texts), _BATCH_ROWS):
-            found = hash_ngrams(
-                texts[start : start + _BATCH_ROWS], self.options.bits, by_length=self.options.by_length
-            )
+            found = hash_ngrams(texts[start : start + _BATCH_ROWS], self.options.bits, by_length=True)
             weights, edges = self._weights.take(found.buckets, 0), found.starts.tolist()
             for row, (first, last) in enumerate(pairwise(edges), start):
                 sums[row] = found.values[first:last] @ weights[first:last]
