@@ -79,13 +79,16 @@ class Trials:
         scores = [self._scores(task, scorer, {**options, "seed": seed}) for seed in range(self.seeds)]
         return (np.array(scores) >= 0.5) == labels
 
-    def _path(self, ending: str, *key: object) -> Path:
+    def _path(self, ending: str, task: str, settings: object) -> Path:
+        """Named after the rows too, so that nothing is reused when they change."""
+        rows = sample(self.data, task)
+        key = (rows.train.texts, rows.test.texts, rows.unlabelled, settings)
         self.cache.mkdir(parents=True, exist_ok=True)
         return self.cache / (hashlib.sha256(repr(key).encode()).hexdigest()[:16] + ending)
 
     def _scores(self, task: str, name: str, options: dict[str, Any]) -> np.ndarray:
         settings = scorer_class(name)(**options).options
-        path = self._path(".npy", task, name, settings.model_dump_json())
+        path = self._path(".npy", task, (name, settings.model_dump_json()))
         if not path.exists():
             started = time.process_time()
             rows = sample(self.data, task)
