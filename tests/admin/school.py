@@ -7,10 +7,12 @@ import numpy as np
 from upstander.admin.retraining import refit, retrain
 from upstander.bot.judge import Judge
 from upstander.classifiers.community.repeats import text_digest
+from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Content, Label, Origin
 from upstander.domain.message import Chat
 
 NOW = 1_800_000_000.0  # A Friday, at 08:00 UTC.
+REVIEW = DEFAULT_THRESHOLDS.review
 _USES = (
     "wow, he really is a {}",
     "sit down {}",
@@ -42,7 +44,7 @@ def jargon():
 def judged_by_score(line, number=120, wrong=0.0, seed=0):
     """Scores of flagged messages, and labels from moderators who draw the line at a score of their own."""
     random = np.random.default_rng(seed)
-    scores = random.uniform(0.5, 0.99, number).tolist()
+    scores = random.uniform(REVIEW, 0.99, number).tolist()
     return [(score, (score >= line) != (random.random() < wrong)) for score in scores]
 
 
@@ -82,7 +84,7 @@ class School:
             return self._judge.examine(store, store.communities.get(self.id), text).worst.score
 
     def flags(self, text):
-        return self.score(text) >= 0.5
+        return self.score(text) >= REVIEW
 
     @property
     def weights(self):

@@ -67,7 +67,7 @@ def test_too_few_labels_say_how_many_more(school):
 @pytest.mark.parametrize(("abusive", "lacking"), [(True, "5 harmless"), (False, "5 abusive")])
 def test_labels_of_one_class_leave_the_model_as_it_is(school, abusive, lacking):
     one_class = [(score, abusive) for score, _ in judged_by_score(0, 300, seed=1)]
-    school.decide(judged_by_score(0.7))
+    school.decide(judged_by_score(0.8))
     assert school.retrain().promoted
     live = school.weights
     school.decide(one_class)
@@ -143,7 +143,7 @@ def test_a_rollback_holds_until_there_are_new_labels(school):
 
 def test_a_new_base_model_gets_no_stale_model_and_loses_no_label(school):
     school.teach(uses_of("snorvel"))
-    school.decide(judged_by_score(0.7))
+    school.decide(judged_by_score(0.8))
     school.retrain()
     upgrade = Classifier(replace(load_model(SHIPPED_MODEL), version="next"))
     upgraded = School(school.database, school.settings, upgrade)

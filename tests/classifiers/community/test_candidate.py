@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.admin.school import jargon, judged_by_score, uses_of
+from tests.admin.school import REVIEW, jargon, judged_by_score, uses_of
 from upstander.classifiers.community.candidate import Outcome, fit_candidate
 from upstander.classifiers.community.families import folds, with_families
 from upstander.classifiers.community.lesson import Lesson
@@ -38,7 +38,7 @@ def of_texts(classifier):
 
 @pytest.fixture
 def fit(classifier):
-    return lambda lessons, *live: fit_candidate(numbered(lessons), classifier, 0.5, *live)
+    return lambda lessons, *live: fit_candidate(numbered(lessons), classifier, REVIEW, *live)
 
 
 @pytest.fixture
@@ -51,29 +51,29 @@ def at(model, *scores):
 
 
 def test_scores_alone_move_the_line_and_keep_the_order(fit):
-    candidate = fit(of_scores(judged_by_score(0.75)))
+    candidate = fit(of_scores(judged_by_score(0.8)))
     assert candidate.outcome is Outcome.BETTER
     assert candidate.new.false_alarms < candidate.old.false_alarms / 2
-    assert (at(candidate.model, 0.6, 0.9) >= 0.5).tolist() == [False, True]
+    assert (at(candidate.model, REVIEW + 0.05, 0.93) >= REVIEW).tolist() == [False, True]
     assert (np.diff(at(candidate.model, *np.linspace(0.001, 0.999, 200))) > 0).all()
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_wrong_labels_do_not_move_a_line_that_is_right(fit, seed):
-    assert fit(of_scores(judged_by_score(0.5, 200, wrong=0.2, seed=seed))).outcome is Outcome.NO_BETTER
+    assert fit(of_scores(judged_by_score(REVIEW, 200, wrong=0.2, seed=seed))).outcome is Outcome.NO_BETTER
 
 
 def test_reports_do_not_drag_the_line_down_though_unflagged_offers_do(fit):
-    flagged = of_scores(judged_by_score(0.5, 60, wrong=0.1))
-    missed = [(score, True) for score in np.linspace(0.3, 0.49, 40)]
+    flagged = of_scores(judged_by_score(REVIEW, 60, wrong=0.1))
+    missed = [(score, True) for score in np.linspace(REVIEW - 0.2, REVIEW - 0.01, 40)]
     assert fit(flagged + of_scores(missed, Origin.REPORTED)).outcome is Outcome.NO_BETTER
-    assert at(fit(flagged + of_scores(missed, Origin.OFFERED)).model, 0.4) >= 0.5
+    assert at(fit(flagged + of_scores(missed, Origin.OFFERED)).model, REVIEW - 0.1) >= REVIEW
 
 
 def test_a_model_must_beat_the_live_one_on_labels_that_neither_has_seen(fit):
-    first, second = (of_scores(judged_by_score(0.75, seed=seed)) for seed in (0, 1))
+    first, second = (of_scores(judged_by_score(0.8, seed=seed)) for seed in (0, 1))
     live = fit(first).model
-    contrary = of_scores([(0.55, False)] * 20 + [(0.95, True)] * 20)
+    contrary = of_scores([(REVIEW + 0.02, False)] * 20 + [(0.95, True)] * 20)
     candidate = fit(first + contrary, live, len(first))
     assert (candidate.outcome, candidate.new.total) == (Outcome.NO_BETTER, 40)
     assert fit(first + second, CommunityModel(), len(first)).outcome is Outcome.BETTER
@@ -85,8 +85,8 @@ def test_labels_that_would_spoil_a_plain_sentence_are_refused_or_weakened(fit, o
     texts = [text for text, _ in jargon()]
     rows = [(text, False) for text in texts] + [(f"{plain}, {text}", True) for text in texts]
     candidate = fit(of_texts(rows, Origin.IMPORTED))
-    assert score(candidate.model, plain) < 0.5
-    assert candidate.outcome is Outcome.UNSAFE or score(replace(candidate.model, strength=1), plain) >= 0.5
+    assert score(candidate.model, plain) < REVIEW
+    assert candidate.outcome is Outcome.UNSAFE or score(replace(candidate.model, strength=1), plain) >= REVIEW
 
 
 def test_the_fixed_sentences_are_never_fitted_on():
@@ -99,24 +99,24 @@ def test_the_fixed_sentences_are_never_fitted_on():
 def test_slang_is_flagged_in_new_sentences_and_disguises_but_never_removed(fit, of_texts, score, classifier):
     model = fit(of_texts([(text, True) for text in uses_of("snorvel")])).model
     for text in ("tom is one big snorvel", "U SN0RVEL", "you are snooooorvels"):
-        assert 0.5 <= score(model, text) < 0.85 or score(CommunityModel(), text) >= 0.85
+        assert REVIEW <= score(model, text) < 0.85 or score(CommunityModel(), text) >= 0.85
     for text in ("tom is one big fan", "you are snorkelling today?", "what does snorvel even mean?"):
-        assert score(model, text) < 0.5
+        assert score(model, text) < REVIEW
     assert model.explain(classifier, "honestly tom is one big snorvel")[0] == "snorvel"
 
 
 def test_an_everyday_word_stays_harmless_in_its_everyday_sense(fit, of_texts, score):
     model = fit(of_texts([(text, True) for text in uses_of("carrot")])).model
-    assert score(model, "tom is such a carrot") >= 0.5
+    assert score(model, "tom is such a carrot") >= REVIEW
     for text in ("i put a carrot in the stew", "do we have any carrots?", "my rabbit ate the carrot"):
-        assert score(model, text) < 0.5
+        assert score(model, text) < REVIEW
 
 
 def test_teaching_reaches_what_the_early_exit_passes(fit, of_texts, score, classifier):
     text = "by the way gus is in the blue room"
     assert len(classifier.classify([text])[0].scorers) == 1
     model = CommunityModel.from_bytes(fit(of_texts(jargon())).model.to_bytes())
-    assert score(model, text) >= 0.5
+    assert score(model, text) >= REVIEW
     assert score(model, "") == 0
 
 

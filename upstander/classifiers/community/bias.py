@@ -10,11 +10,12 @@ from dataclasses import replace
 
 from upstander.classifiers.community.lesson import Lesson
 from upstander.classifiers.community.reading import BaseModel, Reading
+from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Origin
 
 # How many harmless messages are taken to go with each abusive one that the base model passed.
 _UNSEEN = {Origin.REPORTED: 8.0, Origin.WRITTEN: 3.0, Origin.FLAGGED: 1.0, Origin.IMPORTED: 1.0}
-_PASSED_BELOW = 0.5
+_PASSED_BELOW = DEFAULT_THRESHOLDS.review
 _QUIET_BELOW = 0.15
 _MOST_STAND_INS = 1200
 _HEAVIEST = 3.0

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from upstander.classifiers.community.lesson import Lesson, readings, truths, weights
-from upstander.classifiers.community.reading import Array, Reading, base_odds
+from upstander.classifiers.community.reading import LINE, Array, Reading, base_odds
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.odds import logit
 
@@ -41,7 +41,7 @@ class Calibration:
         base = base_odds(read)
         scorers = sorted({name for reading in read if len(reading.scorers) > 1 for name in reading.scorers})
         inputs = np.hstack([curve_inputs(base), _dissent(read, scorers) * _TRUST_FREEDOM])
-        found = regress(inputs, truths(lessons), weights(lessons), base)
+        found = regress(inputs, truths(lessons), weights(lessons), base - LINE)
         trust = (found[len(KNOTS) :] * _TRUST_FREEDOM).tolist()
         return cls(rising(curve_from(found[: len(KNOTS)])), dict(zip(scorers, trust, strict=True)))
 

@@ -14,7 +14,7 @@ from upstander.classifiers.community.families import FOLDS, folds, with_families
 from upstander.classifiers.community.lesson import Lesson, readings, tally
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.community.pixels import Pixels
-from upstander.classifiers.community.reading import Array, BaseModel
+from upstander.classifiers.community.reading import LINE, Array, BaseModel
 from upstander.classifiers.community.sentences import sentences
 from upstander.classifiers.community.slang import Slang
 from upstander.classifiers.community.wording import Wording, closely_read
@@ -112,7 +112,7 @@ class _Fitting:
 
     def add_the_rest(self) -> None:
         # What slang explains is left to it, or the words around an insult would take the blame.
-        by_slang = self.model.slang.log_odds(readings(self.lessons)) > 0
+        by_slang = self.model.slang.log_odds(readings(self.lessons)) > LINE
         explained = {lesson.label_id for lesson in compress(self.lessons, by_slang) if lesson.abusive}
         rest = [lesson for lesson in self.lessons if lesson.label_id not in explained]
         anchors = gate.plain_lessons(sentences().anchors, self._classifier)

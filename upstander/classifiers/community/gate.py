@@ -7,9 +7,10 @@ import numpy as np
 
 from upstander.classifiers.community.lesson import Lesson, truths, weights
 from upstander.classifiers.community.model import CommunityModel
-from upstander.classifiers.community.reading import Array, BaseModel, Embed, Reading
+from upstander.classifiers.community.reading import LINE, Array, BaseModel, Embed, Reading
 from upstander.classifiers.community.sentences import Plain, sentences
 from upstander.classifiers.normalise import normalise
+from upstander.classifiers.odds import logit, sigmoid
 from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS
 from upstander.domain.retraining import Confusion
 
@@ -32,7 +33,7 @@ def scores_of(model: CommunityModel, lessons: Sequence[Lesson], embed: Embed) ->
 def gains_over(lessons: Sequence[Lesson], new: Array, old: Array, review: float) -> Array:
     """What each decision gains or loses. A low threshold says that a miss is the worse mistake."""
     abusive = truths(lessons)
-    costs = weights(lessons) * np.where(abusive, 1 - review, review)
+    costs = weights(lessons) * sigmoid((logit(np.array(review)) - LINE) * np.where(abusive, -1, 1))
     gains: Array = costs * (((new >= review) == abusive).astype(int) - ((old >= review) == abusive))
     return gains
 

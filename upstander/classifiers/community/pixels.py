@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from upstander.classifiers.community.lesson import Lesson, truths, weights
-from upstander.classifiers.community.reading import Array, Sight, base_odds
+from upstander.classifiers.community.reading import LINE, Array, Sight, base_odds
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.images.features import decode_features
 
@@ -44,7 +44,7 @@ class Pixels:
         sizes, axes = np.linalg.eigh(_likeness(kept, pictures))
         whitening = axes * _FREEDOM / np.sqrt(np.maximum(sizes, 0.01))
         inputs = _likeness(sights, pictures) @ whitening
-        start = np.maximum(base_odds(sights), _FLOOR)
+        start = np.maximum(base_odds(sights), _FLOOR) - LINE
         known = truths(lessons), weights(lessons), start
         found = regress(np.column_stack([inputs, np.ones(len(sights))]), *known)
         if found[-1] > 0:

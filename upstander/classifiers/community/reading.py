@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upstander.classifiers.odds import logit
+from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.verdict import Verdict
 
 Array = NDArray[Any]
 Embed = Callable[[Sequence[str]], Array]
+
+# The log-odds of the default review threshold. Every part puts there what moderators uphold half the time.
+LINE = float(logit(np.array(DEFAULT_THRESHOLDS.review)))
 
 
 class BaseModel(Protocol):

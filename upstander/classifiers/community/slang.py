@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 
 from upstander.classifiers.community.lesson import Lesson, truths
-from upstander.classifiers.community.reading import Array, Reading
+from upstander.classifiers.community.reading import LINE, Array, Reading
 from upstander.classifiers.community.terms import RAREST, is_english, rank, terms_in, words_in
 from upstander.classifiers.community.usage import Usage, is_name_calling, learn_usage, odds_of_use
 from upstander.domain.label import EXAMPLES
 
 _FEWEST_USES, _MOST_TERMS = 3, 40
-_MISSED_BELOW = 0.7
+_MISSED_BELOW = 0.8
 # Words of this rank and commoner are grammar.
 _GRAMMAR_RANK = 150
 # A word of rank r is about one word in 10r. An insult is this many times commoner than that in abuse.
@@ -34,7 +34,7 @@ class Slang:
         odds = np.full(len(read), -np.inf)
         for row, reading in enumerate(read if self.terms else ()):
             for term in self.terms.keys() & terms_in(reading.plain):
-                odds[row] = max(odds[row], odds_of_use(self.terms[term], term, reading))
+                odds[row] = max(odds[row], LINE + odds_of_use(self.terms[term], term, reading))
         return odds
 
     @classmethod

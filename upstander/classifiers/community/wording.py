@@ -8,7 +8,7 @@ import numpy as np
 
 from upstander.classifiers.community.calibration import KNOTS, curve_from, curve_inputs
 from upstander.classifiers.community.lesson import Lesson, readings, tally, truths, weights
-from upstander.classifiers.community.reading import Array, Embed, Reading, base_odds
+from upstander.classifiers.community.reading import LINE, Array, Embed, Reading, base_odds
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.features import hash_ngrams
 
@@ -80,7 +80,7 @@ class Wording:
             centre = vectors.mean(0)
             dense = np.hstack([dense, np.zeros((len(read), len(centre)), np.float32)])
             dense[close, len(KNOTS) :] = (vectors - centre) * _MEANING_FREEDOM
-        start = start + np.interp(base_odds(read), KNOTS, _DOUBT)
+        start = start - LINE + np.interp(base_odds(read), KNOTS, _DOUBT)
         split, transposed = len(buckets), matrix.T
         inputs = LinearOperator(
             (len(read), split + dense.shape[1]),
