@@ -73,7 +73,10 @@ def fit_candidate(
     unseen = np.array([lesson.family not in seen for lesson in fitting.lessons], bool)
     judges = list(compress(fitting.lessons, unseen))
     old, new = gate.scores_of(live or CommunityModel(), judges, fitting.embed), fitting.held_out[unseen]
-    if gate.is_better(judges, new, old, review, proven=bool(live)) and fitting.plain.passed_by(fitting.model):
+    new_words = fitting.model.slang.terms.keys() - (live.slang.terms if live else ())
+    better = gate.is_better(judges, new, old, review, proven=bool(live))
+    better = better or (bool(new_words) and gate.is_surer(judges, new, old, review))
+    if better and fitting.plain.passed_by(fitting.model):
         outcome = Outcome.BETTER
     elif not balanced or len(lessons) < FEWEST_LABELS:
         return Candidate(fitting.model, Outcome.TOO_FEW, counts[True], counts[False])
@@ -171,7 +174,9 @@ class _Fitting:
             tempered = [replace(twin, strength=strength) for twin in twins]
             scores = self._scores(tempered)
             compared = lessons, scores[used], self.held_out[used], self._review
-            if gate.is_better(*compared):
+            if gate.is_better(*compared) or (
+                twins[0].slang is not self._twins[0].slang and gate.is_surer(*compared)
+            ):
                 trials.append((gate.gains_over(*compared).sum(), strength, tempered, scores))
         if not trials:
             return

@@ -46,6 +46,17 @@ def is_better(
     return bool(gains.sum() > (_ONCE_PROVEN if proven else _BEYOND_CHANCE) * math.sqrt(gains @ gains))
 
 
+def is_surer(lessons: Sequence[Lesson], new: Array, old: Array, review: float) -> bool:
+    """Closer to the labels, and no worse in its decisions.
+
+    A new word's examples are often flagged already, narrowly, for the words around it.
+    """
+    abusive = truths(lessons)
+    gains = weights(lessons) * ((old - abusive) ** 2 - (new - abusive) ** 2)
+    no_worse = gains_over(lessons, new, old, review).sum() >= 0
+    return bool(no_worse and gains.sum() > _BEYOND_CHANCE * math.sqrt(gains @ gains))
+
+
 def confusion(lessons: Sequence[Lesson], scores: Array, review: float) -> Confusion:
     """On moderators' own labels, without the stand-ins."""
     real = np.array([lesson.origin is not None for lesson in lessons], bool)

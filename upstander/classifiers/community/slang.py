@@ -68,7 +68,9 @@ class _Search:
         # The more terms there are to choose from, the more of them stand out by chance.
         chance = 1 + math.log(1 + len(candidates)) / 1.5
         candidates = sorted(
-            term for term in candidates if self._surprise(term) >= chance and self._fits(term)
+            term
+            for term in candidates
+            if self._is_taught(term) or (self._surprise(term) >= chance and self._is_used_to_insult(term))
         )
         found: dict[str, list[Lesson]] = {}
         while candidates and len(found) < _MOST_TERMS:
@@ -90,20 +92,21 @@ class _Search:
         chances = np.clip(self._expected[rows] + max(elsewhere, 0), 0.02, 0.98)
         return float((self._abusive[rows] - chances).sum() / math.sqrt(chances @ (1 - chances) + 0.5))
 
-    def _fits(self, term: str) -> bool:
-        """Whether moderators set out to teach it, or else it is used as an insult is."""
-        rows = [row for row in self._rows[term] if self._abusive[row]]
-        uses, examples = [self._lessons[row] for row in rows], self._missed & self._is_example
-        taught = examples[rows].sum() >= _FEWEST_USES
-        # A run of examples is a lesson of its own, whatever was taught before and after it.
+    def _is_taught(self, term: str) -> bool:
+        """Whether moderators set out to teach it: it is in nearly all their examples, or a run of them."""
+        examples = self._abusive & self._is_example
+        rows = [row for row in self._rows[term] if examples[row]]
         lesson = examples[rows[0] : rows[-1] + 1] if len(rows) >= _A_RUN else examples
-        if taught and examples[rows].sum() >= _NEARLY_ALL * lesson.sum():
-            return True
+        return bool(len(rows) >= max(_FEWEST_USES, _NEARLY_ALL * lesson.sum()))
+
+    def _is_used_to_insult(self, term: str) -> bool:
+        rows = [row for row in self._rows[term] if self._abusive[row]]
+        uses, taught = [self._lessons[row] for row in rows], self._is_example[rows].sum() >= _FEWEST_USES
         # In another language, every word looks coined.
         others = [word for one in uses for word in words_in(one.reading.plain) if term not in word]
         if sum(rank(word) < RAREST for word in others) < _NEARLY_ALL * len(others):
             return False
-        return (taught and not all(map(is_english, term.split()))) or is_name_calling(term, uses)
+        return bool(taught and not all(map(is_english, term.split()))) or is_name_calling(term, uses)
 
 
 def _rarity(term: str) -> float:
