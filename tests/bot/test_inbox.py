@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import time
 from contextlib import asynccontextmanager, closing, suppress
 
 import pytest
@@ -123,6 +124,21 @@ def test_a_cluster_takes_over_what_one_machine_left_in_the_table(nats, tmp_path)
                 while await table.waiting(TEXT):
                     await asyncio.sleep(0.05)
                 assert ids(await inbox.take(TEXT, 10)) == [0, 1, 2]
+
+
+def test_a_call_can_be_cancelled_at_any_moment(nats):
+    @play
+    async def story():
+        for turns in range(60):
+            inbox = JetStreamInbox(nats.url, Cipher("the key of these tests"))
+            tasks = [asyncio.create_task(call) for call in (inbox.take(TEXT, 1), inbox.run())]
+            for _ in range(turns):
+                time.sleep(0.001)  # The server answers between one turn of the loop and the next.
+                await asyncio.sleep(0)
+            for task in tasks:
+                task.cancel()
+            _, still_running = await asyncio.wait(tasks, timeout=20)
+            assert not still_running
 
 
 def test_a_wrong_password_is_named_as_the_cause(nats, caplog):

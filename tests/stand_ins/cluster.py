@@ -30,5 +30,7 @@ def cluster(folder, stage, postgres, nats, workers=2, gateways=({},)):
         yield running
     finally:
         for process in processes:
-            process.stop()
+            process.process.terminate()
+        for process in processes:
+            process.process.wait(60)
             print(process.log, end="")

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from upstander.bot.inbox import POLL_SECONDS, Delivery
@@ -133,13 +133,15 @@ class JetStreamInbox:
         while True:
             stream = None
             try:
-                result = await attempt(stream := await self._connected())
+                with _heeding_cancellation():
+                    result = await attempt(stream := await self._connected())
             except FAULTS as fault:
                 if not self.away:
                     log.error("Cannot use NATS: %s. Moderation waits, and goes on once it can.", cause(fault))
                 self.away = waited = True
                 if stream and not is_refusal(fault):
-                    await stream.close()
+                    with _heeding_cancellation():
+                        await stream.close()
                 await asyncio.sleep(RETRY_SECONDS)
             else:
                 if waited and self.away:
@@ -159,3 +161,16 @@ class JetStreamInbox:
                     raise
                 self._stream = stream
             return self._stream
+
+
+@contextmanager
+def _heeding_cancellation() -> Iterator[None]:
+    """The library can swallow a cancellation, or turn it into a timeout, and the bot would never stop."""
+    task = asyncio.current_task()
+    assert task
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError
