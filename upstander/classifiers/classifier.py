@@ -30,7 +30,9 @@ _ABUSE, _THREAT, _CONCERN = map(HEADS.index, ("abuse", "threat", "concern"))
 # The first scorer reads every window of a long message; the others read the most suspect ones.
 _CLOSELY_READ_WINDOWS = 3
 # Among many windows one looks bad by chance, so each loses this much log-odds times the log of their number.
-_WINDOW_DOUBT = 0.5
+_WINDOW_DOUBT = 0.08
+# Out of its context a window may be a quotation, so it takes more for one to reach removal.
+_WINDOW_CONFIDENCE = 0.8
 _WORTH_EXPLAINING = 0.2
 
 
@@ -107,6 +109,7 @@ class Classifier:
 
         # The rows that the stacker is fitted on hold hardly any threats, so it underrates them.
         logits[:, _ABUSE] += np.maximum(logits[:, _THREAT], 0)
+        logits[(doubt > 0) & (logits > 0)] *= _WINDOW_CONFIDENCE
         scores = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans])).tolist()
         abuse = logits[:, _ABUSE].tolist()
         return [

@@ -6,6 +6,7 @@ import re
 _SHORT_WORDS, _SHORT_CHARACTERS = 20, 200
 _WINDOW_WORDS = 14
 _FEWEST_WORDS = 3
+_LAST_SENTENCES = 6
 _SENTENCE_END = re.compile(r"(?<=[.!?。।؟]) ")
 # A longer run is a script without spaces, or padding.
 _WORD = re.compile(r"\S{1,24}")
@@ -23,6 +24,8 @@ def windows(text: str) -> list[str]:
             words = []
     # The end is where padded abuse is most often put, with or without a full stop before it.
     found.append(" ".join(_WORD.findall(text[-_SHORT_CHARACTERS:])[-_WINDOW_WORDS // 2 :]))
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, max(0, len(text) - 2 * _SHORT_CHARACTERS))]
+    found += [text[start:] for start in ends[-_LAST_SENTENCES:] if " " in text[start:]]
     return list(dict.fromkeys(found))
 
 
