@@ -15,7 +15,7 @@ from tests.pictures import animation, captioned, encoded, photo, scene, screensh
 from upstander import Classifier
 from upstander.classifiers.images.process import ImageProcess
 
-FLOOD = 80
+FLOOD = 160
 WORDS = "nobody wants you in this group, so just leave"
 
 
