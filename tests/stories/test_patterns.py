@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.stand_ins.stage import eventually
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS, THREAT
 from upstander.config.policy import HOUR
@@ -137,8 +138,7 @@ def test_a_slowed_channel_goes_back_to_its_pace_by_itself(club, kim):
     assert not any(post.removed for post in posts)
 
     club.age(HOUR)
-    club.settle()
-    assert not club.general.slowed
+    eventually(lambda: not club.general.slowed, "the slowing to end")
 
 
 def test_clearing_an_incident_takes_back_what_the_bot_did_about_each_message(club, sam, kim):

@@ -149,13 +149,14 @@ def test_every_change_is_shown_and_recorded_with_who_made_it(club, moderator, sa
 
 
 def test_a_moderators_example_counts_at_once_until_it_is_retracted(club, moderator, sam):
-    slang = "what a complete zorble you turned out to be"
+    slang = "here comes our favourite zorble again"
+    assert "be allowed" in moderator.command("check", text=slang).text
     taught = moderator.command("teach", label="abusive", text=slang)
     sam.say(slang)
     assert (len(club.cards), club.labels) == (1, [True])
 
     moderator.press(taught, "Retract")
-    assert "a moderator has judged" not in moderator.command("check", text=slang).text
+    assert "be allowed" in moderator.command("check", text=slang).text
 
     question = moderator.press(club.card, "Write an example", answer="zorble is our cat")
     moderator.press(question, "Not abusive")

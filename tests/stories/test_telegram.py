@@ -82,7 +82,7 @@ def test_a_command_hides_no_abuse_but_reporting_what_was_said_is_not_punished(cl
     club.enforce()
     sam, kim = club.member("Sam"), club.member("Kim")
     kim.command("report", on=sam.say(HARMLESS), reason=f"he wrote to me {INSULTS[0]}")
-    posts = [sam.say(f"/help {INSULTS[1]}"), sam.say(f"/report@other_bot {INSULTS[2]}")]
+    posts = [sam.say(f"/help {INSULTS[1]}"), sam.say(f"/report@other_bot {INSULTS[0]}")]
     club.settle()
     assert all(post.removed for post in posts)
     assert (club.strikes(sam), club.strikes(kim)) == (2, 0)

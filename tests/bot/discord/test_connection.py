@@ -30,9 +30,9 @@ def test_an_outage_while_signing_in_is_outlasted_with_one_line(stage, running, c
     with running(stage) as adapter:
         assert adapter.platform.connected
 
-    assert [each.message for each in caplog.records] == [
+    assert {each.message for each in caplog.records} == {
         "Discord is having trouble (HTTP 503). Trying again until it works."
-    ]
+    }
 
 
 def test_sessions_that_keep_failing_stay_far_below_the_daily_limit():

@@ -14,7 +14,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import INTERNAL_API_VERSION, Route
 from yarl import URL
 
-from upstander.bot.discord.errors import BAD_TOKEN, noting_outages, translated
+from upstander.bot.discord.errors import BAD_TOKEN, RETRYING, noting_outages, translated
 from upstander.bot.platform import RefusedError, TryLaterError
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
@@ -162,7 +162,7 @@ async def stay_connected(
         except discord.GatewayNotFound:
             fault = "Discord did not say where its gateway is."
         if fault != last_fault:
-            log.warning("%s Trying again until it works.", fault)
+            log.warning(RETRYING, fault)
         last_fault = fault
         await asyncio.sleep(max(wait, min(backoff.delay(), LONGEST_RETRY_WAIT)))
 

@@ -14,6 +14,8 @@ BAD_TOKEN = (
     "Discord refused the bot's token. Copy a new one from the Bot page at "
     "https://discord.com/developers/applications, then run `upstander init`."
 )
+# The log shows a repeated line once, so one outage is always told in the same words.
+RETRYING = "%s Trying again until it works."
 NOT_IN_SERVER = "The bot is not in that server any more. Invite it again."
 NO_CHANNEL = "That channel was deleted or is hidden from the bot. If cards went there, run /setup in another."
 
@@ -80,11 +82,15 @@ def noting_outages() -> aiohttp.TraceConfig:
 
     async def answered(_session: object, _context: object, answer: aiohttp.TraceRequestEndParams) -> None:
         if answer.response.status >= 500:
-            log.warning("Discord is having trouble (HTTP %d). Trying again.", answer.response.status)
+            log.warning(RETRYING, _trouble(answer.response.status))
 
     trace = aiohttp.TraceConfig()
     trace.on_request_end.append(answered)
     return trace
+
+
+def _trouble(status: int) -> str:
+    return f"Discord is having trouble (HTTP {status})."
 
 
 def _sorted(error: discord.HTTPException) -> RefusedError | TryLaterError:
@@ -92,7 +98,7 @@ def _sorted(error: discord.HTTPException) -> RefusedError | TryLaterError:
         wait = error.response.headers.get("Retry-After", "")
         return TryLaterError("Discord is limiting the bot's requests.", int(wait) if wait.isdecimal() else 0)
     if error.status >= 500:
-        return TryLaterError(f"Discord is having trouble (HTTP {error.status}).")
+        return TryLaterError(_trouble(error.status))
     if error.status == 401:
         # What waits to be done is kept for when the operator has mended the token.
         return TryLaterError(BAD_TOKEN, 60)

@@ -93,7 +93,7 @@ class Conversation:
         """
         command = self._taking_text(message)
         if command is None:
-            return heard
+            return list(map(_without_command, heard))
         return [_as_passed_on(one) if command.right is Right.ANYONE else _wordless(one) for one in heard]
 
     def chore_of(self, press: Json) -> Chore | None:
@@ -207,6 +207,17 @@ def _as_passed_on(message: Message) -> Message:
     """Someone who reports what they were called must not be punished for it unless a moderator says so."""
     parts = [Part(Source.COMMAND, part.text) if part.source is Source.OWN else part for part in message.parts]
     return replace(message, parts=tuple(parts), targets=())
+
+
+def _without_command(message: Message) -> Message:
+    """The name of a command of ours is not the writer's choice of word, and "/help" softens what follows."""
+    parts = (
+        Part(part.source, typed["rest"] or "")
+        if part.source is Source.OWN and (typed := _COMMAND.fullmatch(part.text))
+        else part
+        for part in message.parts
+    )
+    return replace(message, parts=tuple(part for part in parts if part.text))
 
 
 def _wordless(message: Message) -> Message:
