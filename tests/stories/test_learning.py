@@ -48,7 +48,7 @@ def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator,
 def test_the_weekly_report_offers_an_uncertain_message_by_link(bot, club, moderator, sam):
     post = sam.say(HARMLESS)
     club.settle()
-    bot.sql("UPDATE verdicts SET score = 0.4 WHERE community_id = ?", club.number)
+    bot.sql("UPDATE verdicts SET score = 0.4 * (message = ?) WHERE community_id = ?", post.id, club.number)
     bot.sql("DELETE FROM jobs WHERE community_id = ?", club.number)
     columns = "community_id, kind, due_at, claimed_until, attempts, slot"
     bot.sql(f"INSERT INTO jobs ({columns}) VALUES (?, 'weekly', 1, 0, 0, '')", club.number)

@@ -72,4 +72,5 @@ def _dissent(read: Sequence[Reading], scorers: Sequence[str]) -> Array:
         if len(reading.scorers) > 1:
             scores[row] = [reading.score, *(reading.scorers.get(name, reading.score) for name in scorers)]
     odds = logit(scores)
-    return np.clip(odds[:, 1:] - odds[:, :1], -3, 3)
+    dissent: Array = np.clip(odds[:, 1:] - odds[:, :1], -3, 3)
+    return dissent

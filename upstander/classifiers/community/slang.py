@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -56,7 +57,7 @@ class _Search:
 
     def insults(self) -> dict[str, list[Lesson]]:
         """The few terms that account for abuse which the base model missed, and the lessons that use each."""
-        words = sum(self._lessons[row].reading.plain.count(" ") + 1 for row in np.flatnonzero(self._missed))
+        words = sum(lesson.reading.plain.count(" ") + 1 for lesson in compress(self._lessons, self._missed))
         candidates = [
             term
             for term, rows in self._rows.items()
