@@ -1,6 +1,7 @@
 """What a process of the bot's own has and a plugin has not: signals, the monitor and a patient start."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import signal
@@ -15,11 +16,16 @@ from upstander.bot.records import RETRY_SECONDS
 from upstander.config.settings import Settings
 from upstander.storage.connections import DatabaseAwayError
 
+_M_ARENA_MAX = -8
+
 log = logging.getLogger(__name__)
 
 
 async def serve_until_stopped(settings: Settings, platforms: Sequence[Platform], *, judging: bool) -> None:
     """A second signal ends the process at once, which loses nothing that was stored."""
+    # The GNU C library gives each thread a heap of its own, and each keeps the most that it ever held.
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(_M_ARENA_MAX, 2)
     serve, loop = asyncio.create_task(_serve(settings, platforms, judging)), asyncio.get_running_loop()
 
     def stop(number: int, _frame: object) -> None:
