@@ -11,7 +11,6 @@ from benchmarks import traffic
 from benchmarks.report import fill
 from tests.stand_ins.bot_process import BotProcess
 from tests.stand_ins.crowd import Crowd
-from tests.stand_ins.stage import eventually
 from upstander.config.settings import Settings
 from upstander.domain.case import Statement
 from upstander.domain.message import Part, Source
@@ -87,14 +86,11 @@ def main():
         print(
             f"upstander report: {timed(lambda: bot.cli('report', '--out', 'out').check_returncode()):.1f} s"
         )
+        print("Removals:", traffic.latency(crowd, 10), flush=True)
         for name, command in commands(crowd).items():
             seconds = [timed(command) for _ in range(TRIES)]
             median, worst = 1000 * statistics.median(seconds), 1000 * max(seconds)
             print(f"/{name}: median {median:.0f} ms, at worst {worst:.0f} ms")
-        eventually(
-            lambda: bot.sql("SELECT count(*) FROM jobs WHERE kind = 'report'") == [(0,)], "the reports"
-        )
-        print("Removals:", traffic.latency(crowd, 10), flush=True)
 
 
 if __name__ == "__main__":

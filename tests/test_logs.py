@@ -73,6 +73,7 @@ except KeyError as error:
             "for _ in range(9): ours.warning('Failed. %s', UpstanderError('Mend it.'))",
             "WARNING Failed. Mend it.",
         ),
+        ("theirs.warning(\"Can't reach '%s'\" % words)", "WARNING telegram: Can't reach"),
         ("ours.info('Joined %s', 'club\\nERROR \\x1b[2J')", "INFO Joined club\\nERROR \\x1b[2J"),
     ],
 )

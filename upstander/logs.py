@@ -22,7 +22,7 @@ HIDDEN = "[hidden]"
 QUIET_SECONDS = 60
 """How long a warning is not repeated for."""
 
-_WHERE_DATA_MAY_START = re.compile(r"""[\n:='"(<{\[]""")
+_WHERE_DATA_MAY_START = re.compile(r"""[\n:="(<{\[]|(?<!n)'|'(?!t )""")
 _CREDENTIALS = re.compile(r"://([^:@/]*):?([^@]*)@")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
