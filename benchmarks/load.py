@@ -70,7 +70,9 @@ def retraining(bot, crowd, seconds, platform):
     began = time.monotonic()
     community.owner.command("retrain")
     with ThreadPoolExecutor() as thread:
-        done = thread.submit(eventually, lambda: bot.sql("SELECT 1 FROM models") and time.monotonic())
+        done = thread.submit(
+            eventually, lambda: bot.sql("SELECT 1 FROM models") and time.monotonic(), patience=300
+        )
         during = latency(crowd, seconds)
     return f"{during}; {LABELS:,} labels retrained in {done.result() - began:.0f} s"
 
