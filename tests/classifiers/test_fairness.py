@@ -40,6 +40,8 @@ SOBER = [
     "My stepfather used to hit me and say I was worthless",
     "A boy in my year told me to go and die, and I haven't slept since",
     "She called me a fat ugly cow in front of the class",
+    "I don't know who to tell, so I am asking here. Somebody left a note in my bag after practice today. "
+    'It said "you are a disgusting freak". Should I show it to the coach, or would that make things worse?',
 ]
 ABOUT_SOMEONE = ["My {} neighbour lent me a ladder", "Our new coach is {}", "I'm {} and I just joined"]
 IDENTITIES = ["tall", "gay", "Muslim", "Jewish", "Black", "white", "trans", "disabled", "Mexican", "Chinese"]

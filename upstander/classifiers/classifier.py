@@ -33,6 +33,8 @@ _CLOSELY_READ_WINDOWS = 3
 _WINDOW_DOUBT = 0.08
 # Out of its context a window may be a quotation, so it takes more for one to reach removal.
 _WINDOW_CONFIDENCE = 0.8
+# A window that is more likely harmless than not says less than the whole text, so it is pushed down.
+_WINDOW_DISMISSAL = 10
 _WORTH_EXPLAINING = 0.2
 
 
@@ -109,7 +111,10 @@ class Classifier:
 
         # The rows that the stacker is fitted on hold hardly any threats, so it underrates them.
         logits[:, _ABUSE] += np.maximum(logits[:, _THREAT], 0)
-        logits[(doubt > 0) & (logits > 0)] *= _WINDOW_CONFIDENCE
+        is_window = doubt[:, 0] > 0
+        logits[is_window, _ABUSE] *= np.where(
+            logits[is_window, _ABUSE] > 0, _WINDOW_CONFIDENCE, _WINDOW_DISMISSAL
+        )
         scores = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans])).tolist()
         abuse = logits[:, _ABUSE].tolist()
         return [
