@@ -89,7 +89,8 @@ class Classifier:
 
     def _judge(self, texts: Sequence[str], depth: Depth) -> list[Verdict]:
         """Each text is read whole and, if it is long, in windows too. Its worst passage decides."""
-        passages, doubts, spans = [], [], []
+        passages: list[str] = []
+        doubts, spans = [], []
         for text in texts:
             parts = windows(text)
             spans.append(range(len(passages), len(passages) + 1 + len(parts)))

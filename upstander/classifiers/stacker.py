@@ -56,7 +56,7 @@ def _regress(inputs: Logits, targets: Floats, prior: Logits) -> Logits:
     def loss(weights: Logits) -> tuple[float, Logits]:
         logits, drift = inputs @ weights, weights - prior
         value = np.sum(np.logaddexp(0, logits) - targets * logits) + _SHRINKAGE * drift @ drift / 2
-        return value, inputs.T @ (sigmoid(logits) - targets) + _SHRINKAGE * drift
+        return float(value), inputs.T @ (sigmoid(logits) - targets) + _SHRINKAGE * drift
 
     best: Logits = minimize(loss, prior, jac=True, method="L-BFGS-B").x
     return best

@@ -61,7 +61,8 @@ class Network:
         """The largest value that each dense layer is given in each channel, for these tokenised texts."""
 
         def trace(tokens: Any) -> Any:
-            self._peaks = peaks = {}
+            peaks: dict[str, Any] = {}
+            self._peaks = peaks
             self(tokens)
             self._peaks = None
             return peaks
