@@ -8,27 +8,37 @@ import time
 from pathlib import Path
 
 from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import Crowd, small_talk
+from tests.stand_ins.crowd import Crowd, patiently, small_talk
 from tests.stand_ins.stages import PLATFORMS, stage_for
 
 MESSAGES_A_SECOND, PICTURES_A_SECOND = 30, 0.4
-LONGEST_LIFE_SECONDS = 4
-KILLED_WHILE_STARTING = 0.15
+LONGEST_LIFE_SECONDS, STARTING_SECONDS = 3, 1.5
+KILLED_AGAIN_WHILE_STARTING = 0.15
+BACKLOG = 100
 
 
 def survive(home, stage, rounds, seed):
-    """The crowd never stops talking, whether the bot is alive or not."""
-    chance, bot = random.Random(seed), BotProcess(home, stage)
+    """The crowd goes on talking while the bot is dead."""
+    chance, bot, texts = random.Random(seed), BotProcess(home, stage), small_talk()
+
+    def kill_within(seconds):
+        time.sleep(chance.uniform(0, seconds))
+        assert bot.stop(signal.SIGKILL) == -signal.SIGKILL, bot.log
+        bot.launch()
+
     bot.start()
     try:
-        crowd = Crowd(stage, seed=seed, members=10 * rounds)
-        with crowd.talking(small_talk(), MESSAGES_A_SECOND, PICTURES_A_SECOND):
-            for _ in range(rounds):
-                time.sleep(chance.uniform(0, LONGEST_LIFE_SECONDS))
-                assert bot.stop(signal.SIGKILL) == -signal.SIGKILL, bot.log
-                bot.launch()
-                if chance.random() > KILLED_WHILE_STARTING:
-                    stage.wait_connected()
+        crowd = Crowd(stage, seed=seed, members=3 * rounds)
+        for _ in range(rounds):
+            with crowd.talking(texts, MESSAGES_A_SECOND, PICTURES_A_SECOND):
+                kill_within(LONGEST_LIFE_SECONDS)
+                if chance.random() < KILLED_AGAIN_WHILE_STARTING:
+                    kill_within(STARTING_SECONDS)
+                stage.wait_connected()
+            # On a slow machine the bot would otherwise be overloaded, and rightly leave pictures unread.
+            patiently(
+                lambda: max(0, bot.sql("SELECT count(*) FROM inbox")[0][0] - BACKLOG), "letters too many"
+            )
         counts = crowd.audit(bot.sql)
     finally:
         bot.stop()

@@ -69,11 +69,11 @@ class Crowd:
             found = sql("SELECT channel, message, decision, unread FROM verdicts")
             return [((channel, id), *rest) for channel, id, *rest in found if (channel, id) in said]
 
-        _patiently(lambda: len(said) - len({key for key, _, _ in verdicts()}), "messages have no verdict")
+        patiently(lambda: len(said) - len({key for key, _, _ in verdicts()}), "messages have no verdict")
         sanctions = (
             "SELECT count(*) FROM outbox WHERE outcome = 'pending' AND lane IN ('removals', 'sanctions')"
         )
-        _patiently(lambda: sql(sanctions)[0][0], "sanctions are still pending")
+        patiently(lambda: sql(sanctions)[0][0], "sanctions are still pending")
 
         judged = verdicts()
         assert len(judged) == len(said), "a message has two verdicts"
@@ -98,7 +98,7 @@ def _has_picture(post):
     return bool(post.payload.get("photo") or post.payload.get("attachments"))
 
 
-def _patiently(remaining, what):
+def patiently(remaining, what):
     """Wait for as long as the number keeps falling."""
     left = remaining()
     while left:
