@@ -68,7 +68,7 @@ def test_a_letter_comes_again_until_it_is_done(opened):
             assert ids(rest) == [1, 2]
             await inbox.done([first])
         async with opened() as inbox:
-            assert ids(await inbox.take(TEXT, 10)) == [1, 2]
+            assert sorted(ids(await inbox.take(TEXT, 10))) == [1, 2]
             assert (await inbox.waiting(TEXT), await inbox.waiting(PICTURES)) == (2, 1)
 
 

@@ -28,7 +28,7 @@ def test_a_disguise_comes_off(name, text):
         ("id`i`ot", "idiot"),
         ("$tup!d", "stupid"),
         ("дyрaк", "дурак"),
-        ("<@1234> hi @sam_99 https://example.com/idiot", "hi"),
+        ("<@1234> hi @sam_99 @7000000009 https://example.com/idiot", "hi"),
         ("<:wave:1234>", ":wave:"),
         ("fish &amp; chips", "fish & chips"),
     ],

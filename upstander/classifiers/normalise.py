@@ -10,7 +10,7 @@ _LINK_ON_TEXT = re.compile(r"\[([^\[\]]*)\]\(<?\w+:[^\s()\[\]]*\)")
 # Whom a message names, and where it links to, must not change its score.
 _ADDRESS = re.compile(
     r"https?://\S+|<(?:@[!&]?|#|t:)\d+(?::\w)?>|@user\b|<(?:user|url|number)>|\burl\b"
-    r"|(?<![\w@])@[a-z]\w{0,31}(?:_\w{0,31}|\d)\b"
+    r"|(?<![\w@])@(?:[a-z]\w{0,31}(?:_\w{0,31}|\d)|\d{5,20})\b"
 )
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{2,32}:)\d+>")
 _MARKUP = re.compile(r"\|\||~~|`|</?(?:b|i|u|s|em|strong|code|br|tg-spoiler)>")

@@ -136,6 +136,9 @@ class JetStreamInbox:
                 with _heeding_cancellation():
                     result = await attempt(stream := await self._connected())
             except FAULTS as fault:
+                # A request on a connection that has since been replaced is old news.
+                if stream and stream is not self._stream:
+                    continue
                 if not self.away:
                     log.error("Cannot use NATS: %s. Moderation waits, and goes on once it can.", cause(fault))
                 self.away = waited = True
