@@ -8,6 +8,7 @@ from pathlib import Path
 from upstander.admin.lessons import standing
 from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, TextTooLongError
 from upstander.classifiers.community.repeats import text_digest
+from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.verdict import judge_pictures
 from upstander.config.settings import Settings
 from upstander.config.thresholds import Decision
@@ -40,8 +41,9 @@ def as_labels(
             raise TextTooLongError(
                 f"Labelled row {number} is past the limit of {MAX_CHARACTERS:,} characters. Shorten it."
             )
-    labels = []
-    for example, verdict in zip(examples, classifier.classify([e.text for e in examples]), strict=True):
+    labels, verdicts = [], classify_on_all_cores(classifier, [example.text for example in examples])
+    for example in examples:
+        verdict = verdicts[example.text]
         author = str(example.extra.get("author_id") or example.extra.get("author") or "").removeprefix("#")
         label = Label(
             bool(example.abusive), Origin.IMPORTED, now, model_version=classifier.version, author=author

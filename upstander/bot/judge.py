@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from upstander.bot.cores import classify_on_all_cores
 from upstander.bot.lessons import Lessons
 from upstander.bot.wordlists import finder
 from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, Depth
 from upstander.classifiers.community.repeats import text_digest
+from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.verdict import is_doubtful, judge_pictures
 from upstander.classifiers.normalise import normalise
 from upstander.config.policy import Policy

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from upstander.bot.judge import Judge
 from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
 from upstander.classifiers.images.verdict import judge_pictures
@@ -38,9 +39,10 @@ class Examiner:
             pairs = zip(texts, pictures, strict=True)
             return [self.judge.examine(*self.within, *pair).worst.score for pair in pairs]
         classifier = self.judge.classifier
+        verdicts = classify_on_all_cores(classifier, texts)
         return [
-            max(verdict.score for verdict in (of_text, *judge_pictures(classifier, its_pictures)))
-            for of_text, its_pictures in zip(classifier.classify(texts), pictures, strict=True)
+            max(verdict.score for verdict in (verdicts[text], *judge_pictures(classifier, its_pictures)))
+            for text, its_pictures in zip(texts, pictures, strict=True)
         ]
 
     def picture(self, path: Path) -> Picture:

@@ -13,7 +13,9 @@ THREADS = min(os.cpu_count() or 1, 4)
 SHARE_CHARACTERS = 1000
 
 
-def classify_on_all_cores(classifier: Classifier, texts: Sequence[str], depth: Depth) -> dict[str, Verdict]:
+def classify_on_all_cores(
+    classifier: Classifier, texts: Sequence[str], depth: Depth = Depth.USUAL
+) -> dict[str, Verdict]:
     count = min(4 * THREADS, len(texts), sum(map(len, texts)) // SHARE_CHARACTERS)
     if count < 2 or THREADS == 1 or depth is Depth.QUICK:
         return dict(zip(texts, classifier.classify(texts, depth=depth), strict=True))
