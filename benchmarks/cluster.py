@@ -8,14 +8,13 @@ from benchmarks import traffic
 from benchmarks.processes import cpu_seconds
 from tests.servers import Nats, Postgres
 from tests.stand_ins.cluster import cluster
-from tests.stand_ins.crowd import Crowd
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--platform", choices=traffic.STAGES, default="telegram")
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=10)
     options, texts = parser.parse_args(), traffic.ordinary()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -24,7 +23,7 @@ def main():
         traffic.STAGES[options.platform]() as stage,
         cluster(Path(folder), stage, postgres, nats, options.workers) as running,
     ):
-        crowd = Crowd(stage, communities=10, members=500)
+        crowd = traffic.introduced(stage)
         print("Removals:", traffic.latency(crowd, options.seconds))
         parts = {
             "gateway": running.gateways,

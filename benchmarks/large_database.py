@@ -77,7 +77,7 @@ def main():
         traffic.STAGES["discord"]() as stage,
         BotProcess(Path(home), stage) as bot,
     ):
-        crowd = Crowd(stage, communities=1, members=500)
+        crowd = Crowd(stage, communities=1)
         bot.stop()
         enlarge(bot, verdicts)
         print(f"{(bot.home / 'upstander.db').stat().st_size / 1e9:.1f} GB; ready in {timed(bot.start):.1f} s")

@@ -15,10 +15,10 @@ from benchmarks.processes import family, memory_watched
 from benchmarks.traffic import STAGES, latency, throughput
 from tests.pictures import captioned, encoded, photo
 from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import GREETING, INSULT, Crowd
+from tests.stand_ins.crowd import GREETING, INSULT
 from tests.stand_ins.stage import eventually
 
-COMMUNITIES, MEMBERS, FLOOD, LABELS = 10, 500, 300, 2000
+FLOOD, LABELS = 150, 2000
 
 
 @contextmanager
@@ -27,7 +27,8 @@ def running(platform):
         bot, began = BotProcess(Path(home), stage), time.monotonic()
         bot.start()
         try:
-            yield bot, Crowd(stage, communities=COMMUNITIES, members=MEMBERS), time.monotonic() - began
+            ready = time.monotonic() - began
+            yield bot, traffic.introduced(stage), ready
         finally:
             bot.process.kill()
             bot.process.wait()
@@ -90,7 +91,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", default=list(MEASURES), help=f"some of: {', '.join(MEASURES)}")
     parser.add_argument("--platform", choices=STAGES, default="telegram")
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=12)
     options = parser.parse_args()
     traffic.ordinary()
     for name in options.measures:

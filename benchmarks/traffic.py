@@ -12,6 +12,7 @@ import numpy as np
 
 from benchmarks.processes import cpu_seconds
 from tests.conftest import SHARED
+from tests.stand_ins.crowd import INSULT, Crowd
 from tests.stand_ins.discord import DiscordStage
 from tests.stand_ins.stage import eventually
 from tests.stand_ins.telegram import TelegramStage
@@ -65,12 +66,19 @@ def judged(sql):
     return sql("SELECT coalesce(sum(messages), 0) FROM totals")[0][0]
 
 
+def introduced(stage, communities=10, members=100):
+    """A crowd whose names the bot has already judged, as it has after its first minutes in a community."""
+    crowd = Crowd(stage, communities=communities, members=members)
+    for member in crowd.members:
+        member.say("hello")
+    last = [community.member("Last").say(INSULT) for community in crowd.communities]
+    eventually(lambda: all(post.removed for post in last), "the bot to catch up")
+    return crowd
+
+
 def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2):
     """Messages a second, and milliseconds of CPU for each. The crowd stays only so far ahead of the stored
     verdicts, so that the bot never falls back on its cheaper scorer."""
-    # Once this is removed, the commands that set the crowd up have been counted too.
-    last = [community.member("Last").say(next(abusive())) for community in crowd.communities]
-    eventually(lambda: all(post.removed for post in last), "the bot to catch up")
     gc.disable()  # A pause here would be blamed on the bot.
     before, cpu, began, said = judged(sql), sum(map(cpu_seconds, pids)), time.monotonic(), 0
     while time.monotonic() < began + seconds:

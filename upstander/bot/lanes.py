@@ -18,7 +18,7 @@ from upstander.domain.letter import Arrival, Letter
 from upstander.domain.message import Attachment
 from upstander.storage.store import Store
 
-BATCH = 200
+BATCH = 400
 # A lane is overloaded when this many letters wait. Only those that have waited long feel it, so a raid in
 # one community costs the others nothing.
 TEXT_BACKLOG, TEXT_PATIENCE_SECONDS = 2000, 10

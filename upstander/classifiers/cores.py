@@ -10,13 +10,13 @@ from upstander.domain.verdict import Verdict
 
 # Past this, the part that is Python's is the limit, and more workers are the remedy.
 THREADS = min(os.cpu_count() or 1, 4)
-SHARE_CHARACTERS = 1000
+SHARE_CHARACTERS = 150
 
 
 def classify_on_all_cores(
     classifier: Classifier, texts: Sequence[str], depth: Depth = Depth.USUAL
 ) -> dict[str, Verdict]:
-    count = min(4 * THREADS, len(texts), sum(map(len, texts)) // SHARE_CHARACTERS)
+    count = min(2 * THREADS, len(texts), sum(map(len, texts)) // SHARE_CHARACTERS)
     if count < 2 or THREADS == 1 or depth is Depth.QUICK:
         return dict(zip(texts, classifier.classify(texts, depth=depth), strict=True))
     # Texts of like length are read together. The longest go first, so that the threads end together.

@@ -88,7 +88,8 @@ async def _note_how_things_were(errand: Errand, look: Callable[[], Awaitable[str
     ours = await errand.read(
         lambda work: work.store.outbox.in_force(work.community.id, action.deed, work.now, member, channel)
     )
-    earlier = [one.memo for one in ours if one.memo is not None and one.outcome is Outcome.DONE]
+    # One that is still pending may have worked, if the bot was killed before it could write that down.
+    earlier = [one.memo for one in ours if one.memo is not None]
     memo = earlier[0] if earlier else await look()
 
     def note(work: Work) -> None:
