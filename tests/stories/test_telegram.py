@@ -140,6 +140,23 @@ def test_restrictions_come_back_after_a_timeout_unless_a_moderator_lifted_all(cl
     assert club.restriction(sam) == (None if released else earlier)
 
 
+def test_a_timeout_whose_outcome_was_lost_is_not_taken_for_an_earlier_restriction(club):
+    sam = club.member("Sam")
+    club.owner.command("timeout", member=sam, duration="1h")
+    club.settle()
+    first = sam.muted_until
+    # As after a kill between Telegram's answer and the writing of it.
+    lost = (
+        "UPDATE outbox SET outcome = 'pending', due_at = until WHERE community_id = ? AND deed = 'time out'"
+    )
+    club.bot.sql(lost, club.number)
+
+    club.owner.command("timeout", member=sam, duration="2h")
+    eventually(lambda: sam.muted_until > first, "the second timeout")
+
+    assert [memo for deed, memo in club.rows("deed, memo", "outbox") if deed == "time out"] == ["", ""]
+
+
 def test_a_muted_member_who_never_started_the_bot_can_appeal(club):
     sam = club.member("Sam")
     sam.accepts_private_messages = False
