@@ -99,14 +99,17 @@ class Call:
         return await standing_in(self.community, self.platform, member)
 
     async def may_act_on(self, member: Member) -> bool:
-        """Anyone may rule against themselves, which is how an admin tries the bot out."""
-        return member.id == self.caller.member.id or self.caller.outranks(await self.standing(member))
+        return self._is_within_reach(member, await self.standing(member))
 
     async def require_above(self, member: Member) -> Standing | None:
         standing = await self.standing(member)
-        if member.id != self.caller.member.id and not self.caller.outranks(standing):
+        if not self._is_within_reach(member, standing):
             raise CommandError(f"{member} is at or above your rank. Ask someone who outranks them.")
         return standing
+
+    def _is_within_reach(self, member: Member, standing: Standing | None) -> bool:
+        """Anyone may rule against themselves, which is how an admin tries the bot out."""
+        return member.id == self.caller.member.id or self.caller.outranks(standing)
 
 
 async def standing_in(community: Community, platform: Platform, member: Member) -> Standing | None:

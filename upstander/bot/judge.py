@@ -14,7 +14,7 @@ from upstander.classifiers.normalise import normalise
 from upstander.config.policy import Policy
 from upstander.domain.community import Community, Rules, rules_for
 from upstander.domain.judgement import Basis, Finding, Judgement, worst_first
-from upstander.domain.label import Origin
+from upstander.domain.label import Origin, scores_of
 from upstander.domain.letter import Arrival, Letter
 from upstander.domain.message import Channel, Member, Message, Part, Source
 from upstander.domain.picture import Picture
@@ -149,13 +149,12 @@ def _finding(policy: Policy, part: Part, by_base: Verdict, verdict: Verdict, dou
         score, category = max(others, default=(0.0, ""))
     if "profanity" not in policy.categories_off and verdict.categories["profanity"] > score:
         score, category = verdict.categories["profanity"], "profanity"
-    scores = {**by_base.scorers, "base": by_base.score}
     return Finding(
         part.source,
         part.text,
         score,
         category,
-        scores=scores,
+        scores=scores_of(by_base),
         concern=verdict.concern,
         doubtful=doubtful,
         categories=verdict.categories,
