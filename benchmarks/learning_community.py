@@ -106,13 +106,14 @@ class Simulated:
                 store.labels.add(self._id, label)
                 self.labels += 1
 
+    def upgrade(self, classifier: Classifier) -> None:
+        self._classifier, self.model = classifier, self.model.carried_over()
+
     def retrain(self) -> Retraining:
         retraining = retrain(self._database, self._id, self._settings, self._classifier, 0)
         if retraining.promoted:
             with self._database.reading() as store:
-                self.model = CommunityModel.from_bytes(
-                    store.models.weights(retraining.id, self._classifier.version)
-                )
+                self.model = CommunityModel.from_bytes(store.models.weights(retraining.id))
         return retraining
 
     def week(self, stream: list[Example], up_to: int, random: np.random.Generator, wrong: float = 0) -> None:

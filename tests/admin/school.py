@@ -51,7 +51,7 @@ def judged_by_score(line, number=120, wrong=0.0, seed=0):
 class School:
     def __init__(self, database, settings, classifier, name="Chess club", platform="discord"):
         self.database, self.settings, self.classifier = database, settings, classifier
-        self._judge = Judge(classifier)
+        self.judge = Judge(classifier)
         with database.writing() as store:
             self.id = store.communities.enrol(Chat(name, name, platform)).id
             store.communities.update(self.id, desk=f"desk of {name}")
@@ -81,7 +81,7 @@ class School:
 
     def score(self, text):
         with self.database.reading() as store:
-            return self._judge.examine(store, store.communities.get(self.id), text).worst.score
+            return self.judge.examine(store, store.communities.get(self.id), text).worst.score
 
     def flags(self, text):
         return self.score(text) >= REVIEW
@@ -90,7 +90,7 @@ class School:
     def weights(self):
         """The live model's, or None."""
         with self.database.reading() as store:
-            return store.models.weights(store.communities.get(self.id).model_id, self.classifier.version)
+            return store.models.weights(store.communities.get(self.id).model_id)
 
     @property
     def history(self):

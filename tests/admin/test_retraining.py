@@ -1,15 +1,13 @@
-from dataclasses import replace
-
 import pytest
 
-from tests.admin.school import NOW, School, jargon, judged_by_score, uses_of
+from tests.admin.school import NOW, jargon, judged_by_score, uses_of
 from upstander.admin.calendar import plan_refits
 from upstander.classifiers.classifier import Classifier
-from upstander.classifiers.model import SHIPPED_MODEL, load_model
 from upstander.domain.label import Origin
 from upstander.domain.retraining import Level
 from upstander.storage.jobs import JobKind
 from upstander.storage.models import RollbackError
+from upstander.storage.tables import models
 
 TAUNT, OTHER_TAUNT = "and that makes you a snorvel", "and that makes you a drebbin"
 CRUEL = "by the way gus can go on the list"
@@ -93,7 +91,7 @@ def test_a_retracted_label_leaves_no_trace(found):
             store.labels.retract(school.id, label_id, NOW)
         assert store.jobs.next_due(NOW).kind is JobKind.REFIT
         with pytest.raises(RollbackError, match="no longer be restored"):
-            store.models.roll_back(school.id, 1, school.classifier.version)
+            store.models.roll_back(school.id, 1)
     assert not school.flags(OTHER_TAUNT)
     assert school.history[0].words == {}
 
@@ -135,28 +133,21 @@ def test_a_rollback_holds_until_there_are_new_labels(school):
     assert school.flags(TAUNT) and school.flags(OTHER_TAUNT)
 
     with school.database.writing() as store:
-        assert store.models.roll_back(school.id, None, school.classifier.version) == 1
+        assert store.models.roll_back(school.id, None) == 1
 
     assert "no new labels since version 2, which was rolled back" in school.retrain().figures.reason
     assert school.flags(TAUNT) and not school.flags(OTHER_TAUNT)
 
 
-def test_a_new_base_model_gets_no_stale_model_and_loses_no_label(school):
+def test_a_damaged_model_is_fitted_again(school):
     school.teach(uses_of("snorvel"))
-    school.decide(judged_by_score(0.8))
     school.retrain()
-    upgrade = Classifier(replace(load_model(SHIPPED_MODEL), version="next"))
-    upgraded = School(school.database, school.settings, upgrade)
-    assert not upgraded.flags(TAUNT)
+    with school.database.engine.begin() as connection:
+        connection.execute(models.update().values(sealed=b"scratched"))
+    assert not school.flags(TAUNT)
 
-    refitted = upgraded.refit()
-
-    assert (refitted.number, refitted.base_version) == (2, "next")
-    assert "Left out: 120 labels" in refitted.figures.reason
-    assert upgraded.flags(TAUNT)
-    with school.database.reading() as store:
-        versions = [label.model_version for label in store.labels.all(school.id)]
-    assert versions == ["next"] * 10 + [school.classifier.version] * 120
+    assert school.retrain().number == 2
+    assert school.flags(TAUNT)
 
 
 def test_lowering_the_level_withdraws_what_content_taught(found):

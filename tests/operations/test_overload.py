@@ -103,7 +103,7 @@ def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
                 for _ in range(swaps):
                     with database.writing() as store:
                         live = store.communities.get(here).model_id
-                        store.models.add(here, fitted, store.models.weights(live, classifier.version))
+                        store.models.add(here, fitted, store.models.weights(live))
                     await bot.reception.receive([message(text) for text in itertools.islice(texts, 100)])
                     await bot.settled()
                 platform.posts[:] = [None] * len(platform.posts)

@@ -58,8 +58,6 @@ def test_a_database_of_an_earlier_release_opens_and_all_of_it_can_be_read(settin
             )
 
             assert len(store.labels.all(community.id)) == 11
-            live = store.models.get(community.model_id)
             assert (
-                "snorvel"
-                in CommunityModel.from_bytes(store.models.weights(live.id, live.base_version)).slang.terms
+                "snorvel" in CommunityModel.from_bytes(store.models.weights(community.model_id)).slang.terms
             )

@@ -48,17 +48,18 @@ def rescored(labels: Sequence[Label], classifier: Classifier) -> list[Label]:
 
 
 def lessons_from(labels: Sequence[Label], base_version: str) -> list[Lesson]:
-    """Scores from another base model would mislead, so a label that has no others is left out."""
-    return [_lesson(label) for label in labels if _is_current(label, base_version)]
+    """Of another base model's scores only the overall one counts, since every base model calibrates it."""
+    return [_lesson(label, _is_current(label, base_version)) for label in labels if BASE in label.scores]
 
 
 def _is_current(label: Label, base_version: str) -> bool:
     return label.model_version == base_version and BASE in label.scores
 
 
-def _lesson(label: Label) -> Lesson:
+def _lesson(label: Label, is_current: bool) -> Lesson:
     scorers = dict(label.scores)
     score, by_network, content = scorers.pop(BASE), scorers.pop(IMAGE, None), label.content
+    scorers = scorers if is_current else {}
     if by_network is None:
         reading, sight = Reading(normalise(content.text) if content else "", score, scorers), None
     else:

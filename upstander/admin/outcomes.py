@@ -8,10 +8,7 @@ from upstander.domain.durations import count
 from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Figures, Retraining
 
 
-def figures_of(
-    candidate: Candidate, lessons: Sequence[Lesson], live: Retraining | None, outdated: int
-) -> Figures:
-    """`outdated` labels could not be used, having only the scores of an earlier base model."""
+def figures_of(candidate: Candidate, lessons: Sequence[Lesson], live: Retraining | None) -> Figures:
     counts, old, new = tally(lessons), candidate.old, candidate.new
     rival = f"version {live.number}" if live else "the base model"
     if not old or not new:
@@ -28,8 +25,6 @@ def figures_of(
             )
         elif candidate.outcome is Outcome.NO_BETTER:
             reason += " That is no clear gain. More decisions and examples will help."
-    if outdated:
-        reason += f" Left out: {count(outdated, 'label')} with no content, from an earlier base model."
     return Figures(reason, counts[True], counts[False], old, new)
 
 

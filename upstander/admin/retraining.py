@@ -14,6 +14,7 @@ from upstander.domain.community import Community
 from upstander.domain.label import Label
 from upstander.domain.retraining import Figures, Level, Retraining, level_of
 from upstander.errors import UpstanderError
+from upstander.storage.cipher import DamagedRecordError
 from upstander.storage.database import Database
 from upstander.storage.store import Store
 
@@ -32,17 +33,37 @@ class _Ground:
     history: list[Retraining]
     labels: list[Label]
     owed: int
+    """If the live model is withdrawn, damaged or outdated, the last label that it knew."""
+    rival: CommunityModel | None = None
+    """The live model, if it is sound and was fitted on this base model."""
 
     @classmethod
-    def read(cls, store: Store, community_id: int) -> "_Ground":
+    def read(cls, store: Store, community_id: int, base_version: str) -> "_Ground":
         if not (community := store.communities.get(community_id)):
             raise RetrainingError("The community has been deleted, so there is nothing to retrain.")
         history, owed = store.models.history(community_id), store.models.owed(community_id)
-        return cls(community, history, store.labels.all(community_id), owed)
+        ground = cls(community, history, store.labels.all(community_id), owed)
+        if not (live := ground.live):
+            return ground
+        try:
+            weights = store.models.weights(live.id)
+        except DamagedRecordError:
+            weights = None
+        if not weights or community_id in store.models.outdated(base_version):
+            return replace(ground, owed=live.last_label_id)
+        is_current = live.base_version == base_version
+        return replace(ground, rival=CommunityModel.from_bytes(weights)) if is_current else ground
 
     @property
     def live(self) -> Retraining | None:
         return next((one for one in self.history if one.id == self.community.model_id), None)
+
+    def version_from_all_labels(self, level: Level) -> Retraining | None:
+        """If there is one, to fit on them again would only undo a rollback."""
+        wanted = level, self.labels[-1].id if self.labels else 0
+        return next(
+            (one for one in self.history if one.kept and (one.level, one.last_label_id) == wanted), None
+        )
 
     def holds(self, store: Store) -> bool:
         """Later labels may have come. Locks the community, so that nothing more changes."""
@@ -68,9 +89,9 @@ def retrain(
 def refit(
     database: Database, community_id: int, settings: Settings, classifier: Classifier, now: float
 ) -> Retraining | None:
-    """Replace a model that was withdrawn or outdated, from those of its labels that still stand.
+    """Replace a model that was withdrawn or is of another base model, from those of its labels that stand.
 
-    The new one need not match the old one's figures. None if there is no such model.
+    The new one need only beat the base model. None if there is no such model.
     """
     return _until_undisturbed(database, community_id, settings, classifier, now, refitting=True)
 
@@ -86,33 +107,25 @@ def _until_undisturbed(
 ) -> Retraining | None:
     for _ in range(_TRIES):
         with database.reading() as store:
-            ground = _Ground.read(store, community_id)
-            live, level = ground.live, level_of(ground.community, settings)
-            weights = store.models.weights(live.id, classifier.version) if live else None
-        labels = ground.labels
-        if refitting:
-            if weights or not (up_to := live.last_label_id if live else ground.owed):
-                return None
-            labels = [label for label in labels if label.id <= up_to]
+            ground = _Ground.read(store, community_id, classifier.version)
+        if refitting and not ground.owed:
+            return None
+        labels, level = ground.labels, level_of(ground.community, settings)
+        same = ground.version_from_all_labels(level)
+        if ground.owed and (refitting or same):
+            labels, same = [label for label in labels if label.id <= ground.owed], None
         retraining = Retraining(now, classifier.version, level, labels[-1].id if labels else 0, Figures(""))
-        if not refitting and (earlier := _same_as(retraining, ground.history)):
-            retraining, model = replace(retraining, figures=outcomes.nothing_new(earlier, live)), None
+        if same:
+            retraining, model = replace(retraining, figures=outcomes.nothing_new(same, ground.live)), None
         else:
             labels = _scored(database, labels, level, classifier)
-            retraining, model = _fit(retraining, labels, ground, weights, classifier)
+            retraining, model = _fit(retraining, labels, ground, classifier)
         with database.writing() as store:
             if ground.holds(store):
-                if not weights and (live or refitting):
+                if refitting and not ground.live:
                     store.models.retire(community_id)
                 return store.models.add(community_id, retraining, model)
     raise RetrainingError("The labels or the model kept changing during the retraining. Try it again.")
-
-
-def _same_as(retraining: Retraining, history: Sequence[Retraining]) -> Retraining | None:
-    """A version from the very same labels. To fit it again would only undo a rollback."""
-    wanted = retraining.base_version, retraining.level, retraining.last_label_id
-    same = (one for one in history if one.kept and (one.base_version, one.level, one.last_label_id) == wanted)
-    return next(same, None)
 
 
 def _scored(database: Database, labels: Sequence[Label], level: Level, classifier: Classifier) -> list[Label]:
@@ -125,21 +138,12 @@ def _scored(database: Database, labels: Sequence[Label], level: Level, classifie
 
 
 def _fit(
-    retraining: Retraining,
-    labels: Sequence[Label],
-    ground: _Ground,
-    weights: bytes | None,
-    classifier: Classifier,
+    retraining: Retraining, labels: Sequence[Label], ground: _Ground, classifier: Classifier
 ) -> tuple[Retraining, bytes | None]:
-    lessons, live = lessons_from(labels, classifier.version), ground.live if weights else None
-    candidate = fit_candidate(
-        lessons,
-        classifier,
-        ground.community.policy.thresholds.review,
-        CommunityModel.from_bytes(weights) if weights else None,
-        live.last_label_id if live else 0,
-    )
-    figures = outcomes.figures_of(candidate, lessons, live, len(labels) - len(lessons))
+    lessons, live = lessons_from(labels, classifier.version), ground.live if ground.rival else None
+    review = ground.community.policy.thresholds.review
+    candidate = fit_candidate(lessons, classifier, review, ground.rival, live.last_label_id if live else 0)
+    figures = outcomes.figures_of(candidate, lessons, live)
     if candidate.outcome is not Outcome.BETTER:
         return replace(retraining, figures=figures), None
     words = learnt_words(candidate.model, lessons)

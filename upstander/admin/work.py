@@ -15,7 +15,7 @@ from upstander.storage.database import Database
 from upstander.storage.jobs import Job, JobKind
 
 _WHY_REFITTED = (
-    "A label was retracted or erased, or the bot was upgraded, so the model was fitted again "
+    "A label was retracted or erased, or the level of learning was lowered, so the model was fitted again "
     "from the labels that stand."
 )
 
@@ -33,16 +33,23 @@ def _answer(job: Job, settings: Settings, database: Database, now: float) -> Vie
     if job.kind is JobKind.REPORT:
         return _report(job, settings, database, now)
     if job.kind is JobKind.REFIT:
-        refitted = refit(database, job.community_id, settings, Classifier.load(settings.model), now)
-        if not refitted or refitted.promoted:
-            return None
-        return View("The base model is now in use alone", (_WHY_REFITTED, refitted.figures.reason))
+        return _refit(job, settings, database, now)
     retraining = _already_done(job, database) or retrain(
         database, job.community_id, settings, Classifier.load(settings.model), now
     )
     if job.kind is JobKind.WEEKLY:
         return _report(job, settings, database, now)
     return retraining_view(retraining, (Button("Versions", job.community_id, "models"),))
+
+
+def _refit(job: Job, settings: Settings, database: Database, now: float) -> View | None:
+    """Moderators are told only if they are left with no model."""
+    refitted = refit(database, job.community_id, settings, Classifier.load(settings.model), now)
+    with database.reading() as store:
+        community = store.communities.get(job.community_id)
+    if not refitted or not community or community.model_id:
+        return None
+    return View("The base model is now in use alone", (_WHY_REFITTED, refitted.figures.reason))
 
 
 def _already_done(job: Job, database: Database) -> Retraining | None:

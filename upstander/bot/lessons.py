@@ -50,17 +50,20 @@ class Lessons:
         self._galleries: _Latest[_Gallery] = _Latest()
 
     def model(self, store: Store, community: Community) -> CommunityModel | None:
-        """None unless it has a live model that was fitted on this base model."""
+        """Its live model, if it has one, as far as that holds on this base model."""
 
         def load() -> CommunityModel | None:
             try:
-                weights = community.model_id and store.models.weights(community.model_id, self._base_version)
+                live, weights = store.models.get(community.model_id), store.models.weights(community.model_id)
             except DamagedRecordError:
                 log.error(
                     "The model of community %d is damaged, and is left out until /retrain.", community.id
                 )
                 return None
-            return CommunityModel.from_bytes(weights) if weights else None
+            if not live or not weights:
+                return None
+            model = CommunityModel.from_bytes(weights)
+            return model if live.base_version == self._base_version else model.carried_over()
 
         return self._models.get(community.id, community.model_id or 0, load)
 

@@ -44,7 +44,6 @@ def rollback(
     community: OneCommunity = None,
 ) -> None:
     """Go back to an earlier version. A running bot follows at once."""
-    from upstander.classifiers.model import model_version
     from upstander.cli.community import the_one
     from upstander.cli.terminal import console
     from upstander.config.settings import load_settings
@@ -55,5 +54,5 @@ def rollback(
     with closing(Database.open(settings)) as database, database.writing() as store:
         where = the_one(store, community or context.obj)
         store.communities.lock(where.id)
-        restored = store.models.roll_back(where.id, version, model_version(settings.model))
+        restored = store.models.roll_back(where.id, version)
     console.print(f"{where.chat} now uses {model_name(restored)}.")

@@ -29,7 +29,7 @@ def retraining_view(retraining: Retraining, buttons: tuple[Button, ...] = ()) ->
 
 def versions_view(community: Community, history: Sequence[Retraining], base_version: str) -> View:
     versions = [one for one in history if one.promoted]
-    live = next((v for v in versions if v.id == community.model_id and v.base_version == base_version), None)
+    live = next((v for v in versions if v.id == community.model_id), None)
     blocks: list[Block] = [f"In use: {model_name(live.number if live else 0)}."]
     for one in versions[:_VERSIONS_SHOWN]:
         figures = one.figures
@@ -44,7 +44,7 @@ def versions_view(community: Community, history: Sequence[Retraining], base_vers
             )
         state = " (live)" if one is live else " (withdrawn)" if not one.kept else ""
         if one.kept and one.base_version != base_version:
-            state = " (for an earlier base model)"
+            facts.append("carried over from another base model")
         blocks.append(Fact(f"Version {one.number}{state}", ", ".join(facts)))
     if not history:
         blocks.append("There has been no retraining yet.")

@@ -23,9 +23,9 @@ class RollbackError(UpstanderError):
 
 
 class Models(Queries):
-    def weights(self, model_id: int, base_version: str) -> bytes | None:
-        """None for a version that was withdrawn, or was fitted on another base model."""
-        found = self._scalars(select(m.sealed).where(m.id == model_id, m.base_version == base_version))
+    def weights(self, model_id: int | None) -> bytes | None:
+        """None for a version that was withdrawn."""
+        found = self._scalars(select(m.sealed).where(m.id == model_id))
         return self._cipher.unseal(found[0], bytes) if found and found[0] else None
 
     def history(self, community_id: int) -> list[Retraining]:
@@ -59,13 +59,11 @@ class Models(Queries):
         self._change(models.update().where(theirs, m.number <= number - KEPT).values(_DESTROYED))
         return replace(retraining, id=model_id, number=number, kept=True)
 
-    def roll_back(self, community_id: int, number: int | None, base_version: str) -> int:
+    def roll_back(self, community_id: int, number: int | None) -> int:
         """Make a version live: 0 is the base model alone, and None the one before the live one."""
         versions = {one.number: one for one in self.history(community_id) if one.number}
-        usable = [n for n, one in versions.items() if one.kept and one.base_version == base_version]
-        live_id = self._connection.scalar(
-            select(communities.c.model_id).where(communities.c.id == community_id)
-        )
+        usable = [n for n, one in versions.items() if one.kept]
+        live_id = self._live_id(community_id)
         live = next((n for n in usable if versions[n].id == live_id), 0)
         if number is None:
             if not live:
@@ -93,9 +91,13 @@ class Models(Queries):
         return set(self._scalars(select(m.community_id).where(m.level == level, holding)))
 
     def outdated(self, base_version: str) -> list[int]:
-        """The communities whose live model was fitted on another base model."""
+        """The communities whose live model is of another base model, and has had no refit on this one."""
+        later = models.alias().c
+        tried = select(later.id).where(
+            later.community_id == m.community_id, later.id >= m.id, later.base_version == base_version
+        )
         live = select(m.community_id).join(communities, communities.c.model_id == m.id)
-        return self._scalars(live.where(m.base_version != base_version))
+        return self._scalars(live.where(~tried.exists()))
 
     def owed(self, community_id: int) -> int:
         """If the live model was withdrawn and nothing has replaced it, the last label that it knew."""
@@ -109,11 +111,13 @@ class Models(Queries):
     def _withdraw(self, community_id: int, which: ColumnElement[bool], now: float) -> None:
         fitted = models.update().where(m.community_id == community_id, which)
         withdrawn = self._scalars(fitted.values(_DESTROYED).returning(m.id))
-        live = select(communities.c.model_id).where(communities.c.id == community_id)
-        if (live_id := self._connection.scalar(live)) in withdrawn:
+        if (live_id := self._live_id(community_id)) in withdrawn:
             self.retire(community_id)
             self._change(models.update().where(m.id == live_id).values(owed=True))
             Jobs(self._connection, self._cipher).request(community_id, JobKind.REFIT, now)
+
+    def _live_id(self, community_id: int) -> int | None:
+        return self._connection.scalar(select(communities.c.model_id).where(communities.c.id == community_id))
 
     def _make_live(self, community_id: int, model_id: int | None) -> None:
         self._change(communities.update().where(communities.c.id == community_id).values(model_id=model_id))

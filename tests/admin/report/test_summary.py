@@ -85,7 +85,7 @@ def test_a_promotion_in_mid_week_is_news_and_last_weeks_is_not(past, view_of):
 def test_the_version_in_use_is_the_one_rolled_back_to(past, view_of):
     past.retraining(days_ago=14, words={"griefer": 1.0})
     past.retraining(words={"camper": 1.0})
-    past.store.models.roll_back(past.id, None, "base")
+    past.store.models.roll_back(past.id, None)
     view = view_of(past)
     assert "In use: version 1" in facts(view)["Learning"]
     assert (b"griefer" in view.files[0].data, b"camper" in view.files[0].data) == (True, False)

@@ -33,13 +33,10 @@ async def models(call: Call) -> View:
 
 
 async def rollback(call: Call, version: float | None = None) -> View:
-    wanted, base_version = (
-        None if version is None else _whole(version),
-        call.services.judge.classifier.version,
-    )
+    wanted = None if version is None else _whole(version)
 
     def restore(work: Work) -> int:
-        number = work.store.models.roll_back(work.community.id, wanted, base_version)
+        number = work.store.models.roll_back(work.community.id, wanted)
         call.record(work, f"Rolled back to {model_name(number)}")
         return number
 

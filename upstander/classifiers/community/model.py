@@ -41,6 +41,18 @@ class CommunityModel:
     may_remove: bool = False
     """Whether it was measured to be right often enough to lift a text to removal by itself."""
 
+    def carried_over(self) -> Self:
+        """What still holds on another base model: all that rests on words, pixels and the overall score.
+
+        The scorers and the encoder's vector mean something else there, and removal was earned on the old one.
+        """
+        return replace(
+            self,
+            calibration=Calibration(self.calibration.curve),
+            wording=self.wording and replace(self.wording, meaning=np.zeros(0)),
+            may_remove=False,
+        )
+
     def adjust(
         self, classifier: BaseModel, texts: Sequence[str], verdicts: Sequence[Verdict]
     ) -> list[Verdict]:
