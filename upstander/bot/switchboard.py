@@ -4,43 +4,35 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
 from upstander.bot.arguments import find_command, misused, read_arguments
 from upstander.bot.call import Call, CommandError, Services, right_of, standing_in
 from upstander.bot.cards.wording import one_line
+from upstander.bot.choosing import ask_which, resumed
 from upstander.bot.command import Argument, Audience, Command, Invocation, Kind, Reply, Right
 from upstander.bot.platform import RefusedError
 from upstander.config.policy import Policy
 from upstander.domain.community import Community
-from upstander.domain.message import Chat, Member, Sender
+from upstander.domain.message import Chat, Sender
 from upstander.domain.standing import Standing
-from upstander.domain.view import Button, View, clip, say
+from upstander.domain.view import Button, View, say
 from upstander.errors import UpstanderError
 from upstander.storage.database import DatabaseError
 from upstander.storage.store import Store
 
-RESUME = "resume"
 # Each community that a private command might mean costs a request to the platform.
-MOST_CANDIDATES = 40
-MOST_CHOICES = 20
+ASKED_AT_ONCE = 40
 DURATIONS = ("10m", "1h", "6h", "1d", "3d", "7d", "28d")
 NOWHERE = Community(0, Chat(""), Policy())
+
+Entitlements = list[tuple[Community, Standing]]
+"""The communities in which the caller may give a command, with their rights in each."""
 
 log = logging.getLogger(__name__)
 
 
 class _NotEntitledError(CommandError):
     pass
-
-
-@dataclass(frozen=True, slots=True)
-class _Parked:
-    """A command that waits for its caller to say which community it means."""
-
-    line: str
-    options: dict[str, str]
-    mentioned: dict[str, Member]
 
 
 class Switchboard:
@@ -51,11 +43,15 @@ class Switchboard:
         # Until it is known where the reply would go, it goes to the caller alone.
         discreet = invocation.chat is not None
         try:
-            invocation = await self._resumed(invocation)
+            invocation, further = await resumed(self._services, invocation)
             command, rest = self._command(invocation)
-            communities = await self._communities(invocation, command)
+            communities, unasked = await self._communities(invocation, command, further)
             discreet = _is_discreet(invocation, command, communities)
-            view = await self._run(invocation, command, rest, communities, discreet)
+            entitled = await self._entitled(invocation, command.right, communities)
+            if await self._must_ask(invocation, command, entitled, unasked) or (further and entitled):
+                view = await ask_which(self._services, invocation, [one for one, _ in entitled], unasked)
+            else:
+                view = await self._run(invocation, command, rest, entitled, discreet)
         except _NotEntitledError as error:
             return Reply(say(str(error)), discreet, refused=True)
         except DatabaseError as error:
@@ -80,7 +76,7 @@ class Switchboard:
             return [(length, length) for length in DURATIONS if length.startswith(typed)]
         with suppress(UpstanderError):
             command, _ = self._command(invocation)
-            communities = await self._communities(invocation, command)
+            communities, _ = await self._communities(invocation, command)
             if invocation.chat and await self._entitled(invocation, Right.MODERATOR, communities[:1]):
                 cases = await self._services.records.read(
                     lambda store: store.cases.latest(communities[0].id, 200)
@@ -97,27 +93,22 @@ class Switchboard:
             raise CommandError("There is no such command. /help lists them.")
         return found
 
+    async def _must_ask(
+        self, invocation: Invocation, command: Command, entitled: Entitlements, unasked: Sequence[int]
+    ) -> bool:
+        """A member's own business is with the community that has had dealings with them. Those come first."""
+        if _is_general(command):
+            return False
+        if unasked and len(entitled) == 1 and command.right is Right.ANYONE:
+            return not await self._knows(entitled[0][0], invocation)
+        return bool(entitled[1:] or unasked)
+
     async def _run(
-        self,
-        invocation: Invocation,
-        command: Command,
-        rest: str,
-        communities: list[Community],
-        discreet: bool,
+        self, invocation: Invocation, command: Command, rest: str, entitled: Entitlements, discreet: bool
     ) -> View:
-        if not communities:
-            community, caller = NOWHERE, Standing(invocation.caller)
-            if not _is_general(command):
-                raise CommandError("Give this command in a server or group that the bot is in.")
-        else:
-            entitled = await self._entitled(invocation, command.right, communities)
-            if not entitled:
-                raise _NotEntitledError(_refusal(command, invocation))
-            # They may also moderate one of the communities that were too many to ask about.
-            unsure = len(communities) >= MOST_CANDIDATES and command.right is not Right.ANYONE
-            if (entitled[1:] or unsure) and not _is_general(command):
-                return await self._ask_which(invocation, [community for community, _ in entitled])
-            community, caller = entitled[0]
+        if not entitled and not _is_general(command):
+            raise _NotEntitledError(_refusal(command, invocation))
+        community, caller = entitled[0] if entitled else (NOWHERE, Standing(invocation.caller))
         public = invocation.chat is not None and not discreet and invocation.chat.id != community.desk
         public &= self._services.platforms[invocation.platform].links_by_code
         call = Call(
@@ -129,32 +120,46 @@ class Switchboard:
             )
         return await command.handler(call, **read_arguments(command, rest, invocation, call.inside))
 
-    async def _communities(self, invocation: Invocation, command: Command) -> list[Community]:
-        """Those that the command could be meant for."""
+    async def _communities(
+        self, invocation: Invocation, command: Command, further: Sequence[int] = ()
+    ) -> tuple[list[Community], Sequence[int]]:
+        """The likeliest of those that the command could be meant for, and the ids of the rest."""
         records, chat = self._services.records, invocation.chat
 
-        def known(store: Store) -> list[Community]:
+        def candidates(store: Store) -> list[int]:
             if invocation.community is not None:
                 named = store.communities.get(invocation.community)
                 if named is None or named.chat.platform != invocation.platform:
                     raise CommandError("That button belongs to a community that the bot no longer serves.")
-                return [named]
+                return [named.id]
             if chat is not None:
                 here = store.communities.of_chats([chat]).get(chat)
-                return [here] if here else store.communities.with_desk(chat.platform, chat.id)
-            if _is_general(command):
-                return []
-            return store.communities.near(invocation.platform, invocation.caller.id, MOST_CANDIDATES)
+                served = [here] if here else store.communities.with_desk(chat.platform, chat.id)
+                return [community.id for community in served]
+            return (
+                []
+                if _is_general(command)
+                else store.communities.near(invocation.platform, invocation.caller.id)
+            )
 
-        found = await records.read(known)
-        if chat is not None and not found:
+        def likeliest(store: Store) -> tuple[list[Community], Sequence[int]]:
+            ids = further or candidates(store)
+            return list(filter(None, map(store.communities.get, ids[:ASKED_AT_ONCE]))), ids[ASKED_AT_ONCE:]
+
+        found, unasked = await records.read(likeliest)
+        if chat is not None and not (found or further):
             enrolled = await records.write(lambda store: store.communities.enrol(chat))
-            return [enrolled] if enrolled else []
-        return found
+            found = [enrolled] if enrolled else []
+        return found, unasked
+
+    async def _knows(self, community: Community, invocation: Invocation) -> bool:
+        return await self._services.records.read(
+            lambda store: store.communities.knows(community.id, invocation.caller.id)
+        )
 
     async def _entitled(
         self, invocation: Invocation, right: Right, communities: list[Community]
-    ) -> list[tuple[Community, Standing]]:
+    ) -> Entitlements:
         """Rights are asked of the platform each time. A banned member can still ask about their own case."""
         platform, caller = self._services.platforms[invocation.platform], invocation.caller
 
@@ -166,41 +171,10 @@ class Switchboard:
                     held = await standing_in(community, platform, caller)
             if held or right is not Right.ANYONE:
                 return held if right_of(held) >= right else None
-            had_dealings = inside or await self._services.records.read(
-                lambda store: store.communities.knows(community.id, caller.id)
-            )
-            return Standing(caller) if had_dealings else None
+            return Standing(caller) if inside or await self._knows(community, invocation) else None
 
         standings = await asyncio.gather(*map(standing, communities))
         return [(community, held) for community, held in zip(communities, standings, strict=True) if held]
-
-    async def _ask_which(self, invocation: Invocation, communities: list[Community]) -> View:
-        options = {name: value for name, value in invocation.options.items() if isinstance(value, str)}
-        parked, now = _Parked(invocation.line, options, dict(invocation.mentioned)), self._services.clock()
-        code = await self._services.records.write(
-            lambda store: store.tickets.issue(_holder(invocation), parked, now)
-        )
-        buttons = [Button(clip(str(one.chat), 60), one.id, f"{RESUME} {code}") for one in communities]
-        return say(
-            "Which community do you mean? For any other, give the command there.",
-            buttons=tuple(buttons[:MOST_CHOICES]),
-        )
-
-    async def _resumed(self, invocation: Invocation) -> Invocation:
-        name, _, code = invocation.line.partition(" ")
-        if name != RESUME or invocation.community is None:
-            return invocation
-        now = self._services.clock()
-        parked = await self._services.records.write(
-            lambda store: store.tickets.redeem(code, _holder(invocation), _Parked, now)
-        )
-        if parked is None:
-            raise CommandError("That question was for someone else, or has lapsed. Give the command again.")
-        return replace(invocation, line=parked.line, options=parked.options, mentioned=parked.mentioned)
-
-
-def _holder(invocation: Invocation) -> str:
-    return f"{RESUME}:{invocation.platform}:{invocation.caller.id}"
 
 
 def _is_general(command: Command) -> bool:
@@ -220,7 +194,7 @@ def _is_discreet(invocation: Invocation, command: Command, communities: list[Com
 
 def _refusal(command: Command, invocation: Invocation) -> str:
     if command.right is Right.ANYONE:
-        return "That is only for members of a server or group that the bot is in."
+        return "That is only for members. Give the command in a server or group that the bot is in."
     who = "an admin" if command.right is Right.ADMIN else "a moderator"
     if invocation.caller.kind is not Sender.PERSON:
         return f"Only {who} can do that, and the bot cannot tell who you are. Stop posting anonymously first."

@@ -20,6 +20,13 @@ _CHATS: BindParameter[list[str]] = bindparam("chats", expanding=True)
 _BY_CHAT = select(communities).where(c.chat.in_(_CHATS) | c.former_chat.in_(_CHATS) | c.desk.in_(_CHATS))
 _BY_ID = select(communities).where(c.id == bindparam("id"))
 _LOCKED = _BY_ID.with_for_update(key_share=True)
+# In order, so that two processes never wait on each other's locks.
+_ALL_LOCKED = (
+    select(communities)
+    .where(c.id.in_(bindparam("ids", expanding=True)))
+    .order_by(c.id)
+    .with_for_update(key_share=True)
+)
 
 
 class UnknownCommunityError(UpstanderError):
@@ -40,6 +47,9 @@ class Communities(Queries):
     def lock(self, community_id: int) -> Community | None:
         """Like `get`, and other processes' casework in it waits until this transaction ends."""
         return next(map(self._community, self._rows(_LOCKED, id=community_id)), None)
+
+    def lock_all(self, ids: Iterable[int]) -> dict[int, Community]:
+        return {row.id: self._community(row) for row in self._rows(_ALL_LOCKED, ids=list(ids))}
 
     def all(self, platform: str | None = None) -> list[Community]:
         return self._where(c.platform == platform) if platform else self._where()
@@ -73,11 +83,10 @@ class Communities(Queries):
     def with_desk(self, platform: str, desk: str) -> list[Community]:
         return self._where(c.platform == platform, c.desk == desk)
 
-    def near(self, platform: str, member: str, limit: int) -> list[Community]:
-        """The communities that someone is likeliest to mean: first those that have had dealings with them."""
-        query = select(communities).where(c.platform == platform, c.left_at.is_(None))
-        rows = self._rows(query.order_by(_knows(member).desc(), c.id).limit(limit))
-        return [self._community(row) for row in rows]
+    def near(self, platform: str, member: str) -> list[int]:
+        """The ids of the communities that someone may mean: first those that have had dealings with them."""
+        query = select(c.id).where(c.platform == platform, c.left_at.is_(None))
+        return self._scalars(query.order_by(_knows(member).desc(), c.id))
 
     def knows(self, community_id: int, member: str) -> bool:
         return bool(self._count(communities, c.id == community_id, _knows(member)))
@@ -119,6 +128,10 @@ class Communities(Queries):
             channels = {new_id if k == chat.id else k: v for k, v in community.policy.channels.items()}
             self.set_policy(community.id, community.policy.changed(channels=channels))
             self.update(community.id, chat=new_id, former_chat=chat.id, left_at=None)
+
+    def retire(self, platform: str, chat: str, now: float) -> None:
+        """A moderators' group is taken for a community like any other, until it is known to be a desk."""
+        self._change(communities.update().where(c.platform == platform, c.chat == chat).values(left_at=now))
 
     def _seal(self, policy: Policy) -> bytes:
         return self._cipher.seal(policy.model_dump_json(exclude_defaults=True))
