@@ -19,6 +19,14 @@ def test_members_words_stay_text_in_every_kind_of_block(adapter, club):
     assert (shown.pings, shown.links) == ([], ["https://t.me/c/1/2"])
 
 
+def test_no_tap_sends_a_command_from_a_members_name_or_without_its_arguments(adapter, club):
+    blocks = (Fact("Who", "/undo"), Quote("Reported by /undo", "/undo"), "First use /undo 12, and/or wait.")
+    _, shown = posted(adapter, club, View("History of /rollback", blocks))
+    assert shown.commands == []
+    assert "First use /undo 12, and/or wait." in shown.text
+    assert [each["length"] for each in shown.payload["entities"] if each["type"] == "code"] == [5, 8]
+
+
 def test_only_the_one_on_call_is_pinged(adapter, club):
     _, shown = posted(adapter, club, View("Threat", ping=Member(club.owner.id, "@someone_else")))
     assert shown.pings == [club.owner.id]

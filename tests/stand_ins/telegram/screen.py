@@ -9,6 +9,7 @@ from tests.stand_ins.telegram.wire import RefusalError, require, units
 
 # Telegram finds these in any text that is not code.
 _MENTION = re.compile(r"(?<!\w)@(\w{2,32})")
+_COMMAND = re.compile(r"(?<![\w/<>])/[A-Za-z0-9_]+")
 _ADDRESS = re.compile(r"https?://\S+|\b[a-z0-9-]+\.(?:com|org|net|me|gg|io)\b\S*")
 
 
@@ -16,6 +17,8 @@ _ADDRESS = re.compile(r"https?://\S+|\b[a-z0-9-]+\.(?:com|org|net|me|gg|io)\b\S*
 class Screen(Shown):
     links: list[str] = field(default_factory=list)
     """The addresses that can be tapped."""
+    commands: list[str] = field(default_factory=list)
+    """Those that a tap sends, without whatever follows them."""
     room: object = field(default=None, repr=False)
     payload: dict = field(default_factory=dict, repr=False)
     answers: int | None = None
@@ -44,6 +47,7 @@ class Screen(Shown):
             self.pings = [url.partition("=")[2] for url in named if url.startswith("tg://user?id=")]
             self.pings += _MENTION.findall(live)
         self.links = [url for url in named if url.startswith("http")] + _ADDRESS.findall(live)
+        self.commands = _COMMAND.findall(live)
         self.earlier_buttons |= self.buttons
         self.buttons = {key["text"]: key.get("callback_data") or key["url"] for key in keys}
         self.asks, self.text = "force_reply" in markup, seen.replace("\u2060", "")

@@ -12,9 +12,9 @@ from upstander.bot.telegram import rights
 from upstander.bot.telegram.addresses import Address
 from upstander.bot.telegram.api import Client
 from upstander.bot.telegram.errors import BASIC_GROUP, ignoring, says
+from upstander.config.policy import DAY
 from upstander.domain.message import Member, Sender
 
-DAY = 86_400
 # An end under 30 seconds or over 366 days away means for ever. The margin is longer than a request may take.
 SHORTEST_RESTRICTION = 60
 LONGEST_RESTRICTION = 365 * DAY

@@ -50,9 +50,13 @@ def attachments_of(message: Json) -> tuple[Attachment, ...]:
     return tuple(found.values())
 
 
+def written_in(message: Json) -> str:
+    return message.get("text") or message.get("caption") or ""
+
+
 def text_of(message: Json, mention: Callable[[Json, str], str]) -> str:
     """The text or caption, with each mention of someone who has no username reworded by `mention`."""
-    text: str = message.get("text") or message.get("caption") or ""
+    text = written_in(message)
     for entity in reversed(entities_of(message)):
         if entity["type"] == "text_mention":
             before, words, after = split(text, entity)

@@ -15,7 +15,7 @@ from upstander.bot.telegram import rights
 from upstander.bot.telegram.addresses import PLATFORM, Address
 from upstander.bot.telegram.answers import HELD, Answers
 from upstander.bot.telegram.api import Client, Json
-from upstander.bot.telegram.content import entities_of, text_of
+from upstander.bot.telegram.content import entities_of, text_of, written_in
 from upstander.bot.telegram.drawing import Span, inert, written
 from upstander.bot.telegram.errors import translated
 from upstander.bot.telegram.links import button_in, link_to
@@ -60,7 +60,7 @@ class Conversation:
     def chore_in(self, message: Json) -> Chore | None:
         """None for a message that asks nothing of this bot. A forwarded command is only words."""
         private = message["chat"]["type"] == "private"
-        text = message.get("text") or message.get("caption") or ""
+        text = written_in(message)
         if not (private or text.startswith("/")) or (caller := sender_of(message)) is None:
             return None
         invocation = Invocation(f"{message['chat']['id']}:{message['message_id']}", PLATFORM, caller, "")
@@ -120,10 +120,11 @@ class Conversation:
         if self._hosts_commands and name in self._hosts_commands():
             return ""
         name = name.removeprefix(PREFIX)
-        return name if any(name == command.name.split()[0] for command in self._reception.commands) else ""
+        listed = (command.name.split()[0] for command in self._reception.commands if command.listed)
+        return name if name in listed else ""
 
     def _taking_text(self, message: Json) -> Command | None:
-        typed = _COMMAND.fullmatch(message.get("text", ""))
+        typed = _COMMAND.fullmatch(written_in(message))
         line = f"{self._ours(typed['name'].lower())} {typed['rest'] or ''}" if typed else ""
         found = find_command(self._reception.commands, line)
         return found[0] if found and any(one.kind is Kind.TEXT for one in found[0].arguments) else None

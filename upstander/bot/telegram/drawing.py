@@ -23,7 +23,10 @@ ROW_LETTERS = 32
 
 _MARKS = {Tone.GOOD: "✅ ", Tone.WARNING: "⚠️ ", Tone.DANGER: "🚨 "}
 # Telegram makes mentions, tags and links of plain text by itself. A word joiner, which is unseen, stops it.
-_LIVE = re.compile(r"[@#$](?=\w)|(?<=[^\s.])\.(?=[^\W\d])|(?<=\d)\.(?=\d+\.\d)|:(?=//)")
+_LIVE = re.compile(r"(?:[@#$]|(?<![\w/])/)(?=\w)|(?<=[^\s.])\.(?=[^\W\d])|(?<=\d)\.(?=\d+\.\d)|:(?=//)")
+# A tap on a command sends it without its arguments, so "/undo 12" would undo some other case. As code, a tap
+# copies all of it.
+_COMMAND = re.compile(r"((?<![\w/])/[A-Za-z0-9_]+(?: (?:[0-9]+|[A-Z0-9]{8})\b)?)")
 _WORD_JOINER = "\u2060"
 
 
@@ -88,7 +91,7 @@ def units(text: str) -> int:
 def _spans(block: Block) -> Iterator[Span]:
     match block:
         case Fact(name, value):
-            yield from (Span(f"{inert(name)}:", "bold"), Span(f" {inert(value)}"))
+            yield from (Span(f"{inert(name)}:", "bold"), *_prose(f" {value}"))
         case Quote(heading, text):
             if heading:
                 yield from (Span(inert(heading), "bold"), Span("\n"))
@@ -96,7 +99,12 @@ def _spans(block: Block) -> Iterator[Span]:
         case Link(label, url):
             yield Span(inert(label), "text_link" if url else "", url)
         case _:
-            yield Span(inert(block))
+            yield from _prose(block)
+
+
+def _prose(text: str) -> Iterator[Span]:
+    for place, words in enumerate(_COMMAND.split(text)):
+        yield Span(words, "code") if place % 2 else Span(inert(words))
 
 
 def _keyboard(buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:

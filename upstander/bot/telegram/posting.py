@@ -20,7 +20,7 @@ from upstander.bot.telegram.api import Client, Json
 from upstander.bot.telegram.drawing import Drawing, Span, draw, link_button, mention, written
 from upstander.bot.telegram.errors import NOT_STARTED, FloodError, ignoring, says
 from upstander.bot.telegram.links import link_to
-from upstander.bot.telegram.reading import Recent
+from upstander.bot.telegram.recent import Recent
 from upstander.domain.message import Member
 from upstander.domain.view import Button, File, View
 

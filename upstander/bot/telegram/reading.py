@@ -1,15 +1,11 @@
 """Telegram's messages, people and places, as the bot's records. Plain JSON is read: it is several times
 quicker than the library's objects, and holds the fields that the library does not know yet."""
 
-from collections import OrderedDict
-from typing import Generic, TypeVar
-
 from upstander.bot.telegram.addresses import PLATFORM, Address
 from upstander.bot.telegram.api import Json
-from upstander.bot.telegram.content import attachments_of, entities_of, full_name, parts_of, split
+from upstander.bot.telegram.content import attachments_of, entities_of, full_name, parts_of, split, written_in
+from upstander.bot.telegram.recent import Recent
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Title
-
-T = TypeVar("T")
 
 GROUPS = ("group", "supergroup")
 REMEMBERED_USERNAMES = 50_000
@@ -23,26 +19,6 @@ _NOTICES = frozenset(
     | {"forum_topic_created", "forum_topic_edited", "forum_topic_closed", "forum_topic_reopened"}
     | {"video_chat_scheduled", "video_chat_started", "video_chat_ended", "video_chat_participants_invited"}
 )
-
-
-class Recent(Generic[T]):
-    """The latest few entries, by key."""
-
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
-        self._entries: OrderedDict[str, T] = OrderedDict()
-
-    def get(self, key: str) -> T | None:
-        return self._entries.get(key)
-
-    def put(self, key: str, value: T) -> None:
-        self._entries[key] = value
-        self._entries.move_to_end(key)
-        if len(self._entries) > self._limit:
-            self._entries.popitem(last=False)
-
-    def drop(self, key: str) -> None:
-        self._entries.pop(key, None)
 
 
 def chat_of(chat: Json) -> Chat:
@@ -154,9 +130,7 @@ class Reader:
             if entity["type"] == "text_mention" and not entity["user"]["is_bot"]:
                 people.append(person_of(entity["user"]))
             elif entity["type"] == "mention":
-                people.append(
-                    self._named(split(message.get("text") or message["caption"], entity)[1].lower())
-                )
+                people.append(self._named(split(written_in(message), entity)[1].lower()))
         others = {
             one.id: one for one in people if one and one.id != author.id and one.kind is not Sender.HOUSE
         }
