@@ -5,11 +5,13 @@ import time
 
 from tests.stand_ins.stage import eventually
 
-_BUSY = """
-    SELECT (SELECT count(*) FROM inbox) +
-    (SELECT count(*) FROM outbox WHERE community_id = ? AND outcome = 'pending' AND deed NOT IN (?, ?, ?))
+_UNDER_WAY = """
+    community_id = ? AND outcome = 'pending' AND problem = '' AND deed NOT IN ('digest', 'unslow', 'restore')
 """
-_SCHEDULED = ("digest", "unslow", "restore")
+_BUSY = f"""
+    SELECT (SELECT count(*) FROM inbox) +
+    (SELECT count(*) FROM outbox WHERE {_UNDER_WAY})
+"""
 _TIMES = {
     "cases": ("opened_at", "decided_at"),
     "evidence": ("at",),
@@ -101,14 +103,11 @@ class Club:
             self.bot.sql(f"UPDATE {table} SET {earlier} WHERE community_id = ?", self.number)
 
     def _is_idle(self):
-        if self.bot.sql(_BUSY, self.number, *_SCHEDULED) == [(0,)]:
+        if self.bot.sql(_BUSY, self.number) == [(0,)]:
             return True
         # The short pauses before cards and notices would add up to minutes over all the stories.
-        untried = "community_id = ? AND outcome = 'pending' AND attempts = 0 AND deed NOT IN (?, ?, ?)"
-        now = time.time()
-        self.bot.sql(
-            f"UPDATE outbox SET due_at = ? WHERE due_at > ? AND {untried}", now, now, self.number, *_SCHEDULED
-        )
+        hurry = f"UPDATE outbox SET due_at = ? WHERE due_at > ? AND attempts = 0 AND {_UNDER_WAY}"
+        self.bot.sql(hurry, now := time.time(), now, self.number)
         return False
 
 

@@ -19,6 +19,10 @@ class GoneError(RefusedError):
     """The message to edit was deleted."""
 
 
+class AbsentError(RefusedError):
+    """The member has left, and the platform keeps their timeout out of reach until they come back."""
+
+
 class TryLaterError(UpstanderError):
     """A rate limit, an outage or a network fault."""
 

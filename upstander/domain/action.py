@@ -73,6 +73,7 @@ class Action:
     """How things were before, noted ahead of the first try."""
     outcome: Outcome = Outcome.PENDING
     problem: str = ""
+    """Why it failed or, while it is pending, what it waits for."""
     attempts: int = 0
     id: int = 0
 

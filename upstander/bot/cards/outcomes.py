@@ -9,7 +9,7 @@ from upstander.domain.action import Action, Deed, Outcome
 from upstander.domain.durations import count, spell_duration
 from upstander.domain.view import Fact
 
-# How each deed reads when it is done, and after "Could not" or "About to".
+# How each deed reads when it is done, and after "Could not", "About to" or "Waiting to".
 _VERBS = {
     Deed.REMOVE: ("removed", "remove"),
     Deed.TIME_OUT: ("timed out", "time out"),
@@ -28,13 +28,15 @@ def outcomes(dossier: Dossier) -> Iterator[Fact]:
     alike: dict[tuple[Outcome, Deed, str], list[Action]] = defaultdict(list)
     for action in dossier.actions:
         alike[action.outcome, action.deed, action.problem].append(action)
-    done, pending, failed = [], [], []
+    done, pending, waiting, failed = [], [], [], []
     for (outcome, deed, problem), actions in alike.items():
         did, do = (f"{verb} {_object(dossier, actions)}" for verb in _VERBS[deed])
         if outcome is Outcome.DONE:
             done.append(did)
         elif outcome is Outcome.FAILED:
             failed.append(Fact(f"Could not {do}", problem))
+        elif problem:
+            waiting.append(Fact(f"Waiting to {do}", problem))
         elif deed not in (Deed.TELL, Deed.UNSLOW):
             pending.append(do)
     if dossier.struck:
@@ -43,6 +45,7 @@ def outcomes(dossier: Dossier) -> Iterator[Fact]:
         yield Fact("Done", "; ".join(done))
     if pending:
         yield Fact("About to", "; ".join(pending))
+    yield from waiting
     yield from failed[:_FAILURES_SHOWN]
 
 

@@ -11,11 +11,11 @@ from discord.http import Route
 from upstander.bot.discord import permissions
 from upstander.bot.discord.errors import Code, ignoring
 from upstander.bot.discord.reading import posted_at
-from upstander.bot.platform import RefusedError
+from upstander.bot.platform import AbsentError, RefusedError
+from upstander.config.policy import DAY
 from upstander.domain.message import Member, Sender
 from upstander.domain.view import clip
 
-DAY = 86_400
 CLOCK_MARGIN = 60
 LONGEST_TIMEOUT = 28 * DAY - CLOCK_MARGIN
 OLDEST_IN_BULK = 14 * DAY - CLOCK_MARGIN
@@ -77,10 +77,7 @@ async def time_out(guild: discord.Guild, member: Member, until: float, reason: s
 async def lift(guild: discord.Guild, member: Member, until: float, earlier_end: float) -> bool:
     found = await find_member(guild, member)
     if found is None and until > time.time():
-        raise RefusedError(
-            "They are not in the server, and Discord keeps the timeout for them. If they come back before it "
-            "ends, lift it then."
-        )
+        raise AbsentError("They have left the server, and Discord keeps the timeout for them.")
     if found is None or not _is_ours(timeout_end(found), until):
         return False
     permissions.require(guild, ("moderate_members",))

@@ -130,9 +130,9 @@ class Dispatcher:
             outcome, problem = Outcome.CANCELLED, ""
         except RefusedError as error:
             outcome, problem = Outcome.FAILED, str(error)
-        except NotYetError:
+        except NotYetError as wait:
             # It was not tried, and this must not count as if it had been.
-            return await self._put_off(errand, 0.5, attempts=action.attempts - 1)
+            return await self._put_off(errand, wait.seconds, attempts=action.attempts - 1)
         except TryLaterError as error:
             outcome, problem = Outcome.FAILED, f"It was tried for a day. {error}"
             if action.attempts < MOST_ATTEMPTS:

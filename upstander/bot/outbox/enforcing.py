@@ -4,10 +4,14 @@ from collections.abc import Awaitable, Callable
 
 from upstander.bot.casework.work import Work
 from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
+from upstander.bot.platform import AbsentError
+from upstander.config.policy import MINUTE
 from upstander.domain.action import Action, Deed, Outcome
 
 # A banned member can no longer be written to, so a ban waits this long for its notice.
 NOTICE_PATIENCE_SECONDS = 15
+# A bot need not hear that a member has come back, and one who is timed out cannot write.
+BETWEEN_LOOKS = 5 * MINUTE
 
 
 async def remove(errand: Errand) -> None:
@@ -33,7 +37,11 @@ async def lift(errand: Errand) -> None:
     ours, others = await errand.read(timeouts)
     if ours is None or ours.memo is None:
         raise NotNeededError
-    lifted = await errand.platform.lift(errand.chat, errand.member, ours.until, ours.memo)
+    try:
+        lifted = await errand.platform.lift(errand.chat, errand.member, ours.until, ours.memo)
+    except AbsentError as absence:
+        await _say_why_it_waits(errand, f"{absence} If they come back before it ends, the bot lifts it then.")
+        raise NotYetError(BETWEEN_LOOKS) from None
     if lifted and (ends := [other.until for other in others if other.outcome is Outcome.DONE]):
         await errand.platform.time_out(errand.chat, errand.member, max(ends), errand.reason)
 
@@ -77,6 +85,15 @@ async def unslow(errand: Errand) -> None:
     if slowing is None or slowing.memo is None or slowing.outcome is Outcome.FAILED:
         raise NotNeededError
     await errand.platform.restore_pace(errand.chat, slowing.channel, slowing.memo)
+
+
+async def _say_why_it_waits(errand: Errand, why: str) -> None:
+    def note(work: Work) -> None:
+        work.store.outbox.update(errand.actions, problem=why)
+        work.redraw(errand.case(work))
+
+    if errand.action.problem != why:
+        await errand.write(note)
 
 
 async def _note_how_things_were(errand: Errand, look: Callable[[], Awaitable[str]]) -> None:

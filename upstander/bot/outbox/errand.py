@@ -21,7 +21,10 @@ class NotNeededError(Exception):
 
 
 class NotYetError(Exception):
-    """Another action has to come first."""
+    """Something else has to happen first."""
+
+    def __init__(self, seconds: float = 0.5) -> None:
+        self.seconds = seconds
 
 
 @dataclass(frozen=True, slots=True)
