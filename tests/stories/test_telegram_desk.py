@@ -1,5 +1,8 @@
 """Linking a Telegram group to its moderators' group, and keeping that one private."""
 
+import pytest
+
+from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
 
 PLATFORMS = ["telegram"]
@@ -57,13 +60,27 @@ def test_cards_stop_when_the_desk_is_made_public(club):
     assert "Anyone can read" in club.owner.inbox[-1].text
 
 
-def test_cards_follow_a_moderators_group_that_becomes_a_supergroup(found):
+@pytest.mark.parametrize("announced", [True, False])
+def test_when_the_desk_becomes_a_supergroup_cards_follow_and_the_old_ones_are_to_be_deleted(found, announced):
     club = found()
     club.desk = club.moderators_group(basic=True).general
     club.owner.command("setup", place=club.desk, code=club.code())
-    post = club.member("Sam").say(INSULT)
-    card = club.card
-    club.desk.chat.upgrade()
-    club.decide(card, "Abusive")
-    club.member("Lou").say(INSULTS[1])
-    assert post.removed and len(club.cards) == 2 and desk_of(club) == club.desk.id
+    sam = club.member("Sam")
+    post = sam.say(INSULT)
+    old = club.card
+
+    club.desk.chat.upgrade(announced=announced)
+    sam.say(INSULTS[1])
+
+    new = [card for card in club.cards if card is not old]
+    [request] = [shown for shown in club.desk.shown if "Please delete the earlier cards" in shown.text]
+    assert request.text.endswith(f"Cards of cases: {number_of(old)}")
+    assert (len(new), desk_of(club)) == (2, club.desk.id)
+    assert club.bot.sql("SELECT id FROM communities WHERE chat = ? AND left_at IS NULL", club.desk.id) == []
+
+    club.decide(old, "Abusive")
+    sam.press(sam.command("forget"), "Erase")
+    club.settle()
+
+    assert post.removed
+    assert not any(insult in card.text for card in new for insult in INSULTS)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from upstander.bot.call import Services
 from upstander.bot.cards.wording import when
-from upstander.bot.casework import sanctions
+from upstander.bot.casework import desks, sanctions
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Command
 from upstander.bot.commands import COMMANDS
@@ -104,7 +104,14 @@ class Reception:
         await self._in(chat, lambda work: work.store.communities.update(work.community.id, left_at=work.now))
 
     async def moved(self, chat: Chat, new_id: str) -> None:
-        await self._records.surely_write(lambda store: store.communities.move(chat, new_id))
+        def follow(store: Store) -> None:
+            served, now = store.communities.with_desk(chat.platform, chat.id), self._services.clock()
+            store.communities.move(chat, new_id)
+            for community in filter(None, (store.communities.lock(one.id) for one in served)):
+                store.communities.retire(chat.platform, new_id, now)
+                desks.write_off(Work(store, community, self._services.settings, now), chat.id)
+
+        await self._records.surely_write(follow)
 
     async def released(self, chat: Chat, member: Member) -> None:
         await self._in(chat, lambda work: sanctions.release(work, member))

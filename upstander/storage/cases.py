@@ -44,6 +44,11 @@ class Cases(Queries):
             self._change(_SAVE.where(c.state == State.OPEN), case_id=decided.id, **self._row(decided))
         )
 
+    def drop_cards(self, community_id: int, desk: str) -> list[int]:
+        """Stop keeping the cards at a desk up to date. Returns their cases."""
+        theirs = cases.update().where(c.community_id == community_id, c.card_desk == desk)
+        return sorted(self._scalars(theirs.values(card_desk="", card_message="").returning(c.id)))
+
     def get(self, community_id: int, case_id: int) -> Case | None:
         if case_id.bit_length() > 63:  # People type these, and no column holds such a number.
             return None

@@ -4,7 +4,7 @@ from upstander.bot.call import Call, right_of
 from upstander.bot.cards.wording import sensitivity_of
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Audience, Command, Right
-from upstander.config.policy import Mode
+from upstander.config.policy import Mode, Policy
 from upstander.domain.community import day_in
 from upstander.domain.durations import count
 from upstander.domain.retraining import Level, level_of
@@ -18,6 +18,13 @@ LEVELS = {
     Level.SCORES: "scores (from decisions and your own examples, not from members' words)",
     Level.CONTENT: "content (from decisions, and the words and pictures of judged messages)",
 }
+
+
+def mode_of(policy: Policy) -> str:
+    """With the channels that have the other one."""
+    others = [own.name or id for id, own in policy.channels.items() if own.mode not in (None, policy.mode)]
+    exceptions = f", except in {', '.join(others)}: see /settings show" if others else ""
+    return MODES[policy.mode] + exceptions
 
 
 async def show_help(call: Call) -> View:
@@ -71,7 +78,7 @@ async def status(call: Call) -> View:
     return View(
         f"Upstander in {community.chat}",
         (
-            Fact("Mode", MODES[policy.mode]),
+            Fact("Mode", mode_of(policy)),
             Fact("Learning", LEVELS[level_of(community, call.settings)]),
             *more,
             *(Fact("To mend", problem) for problem in problems),

@@ -3,20 +3,17 @@
 from dataclasses import replace
 
 from upstander.bot.call import Call, CommandError, right_of, standing_in
-from upstander.bot.casework import attention
+from upstander.bot.casework import desks
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Argument, Audience, Command, Kind, Right
-from upstander.bot.commands.guide import MODES
+from upstander.bot.commands.guide import mode_of
 from upstander.bot.commands.policy import change_policy
 from upstander.bot.platform import Platform
 from upstander.config.policy import Mode, Policy
-from upstander.domain.case import Attention
 from upstander.domain.community import Community
 from upstander.domain.message import Member, Sender
 from upstander.domain.view import Block, Fact, Tone, View, say
 
-# The open cases that get a card at a new desk. The rest wait in the queue.
-CARDS_AT_SETUP = 10
 WRITERS_CHECKED = 30
 
 
@@ -51,19 +48,20 @@ async def setup(call: Call, code: str = "") -> View:
         "Cards go to a separate, private group for moderators. Make one, add this bot to it, and send "
         "this there within ten minutes. It works once, and only for you."
     )
-    return View("Where should cards go?", (steps, f"/setup {issued}", *await _problems(call, call.community)))
+    blocks = (steps, f"/setup {issued}", *await _problems(call, call.community))
+    return View(f"Where should cards about {call.community.chat} go?", blocks)
 
 
 async def mode(call: Call, mode: str = "") -> View:
     if not mode:
         return say(
-            Fact("Mode", MODES[call.community.policy.mode]), "To change it: /mode review or /mode enforce."
+            Fact("Mode", mode_of(call.community.policy)), "To change it: /mode review or /mode enforce."
         )
     await change_policy(
         call, f"Mode: {mode}.", lambda policy: policy.changed(mode=Mode(mode), enforcing_since=call.now)
     )
     problems = await _problems(call, call.community) if mode == Mode.ENFORCE else []
-    return say(Fact("The mode is now", MODES[Mode(mode)]), *problems)
+    return say(Fact("The mode is now", mode_of(call.community.policy.changed(mode=Mode(mode)))), *problems)
 
 
 async def _link(call: Call, code: str) -> View:
@@ -114,17 +112,14 @@ async def _set_desk(call: Call, community: Community, desk: str, code: str = "")
             raise CommandError(
                 "That code was used just now. Run /setup in the moderated group for a new one."
             )
-        if code and call.inside:
-            # Until now, the moderators' group was taken for a community like any other.
-            store.communities.update(work.community.id, left_at=work.now)
+        if code:
+            store.communities.retire(community.chat.platform, desk, work.now)
         store.communities.update(
             community.id, desk=desk, desk_problem="", keeper=call.caller.member.id, left_at=None
         )
         work = replace(work, community=store.communities.lock(community.id) or community)
         call.record(work, f"Cards go to {call.invocation.channel}.")
-        for case in store.cases.queue(community.id, CARDS_AT_SETUP):
-            if case.card_desk != desk:
-                attention.summon(work, replace(case, attention=Attention.CARD))
+        desks.fill(work)
 
     await call.platform.check_desk(community.chat, desk)
     await call.write(settle_in)
@@ -132,7 +127,7 @@ async def _set_desk(call: Call, community: Community, desk: str, code: str = "")
     return View(
         f"Cards for {community.chat} will come here",
         (
-            Fact("Mode", MODES[community.policy.mode]),
+            Fact("Mode", mode_of(community.policy)),
             *(problems or ["The bot has the permissions that it needs."]),
             "Try /check, and see /settings. /mode enforce lets the bot remove the clearest abuse.",
         ),

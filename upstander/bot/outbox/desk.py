@@ -7,7 +7,7 @@ from upstander.bot.cards import lists
 from upstander.bot.cards.card import draw_card
 from upstander.bot.cards.dossier import Dossier
 from upstander.bot.casework.work import Work
-from upstander.bot.outbox.errand import Errand, NotNeededError
+from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
 from upstander.bot.platform import GoneError, RefusedError, TryLaterError
 from upstander.domain.case import Case, CaseKind, Evidence, Purpose, Statement
 from upstander.domain.message import Member, Message, Role
@@ -28,6 +28,9 @@ async def card(errand: Errand) -> None:
         raise NotNeededError
 
     await errand.platform.check_desk(errand.chat, desk)
+    # That check is how a move of the desk can come to light, and a card must be noted where it really is.
+    if not await errand.read(lambda work: work.store.communities.with_desk(errand.chat.platform, desk)):
+        raise NotYetError
     view = await _drawn(errand, await _with_context(errand, dossier))
     if case.ping and case.urgent and (on_call := errand.community.policy.on_call):
         view = replace(view, ping=(Role if on_call.is_role else Member)(on_call.id, on_call.name))
