@@ -10,6 +10,7 @@ from tests.pictures import encoded, screenshot
 from tests.stand_ins.discord.wire import Permission, snowflake
 from tests.stand_ins.stage import eventually
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
+from upstander.config.policy import MINUTE
 
 PLATFORMS = ["discord"]
 AUTOMOD_NOTICE, NEWER_THAN_THE_LIBRARY = 24, 240
@@ -155,3 +156,49 @@ def test_moderators_are_told_of_a_gap_that_cannot_be_read(club, bot, sam):
     bot.start()
 
     assert "Please look through it" in club.announced("Some messages were not checked").text
+
+
+def test_the_timeout_of_a_member_who_has_left_is_lifted_when_they_come_back(club, moderator, sam):
+    sam.say(INSULT)
+    card = club.card
+    club.decide(card, "Time out")
+    del club.ranks[sam.id]
+
+    club.decide(card, "Undo")
+
+    assert "Waiting to lift the timeout of the member: They have left" in card.text
+    assert "Could not lift" not in card.text and sam.muted_until
+
+    sam.enter(club.community)
+    club.age(10 * MINUTE)
+    eventually(lambda: "lifted the timeout" in card.text, "the bot to look again")
+    assert sam.muted_until is None and "Waiting" not in card.text
+
+
+def test_the_right_to_manage_the_server_is_no_right_to_ban(club, moderator, sam):
+    club.grant("moderator", Permission.MANAGE_SERVER)
+    club.settle()
+
+    assert "enforce" in moderator.command("mode", mode="enforce").text
+    assert "no right to ban" in moderator.command("ban", member=sam).text
+
+
+def test_an_incident_is_reposted_where_each_message_was_and_once(club, sam, kim):
+    back_room = club.channel("back-room")
+    sam.say(INSULTS[0], mention=[kim])
+    sam.say(INSULTS[1], mention=[kim], place=back_room)
+    club.settle()
+    club.enforce()
+    sam.say(INSULTS[2], mention=[kim])
+    incident = club.cards[-1]
+    club.decide(club.decide(incident, "Remove all"), "Confirm")
+    club.decide(incident, "Undo")
+
+    offer = club.decide(incident, "Not abusive")
+    for label in offer.buttons:
+        club.decide(offer, label)
+
+    def reposted(place):
+        return ["".join(shown.text for shown in place.shown).count(insult) for insult in INSULTS[:3]]
+
+    assert (reposted(club.general), reposted(back_room)) == ([1, 0, 1], [0, 1, 0])

@@ -1,5 +1,6 @@
 """What any member can do: report, appeal, and see or erase what is kept about them."""
 
+from tests.stories.club import number_of
 from tests.stories.lines import DESPAIR, HARMLESS, INSULT, INSULTS
 
 SLY = "Lovely to see that you still bring your mother to these things"
@@ -180,3 +181,37 @@ def test_an_appeal_against_an_incident_clears_only_the_appellant(club, sam, kim)
 
     assert [bool(member.muted_until) for member in crowd] == [False, True, True]
     assert [club.strikes(member) for member in crowd] == [0, 1, 1]
+
+
+def test_undoing_a_granted_appeal_reopens_the_case_and_not_the_appeal(club, moderator, sam):
+    sam.say(INSULT)
+    club.decide(club.card, "Abusive")
+    sam.command("appeal")
+    case, appeal = club.cards
+    club.decide(appeal, "Grant")
+
+    answer = moderator.command("undo", case=number_of(appeal))
+    club.decide(case, "Abusive")
+
+    assert f"Case {number_of(case)} is open again" in answer.text
+    assert "(granted)" in appeal.text
+    assert (club.strikes(sam), club.labels) == (1, [True])
+
+
+def test_erasure_reaches_the_card_of_someone_elses_appeal(club, sam, kim):
+    kim.command("report", on=sam.say(INSULT), reason="He follows me home")
+    club.decide(club.card, "Abusive")
+    sam.command("appeal")
+    assert "follows me home" in club.cards[-1].text
+
+    kim.press(kim.command("forget"), "Erase")
+
+    assert ["follows me home" in card.text for card in club.cards] == [False, False]
+
+
+def test_a_notice_does_not_show_which_of_those_mentioned_made_the_report(club, sam, kim):
+    lee = club.member("Lee")
+    kim.command("report", on=sam.say(INSULT, mention=[lee, kim]))
+    club.decide(club.card, "Abusive")
+
+    assert INSULT in sam.inbox[-1].text and "Kim" not in sam.inbox[-1].text

@@ -128,6 +128,38 @@ def test_a_message_that_was_dealt_with_alone_earns_no_second_strike_in_a_pile_on
     assert [club.strikes(member) for member in (sam, lee, ash)] == [1, 1, 1]
 
 
+def test_a_threat_that_was_dealt_with_in_an_incident_earns_no_second_strike_on_its_own_card(club, sam, kim):
+    for text in (*INSULTS[:2], THREAT):
+        sam.say(text, mention=[kim])
+    club.decide(club.decide(incident(club), "Remove all"), "Confirm")
+    [threat] = [card for card in club.cards if "Not abusive" in card.buttons]
+
+    club.decide(threat, "Abusive")
+
+    assert (club.strikes(sam), sam.muted_until, club.labels) == (1, None, [True])
+
+
+def test_a_moderator_who_joined_a_pile_on_cannot_undo_their_own_strike(club, moderator, kim):
+    for bully, insult in zip((moderator, club.member("Lee"), club.member("Ash")), INSULTS, strict=False):
+        bully.say(insult, mention=[kim])
+    card = incident(club)
+    club.owner.press(club.owner.press(card, "Remove all"), "Confirm")
+
+    assert "about you" in club.decide(card, "Undo").text
+    assert club.strikes(moderator) == 1
+
+
+def test_undo_ends_a_slowing(club, moderator, kim):
+    for number in range(3):
+        club.member(f"Guest {number}").say(INSULTS[number], mention=[kim])
+    club.decide(club.decide(incident(club), "Slow"), "Confirm")
+    assert club.general.slowed
+
+    moderator.command("undo")
+
+    eventually(lambda: not club.general.slowed, "the slowing to end")
+
+
 def test_a_slowed_channel_goes_back_to_its_pace_by_itself(club, kim):
     posts = [club.member(f"Guest {number}").say(INSULTS[number], mention=[kim]) for number in range(3)]
 

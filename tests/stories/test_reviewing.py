@@ -74,6 +74,10 @@ def test_enforce_mode_removes_at_once_and_a_moderator_can_put_it_right(club, sam
     assert "once" in club.decide(offer, "Repost").text
     assert sum(INSULT in shown.text for shown in club.general.shown) == 1
 
+    club.decide(card, "Undo")
+    club.decide(card, "Abusive")
+    assert "Delete that copy by hand" in card.text
+
 
 def test_going_back_to_review_mode_stops_removals(club, sam):
     club.enforce()

@@ -1,5 +1,6 @@
 """Strikes, the ladder, moderators' own sanctions, and what happens when the platform refuses one."""
 
+import re
 import time
 
 import pytest
@@ -72,14 +73,38 @@ def test_a_shorter_timeout_is_not_said_to_replace_a_longer_one(club, moderator, 
     assert "does not shorten" in moderator.command("timeout", member=sam, duration="10m").text
     club.settle()
     assert sam.muted_until == lasting(DAY)
+    [end] = {re.search(r"timed out until (.*?)\.", notice.text)[1] for notice in sam.inbox}
+
+    moderator.command("undo")
+    club.settle()
+    assert (sam.muted_until, len(sam.inbox)) == (lasting(DAY), 3)
+    assert f"goes on until {end}" in sam.inbox[-1].text
 
 
-def test_a_moderators_own_sanction_gets_a_card_if_it_fails(club, moderator, sam):
+def test_a_notice_does_not_speak_of_a_timeout_that_was_undone(club, sam):
+    sam.say(INSULT)
+    card = club.card
+    club.decide(card, "Time out")
+    assert "stays removed" in club.decide(card, "Undo").text
+    club.decide(card, "Abusive")
+
+    assert "1 strike" in sam.inbox[-1].text
+    assert "timed out" not in sam.inbox[-1].text
+
+
+def test_a_moderators_own_sanction_gets_a_card_if_it_fails_and_is_told_once_it_works(club, moderator, sam):
     club.allow(restrict=False)
     moderator.command("timeout", member=sam, duration="2h")
 
     assert "Could not time out" in club.card.text
     assert (sam.muted_until, sam.inbox) == (None, [])
+    club.decide(club.card, "Try again")
+    assert sam.inbox == []
+
+    club.allow()
+    club.decide(club.card, "Try again")
+
+    assert ["timed out until" in notice.text for notice in sam.inbox] == [True]
 
 
 def test_a_ban_is_told_first_and_only_those_who_may_ban_can_lift_it(club, moderator, sam, kim):

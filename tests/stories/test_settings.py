@@ -66,7 +66,10 @@ def test_a_thread_inherits_its_channels_rule_unless_it_has_its_own(club, sam):
     assert len(club.cards) == 2
     assert [post.removed for post in posts] == [True, True, False]
 
+    assert "except in" in club.owner.command("mode", mode="review").text
+
     club.set("channel", rule="reset")
+    assert "except in" not in club.owner.command("status").text
     reviewed = sam.say(INSULT, place=inheriting)
     assert len(club.cards) == 3
     assert not reviewed.removed
@@ -113,6 +116,14 @@ def test_blocked_words_are_found_in_disguise_but_not_inside_others(club, sam):
     club.settle()
 
     assert [post.removed for post in blocked + passed] == [True] * 4 + [False] * 3
+
+
+def test_a_card_shows_the_passage_of_a_long_message_that_holds_the_blocked_word(club, sam):
+    club.set("block", words="zorble")
+    sam.say(f"{HARMLESS}. " * 40 + "Bring the Zorble along.")
+
+    assert "Bring the Zorble along" in club.card.text
+    assert "this community blocks: zorble" in club.card.text
 
 
 def test_an_allowed_word_is_not_held_against_a_message_but_the_rest_is(club, sam):

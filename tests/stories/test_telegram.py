@@ -10,7 +10,7 @@ from tests.stand_ins.stage import eventually
 from tests.stand_ins.telegram.people import Broadcaster
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
-from upstander.bot.switchboard import MOST_CANDIDATES
+from upstander.bot.switchboard import ASKED_AT_ONCE
 
 PLATFORMS = ["telegram"]
 
@@ -88,6 +88,31 @@ def test_a_command_hides_no_abuse_but_reporting_what_was_said_is_not_punished(cl
     assert (club.strikes(sam), club.strikes(kim)) == (2, 0)
     assert kim.inbox == []
     assert any("In a command" in card.text for card in club.cards)
+
+
+def test_a_report_in_a_screenshots_caption_is_not_punished(club, sam, kim):
+    club.enforce()
+    kim.say(f"/report he wrote {INSULT}", images=[b"not a picture"], reply_to=sam.say(HARMLESS))
+    eventually(lambda: len(club.cards) == 2, "the report, and the words in it")
+
+    assert club.strikes(kim) == 0
+
+
+def test_an_id_in_a_reply_names_its_owner_and_not_whoever_is_replied_to(club, moderator, sam, kim):
+    complaint = kim.say("Sam keeps writing to me")
+    moderator.command("ban", on=complaint, member=sam.id, reason="Harassment")
+    moderator.command("warn", on=complaint, reason="3 complaints are enough")
+    club.settle()
+
+    assert (sam.banned, kim.banned, club.strikes(kim)) == (True, False, 1)
+
+
+def test_another_bots_command_is_left_alone_if_only_a_button_of_ours_has_its_name(club, moderator):
+    command = moderator.say("/mute 12")
+    moderator.command("help")
+    club.settle()
+
+    assert not command.removed and moderator.inbox == []
 
 
 def test_a_moderators_command_hides_no_abuse_by_a_member(club, sam):
@@ -192,13 +217,19 @@ def test_nothing_private_is_answered_in_the_group(club):
     assert not re.search("Sam|Morgan|idiot", "".join(shown.text for shown in club.general.shown))
 
 
-def test_among_many_communities_a_private_command_never_assumes_one(club, found):
-    for number in range(MOST_CANDIDATES):
-        found(f"Group {number}")
+def test_among_many_communities_a_private_command_assumes_none_and_can_reach_each(club, found):
+    *_, last = [found(f"Group {number}") for number in range(ASKED_AT_ONCE)]
+    ada = club.owner
+    last.ranks[ada.id] = "admin"
 
-    question = club.owner.command("mode", place=club.owner.private, mode="enforce")
+    question = ada.command("mode", place=ada.private, mode="enforce")
+    assert list(question.buttons) == ["Chess club", "Look further"]
+    while "Look further" in question.buttons:
+        question = ada.press(question, "Look further")
+    assert (list(question.buttons), mode_of(last)) == ([last.name], "review")
 
-    assert (list(question.buttons), mode_of(club)) == (["Chess club"], "review")
+    ada.press(question, last.name)
+    assert (mode_of(club), mode_of(last)) == ("review", "enforce")
 
 
 def test_a_private_command_asks_which_community(found):

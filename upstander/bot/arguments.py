@@ -10,6 +10,8 @@ from upstander.domain.durations import parse_duration
 from upstander.domain.message import Channel, Member, Message, Role
 
 _ID = re.compile(r"-?[0-9]{1,20}")
+# A shorter number begins a duration or a reason.
+_SOMEONE = re.compile(r"@.*|-?[0-9]{6,}")
 _CASE = re.compile(r"#?([0-9]{1,15})")
 _NUMBER = re.compile(r"[0-9]{0,15}[.,]?[0-9]{1,6}")
 _PEOPLE = (Kind.MEMBER, Kind.MEMBER_OR_ROLE)
@@ -68,8 +70,8 @@ def _next(
     if argument.kind in _PEOPLE:
         if word in invocation.mentioned:
             return invocation.mentioned[word], after
-        # A name that the platform could not resolve must not fall on whoever was replied to.
-        if subject and not word.startswith("@"):
+        # An id, or a name that the platform could not resolve, must not fall on whoever was replied to.
+        if subject and not _SOMEONE.fullmatch(word):
             return subject.author, rest
     if argument.kind is Kind.DURATION and after:
         unit, beyond = [*after.split(maxsplit=1), ""][:2]

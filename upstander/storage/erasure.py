@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, select, text
 
 from upstander.config.policy import DAY, WEEK
 from upstander.config.settings import Settings
-from upstander.domain.case import Case, State, Statement
+from upstander.domain.case import Case, CaseKind, State, Statement
 from upstander.domain.label import EXAMPLES
 from upstander.domain.message import Member
 from upstander.domain.patterns import WINDOW
@@ -112,10 +112,12 @@ class Erasure(Queries):
         return Cases(self._connection, self._cipher).among(ids)
 
     def _save(self, case: Case, now: float) -> None:
-        """Cards quote evidence, so they are drawn again without it."""
-        Cases(self._connection, self._cipher).save(case)
-        if case.card_message:
-            Outbox(self._connection, self._cipher).redraw(case.community_id, case.id, now)
+        """Its card quotes the evidence, and so does an appeal's, so they are drawn again without it."""
+        stored = Cases(self._connection, self._cipher)
+        stored.save(case)
+        for quoting in (case, *(child for child in stored.children(case) if child.kind is CaseKind.APPEAL)):
+            if quoting.card_message:
+                Outbox(self._connection, self._cipher).redraw(case.community_id, quoting.id, now)
 
 
 def _without_names(case: Case, members: Collection[str] | None = None) -> Case:

@@ -19,6 +19,7 @@ class Permission(IntFlag):
     BAN = 1 << 2
     ADMINISTRATOR = 1 << 3
     MANAGE_CHANNELS = 1 << 4
+    MANAGE_SERVER = 1 << 5
     VIEW_AUDIT_LOG = 1 << 7
     VIEW = 1 << 10
     SEND = 1 << 11

@@ -8,11 +8,14 @@ from upstander.bot.cards.dossier import Dossier
 from upstander.bot.cards.outcomes import outcomes
 from upstander.bot.cards.wording import ERASED, gist, quotes, spoken, topic, when, who, with_names
 from upstander.bot.platform import Platform
+from upstander.bot.wordlists import finder
+from upstander.classifiers.normalise import normalise
 from upstander.domain.action import Deed
 from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
 from upstander.domain.community import local_time
 from upstander.domain.durations import count
 from upstander.domain.judgement import Basis
+from upstander.domain.label import BASE
 from upstander.domain.message import Sender, Source
 from upstander.domain.view import Block, Button, Fact, File, Link, Quote, Tone, View
 
@@ -27,10 +30,7 @@ CONCERN_ADVICE = (
 async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str], list[str]]) -> View:
     """The words that drove the score are worked out here, so only for cases that someone looks at."""
     about = dossier.appealed or dossier
-    explains = (
-        about.case.kind not in (CaseKind.INCIDENT, CaseKind.CONCERN) and about.worst.basis is Basis.MODEL
-    )
-    words = await asyncio.to_thread(explain, about.worst.text) if explains else []
+    words = await asyncio.to_thread(_words_at_fault, about, explain)
     case, preview = dossier.case, about.pictures[:1]
     adult = bool(case.parties.channel and case.parties.channel.adult)
     substance = with_names(_substance(dossier, words), about.people)
@@ -45,6 +45,16 @@ async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str
         tuple(File("blurred.jpg", picture.preview, inline=True, adult=adult) for picture in preview),
         (Tone.DANGER if case.urgent else Tone.WARNING) if needs_someone else Tone.PLAIN,
     )
+
+
+def _words_at_fault(dossier: Dossier, explain: Callable[[str], list[str]]) -> list[str]:
+    worst = dossier.worst
+    if dossier.case.kind in (CaseKind.INCIDENT, CaseKind.CONCERN) or worst.basis is Basis.REPEAT:
+        return []
+    if worst.basis is Basis.MODEL:
+        return explain(worst.text)
+    blocked = finder(dossier.community.policy.blocked_words).search(normalise(worst.text))
+    return [blocked[0]] if blocked else []
 
 
 def _parties(dossier: Dossier, platform: Platform) -> Iterator[Block]:
@@ -105,7 +115,7 @@ def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
     case, worst, review = dossier.case, dossier.worst, dossier.community.policy.thresholds.review
     yield Fact("Score", f"{case.score:.2f}" + (f", {spoken(case.category)}" if case.category else ""))
     if worst.basis is Basis.BLOCKED_WORD:
-        yield Fact("Why", "it holds a word that this community blocks")
+        yield Fact("Why", ": ".join(["it holds a word that this community blocks", *words]))
     elif worst.basis is Basis.REPEAT:
         thing, ruling = "picture" if worst.picture else "words", "abusive" if worst.score else "not abusive"
         yield Fact("Why", f"a moderator has marked the same {thing} as {ruling}")
@@ -113,7 +123,7 @@ def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
         yield Fact("Why", f"these words weighed most: {', '.join(words)}")
     elif worst.score and case.category:
         yield Fact("Why", "the picture as a whole" if worst.picture else "the message as a whole")
-    base = worst.scores.get("base", 1.0)
+    base = worst.scores.get(BASE, 1.0)
     if worst.basis is Basis.MODEL and base < review <= worst.score and case.category != "profanity":
         yield Fact("Learnt here", f"the base model alone gives {base:.2f}")
     if case.is_open and case.kind is CaseKind.NAME:
@@ -173,6 +183,8 @@ def _decision(dossier: Dossier) -> Iterator[Block]:
         yield Fact("Decided", f"{case.outcome}, {by}, {when(dossier.community.policy, case.decided_at)}")
     elif case.automatic:
         yield "The bot acted by itself. Please say whether it was right."
+    if case.state is State.UPHELD and dossier.done(Deed.REPOST):
+        yield "The bot reposted this while it was marked not abusive. Delete that copy by hand."
 
 
 def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
@@ -186,7 +198,7 @@ def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
     if not case.is_open:
         if dossier.restorable:
             yield "Repost the message", "repost", Tone.GOOD
-        if not (kind is CaseKind.SANCTION and case.state is State.OVERTURNED):
+        if not (kind in (CaseKind.SANCTION, CaseKind.APPEAL) and case.state is State.OVERTURNED):
             yield "Undo", "undo", Tone.PLAIN
     elif kind is CaseKind.APPEAL:
         yield "Grant the appeal", "grant", Tone.GOOD
@@ -203,7 +215,7 @@ def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
             yield "Time out", "mute", Tone.PLAIN
     if dossier.failed:
         yield "Try again", "retry", Tone.PLAIN
-    if (dossier.appealed or dossier).pictures:
+    if (dossier.appealed or dossier).pictures and kind is not CaseKind.CONCERN:
         yield "Show the picture", "original", Tone.PLAIN
     if kind not in (CaseKind.CONCERN, CaseKind.SANCTION):
         yield "Write an example", "example", Tone.PLAIN

@@ -31,7 +31,9 @@ class Dossier:
         store, actions = work.store, work.store.outbox.of_case(case.id)
         if case.kind is CaseKind.INCIDENT:
             removals = [one for child in store.cases.children(case) for one in store.outbox.of_case(child.id)]
-            actions = [one for one in removals if one.deed is Deed.REMOVE] + actions
+            removals = [one for one in removals if one.deed is Deed.REMOVE]
+            # A message that its own case has removed is that case's to put back.
+            actions = [*removals, *actions, *(one for one in removals if one.outcome is Outcome.DONE)]
         latest = {
             (one.deed, one.member and one.member.id, one.channel, one.message): one
             for one in actions
@@ -59,8 +61,10 @@ class Dossier:
 
     @property
     def people(self) -> list[Member]:
+        """Without reporters: a mention that turned into a name would tell its writer who had reported."""
         parties = self.case.parties
-        return [*(piece.author for piece in self.evidence), *filter(None, (parties.member, parties.target))]
+        writers = (piece.author for piece in self.evidence if piece.purpose is not Purpose.NOTE)
+        return [*writers, *filter(None, (parties.member, parties.target))]
 
     @property
     def failed(self) -> list[Action]:
@@ -72,7 +76,9 @@ class Dossier:
 
     @property
     def pictures(self) -> list[Picture]:
-        """The worst first."""
+        """The worst first. An incident is about words, and leaves pictures to its messages' own cases."""
+        if self.case.kind is CaseKind.INCIDENT:
+            return []
         findings = [one for piece in self.evidence if piece.statement for one in piece.statement.findings]
         return [one.picture for one in sorted(findings, key=lambda one: -one.score) if one.picture]
 
@@ -84,6 +90,6 @@ class Dossier:
 
     @property
     def removed(self) -> list[Evidence]:
-        gone = {(action.channel, action.message) for action in self.done(Deed.REMOVE)}
+        gone = {(one.channel, one.message) for one in self.done(Deed.REMOVE) if one.case_id == self.case.id}
         versions = {(piece.channel, piece.message): piece for piece in self.pieces(Purpose.EXHIBIT)}
         return [piece for place, piece in versions.items() if place in gone and piece.statement]

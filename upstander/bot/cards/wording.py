@@ -101,7 +101,7 @@ def with_names(blocks: Iterable[Block], people: Iterable[Member]) -> tuple[Block
 
 def excerpt(text: str, limit: int, around: str = "") -> str:
     """Of a long text, the passage that holds a given word."""
-    start = min(max(text.find(around) - limit // 2, 0), len(text) - limit + 1)
+    start = min(max(text.lower().find(around.lower()) - limit // 2, 0), len(text) - limit + 1)
     return clip(f"…{text[start:]}", limit) if start > 0 and len(text) > limit else clip(text, limit)
 
 

@@ -68,14 +68,19 @@ def refuse(work: Work, appeal: Case, moderator: Member) -> Case:
 
 
 def undo(work: Work, appeal: Case) -> Case:
-    """A ruling on the case that came with the appeal's is undone with it."""
+    """A ruling on the case that came with a refusal is undone with it.
+
+    A granted appeal is not heard again, as nothing would be left to stand. Its case is reopened instead.
+    """
     case = appealed(work, appeal)
-    if (
-        case
-        and not appeal.is_open
-        and case.decided_at == appeal.decided_at
-        and case.kind is not CaseKind.SANCTION
-    ):
+    if appeal.state is State.OVERTURNED:
+        if case and case.state is State.OVERTURNED and case.kind is not CaseKind.SANCTION:
+            return rulings.undo(work, case)
+        raise RulingError(
+            "That appeal was granted, and what it took back cannot be put back. "
+            "To sanction the member again, use /warn, /timeout or /ban."
+        )
+    if case and appeal.state is State.UPHELD and case.decided_at == appeal.decided_at:
         labelling.retract(work, case)
         work.save(case.reopened())
     return rulings.undo(work, appeal)

@@ -109,10 +109,9 @@ def punish(work: Work, incident: Case, pieces: list[Evidence], timeout: int) -> 
     """Remove the messages. Each author gets one strike, unless one of the messages has given them one."""
     for member in authors(pieces):
         theirs = [piece for piece in pieces if piece.author.id == member.id]
-        places = {(piece.channel, piece.message) for piece in theirs}
-        cases = work.store.cases.holding(work.community.id, member.id, places)
-        struck = any(member.id in work.store.strikes.struck(case) for case in cases)
-        sanctions.impose(work, incident, theirs, strike=not struck, timeout=timeout)
+        sanctions.impose(
+            work, incident, theirs, strike=not sanctions.earned_a_strike(work, theirs), timeout=timeout
+        )
 
 
 def settle_children(work: Work, incident: Case, covered: Collection[Evidence]) -> list[Case]:

@@ -16,8 +16,8 @@ class RulingError(UpstanderError):
 
 def uphold(work: Work, case: Case, moderator: Member, timeout: int = 0) -> Case:
     """Abusive: remove it, and give its author a strike."""
-    case = settle(work, case, State.UPHELD, moderator)
-    sanctions.impose(work, case, work.store.evidence.exhibits(case), strike=True, timeout=timeout)
+    case, pieces = settle(work, case, State.UPHELD, moderator), work.store.evidence.exhibits(case)
+    sanctions.impose(work, case, pieces, strike=not sanctions.earned_a_strike(work, pieces), timeout=timeout)
     labelling.label(work, case, abusive=True)
     return case
 
@@ -61,6 +61,7 @@ def undo(work: Work, case: Case) -> Case:
     """Take back a decision with its label and its sanctions. The case is open again."""
     if case.is_open:
         raise RulingError(f"Case {case.id} is open, so there is no decision to undo. See /case {case.id}.")
+    sanctions.end_slowing(work, case)
     followers = [child for child in work.store.cases.children(case) if child.decided_at == case.decided_at]
     for decided in (case, *(child for child in followers if child.kind is not CaseKind.APPEAL)):
         labelling.retract(work, decided)

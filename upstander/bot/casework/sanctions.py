@@ -27,7 +27,7 @@ def impose(work: Work, case: Case, pieces: Sequence[Evidence], *, strike: bool, 
 
 def penalise(work: Work, case: Case, member: Member, *, strike: bool, timeout: int = 0) -> bool:
     """A strike brings the ladder's timeout, or `timeout` if that is longer. True if anything is new."""
-    struck = strike and add_strike(work, case, member)
+    struck = strike and _add_strike(work, case, member)
     if struck and member.kind is Sender.PERSON:
         strikes = len(work.store.strikes.live(work.community.id, member.id, work.now))
         timeout = max(timeout, timeout_for(work.policy, strikes))
@@ -36,7 +36,7 @@ def penalise(work: Work, case: Case, member: Member, *, strike: bool, timeout: i
     return struck
 
 
-def add_strike(work: Work, case: Case, member: Member) -> bool:
+def _add_strike(work: Work, case: Case, member: Member) -> bool:
     expires_at = work.now + work.policy.strike_days * DAY
     return member.kind in (Sender.PERSON, Sender.CHANNEL) and work.store.strikes.add(
         case, member.id, expires_at
@@ -97,6 +97,19 @@ def release(work: Work, member: Member) -> None:
             work.store.outbox.add(replace(lifted, outcome=Outcome.DONE))
         if action.case_id and (case := work.store.cases.get(work.community.id, action.case_id)):
             work.redraw(case)
+
+
+def end_slowing(work: Work, case: Case) -> None:
+    for slowing in _standing(work, case, Deed.SLOW):
+        work.store.outbox.update([slowing], until=min(slowing.until, work.now))
+    work.store.outbox.update(_standing(work, case, Deed.UNSLOW), due_at=work.now)
+
+
+def earned_a_strike(work: Work, pieces: Sequence[Evidence]) -> bool:
+    """A message can be in an incident and in a case of its own, and is punished in only one."""
+    author, places = pieces[0].author.id, {(one.channel, one.message) for one in pieces if one.message}
+    cases = work.store.cases.holding(work.community.id, author, places)
+    return any(author in work.store.strikes.struck(case) for case in cases)
 
 
 def _end_appeals(work: Work, case: Case, member: Member | None) -> None:

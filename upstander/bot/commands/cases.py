@@ -35,9 +35,3 @@ def require_may_take_back(call: Call, case: Case | None) -> None:
     """Lifting a ban takes the same right as banning."""
     if case and (case.kind, case.category) == (CaseKind.SANCTION, "ban") and not call.caller.may_ban:
         raise CommandError("You have no right to ban members here, nor to lift a ban. Ask an admin.")
-
-
-def require_impartial(call: Call, case: Case) -> None:
-    """The owner answers to nobody, and would otherwise be left with cases that no one can clear."""
-    if case.parties.member.id == call.caller.member.id and not call.caller.owner:
-        raise CommandError(f"Case {case.id} is about you, so another moderator must decide it.")

@@ -4,25 +4,21 @@ from dataclasses import replace
 
 from upstander.bot.call import Call, CommandError
 from upstander.bot.cards.dossier import Dossier
+from upstander.bot.cards.lists import case_buttons
 from upstander.bot.cards.originals import originals
-from upstander.bot.casework import appeals, rulings
+from upstander.bot.casework import appeals, rulings, sanctions
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Audience, Command, Right
-from upstander.bot.commands.cases import (
-    CASE,
-    card_button,
-    find_case,
-    require_impartial,
-    require_may_take_back,
-)
+from upstander.bot.commands.cases import CASE, card_button, find_case, require_may_take_back
 from upstander.config.policy import HOUR
-from upstander.domain.action import Deed, Outcome
+from upstander.domain.action import Deed, Occasion, Outcome
 from upstander.domain.case import Case, CaseKind, State
 from upstander.domain.message import Sender
 from upstander.domain.view import Tone, View, say
 
 ACCUSATIONS = (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.NAME)
 SHORTEST_TIMEOUT = HOUR
+MOST_REPOSTS = 20
 
 
 async def abusive(call: Call, case: int, timeout: int = 0) -> View:
@@ -61,9 +57,8 @@ async def grant(call: Call, case: int) -> View:
         appeal = _impartial(call, work, case, CaseKind.APPEAL)
         require_may_take_back(call, appeals.appealed(work, appeal))
         appeal = appeals.grant(work, appeal, call.caller.member)
-        return _offering_repost(
-            call, work, appeals.appealed(work, appeal) or appeal, "is taken back on appeal"
-        )
+        outcome = f"is taken back for {appeal.parties.member}, on appeal"
+        return _offering_repost(call, work, appeals.appealed(work, appeal) or appeal, outcome)
 
     return await call.write(hear)
 
@@ -77,19 +72,20 @@ async def refuse(call: Call, case: int) -> View:
 
 async def undo(call: Call, case: int | None = None) -> View:
     def take_back(work: Work) -> View:
-        latest = None if case else work.store.cases.last_decided_by(work.community.id, call.caller.member.id)
-        if not (number := case or (latest and latest.id)):
-            raise CommandError("You have made no decision to undo. For someone else's, try: /undo 12")
-        found = _impartial(call, work, number)
+        found = _impartial(call, work, _last_decided(call, work) if case is None else case)
         require_may_take_back(call, found)
         if found.kind is CaseKind.SANCTION and found.state is State.OVERTURNED:
-            raise CommandError(f"Case {number} has been taken back already.")
+            raise CommandError(f"Case {found.id} has been taken back already. See /case {found.id}.")
         undone = appeals.undo(work, found) if found.kind is CaseKind.APPEAL else rulings.undo(work, found)
-        call.record(work, f"Undid the decision on case {number} ({found.outcome}).")
+        call.record(work, f"Undid the decision on case {found.id} ({found.outcome}).")
         if not undone.is_open:
-            return say(f"Case {number} is taken back, with its strike, timeout or ban.")
-        text = f"Case {number} is open again. What the decision brought is taken back, and so is its label."
-        return say(text, buttons=(call.button(f"Case {number}", f"case {number}"),))
+            return say(f"Case {undone.id} is taken back, with its strike, timeout or ban.")
+        text = (
+            f"Case {undone.id} is open again. What the decision brought is taken back, and so is its label."
+        )
+        if Dossier.of(work, undone).done(Deed.REMOVE):
+            text += " What was removed stays removed, until you press Not abusive and repost it."
+        return say(text, buttons=case_buttons([undone]))
 
     return await call.write(take_back)
 
@@ -101,23 +97,29 @@ async def repost(call: Call, case: int) -> View:
             raise CommandError(
                 "Only a message that was removed by mistake, and is still on record, can be reposted, once."
             )
-        work.order(Deed.REPOST, dossier.case, channel=dossier.restorable[0].channel)
+        for channel in dict.fromkeys(piece.channel for piece in dossier.restorable):
+            work.order(Deed.REPOST, dossier.case, channel=channel)
 
     await call.write(order)
     return say("The message will be posted again where it was, under its author's name.")
 
 
 async def retry(call: Call, case: int) -> View:
-    def again(work: Work) -> int:
+    def again(work: Work) -> None:
         dossier = Dossier.of(work, find_case(work, case))
-        failed = dossier.failed
+        if not (failed := dossier.failed):
+            raise CommandError(f"Nothing is left to try again. /case {case} shows what was done.")
         work.store.outbox.update(failed, outcome=Outcome.PENDING, problem="", attempts=0, due_at=work.now)
+        # While nothing had come of the case, there was nothing to tell.
+        notified = {one.member for one in dossier.actions if one.deed is Deed.TELL}
+        for action in failed:
+            penalty = action.deed in sanctions.PENALTIES and action.case_id == case
+            if penalty and action.member and action.member not in notified:
+                sanctions.tell(work, dossier.case, action.member, Occasion.SANCTIONED)
         work.redraw(dossier.case, 1)
-        return len(failed)
 
-    return say(
-        "Trying again. The card will show how it went." if await call.write(again) else "Nothing has failed."
-    )
+    await call.write(again)
+    return say("Trying again. The card will show how it went.")
 
 
 async def original(call: Call, case: int) -> View:
@@ -136,21 +138,28 @@ async def original(call: Call, case: int) -> View:
 
 
 def _impartial(call: Call, work: Work, number: int, *kinds: CaseKind) -> Case:
+    """The owner answers to nobody, and would otherwise be left with cases that no one can clear."""
     case = find_case(work, number, *kinds)
-    require_impartial(call, case)
+    concerned = {case.parties.member.id, *work.store.strikes.struck(case)}
+    if call.caller.member.id in concerned and not call.caller.owner:
+        raise CommandError(f"Case {case.id} is about you, so another moderator must decide it.")
     return case
+
+
+def _last_decided(call: Call, work: Work) -> int:
+    if latest := work.store.cases.last_decided_by(work.community.id, call.caller.member.id):
+        return latest.id
+    raise CommandError("You have made no decision to undo. For someone else's, try: /undo 12")
 
 
 def _offering_repost(call: Call, work: Work, case: Case, what: str) -> View:
     cases = [case, *work.store.cases.children(case)] if case.kind is CaseKind.INCIDENT else [case]
-    restorable = [
-        one for one in cases if one.kind is not CaseKind.INCIDENT and Dossier.of(work, one).restorable
-    ]
+    restorable = [one for one in cases if Dossier.of(work, one).restorable]
     buttons = [
         call.button(
             "Repost the message" if one is case else f"Repost case {one.id}", f"repost {one.id}", Tone.GOOD
         )
-        for one in restorable[:5]
+        for one in restorable[:MOST_REPOSTS]
     ]
     return say(f"Case {case.id} {what}. Any strike or timeout from it is lifted.", buttons=tuple(buttons))
 

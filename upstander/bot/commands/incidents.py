@@ -67,7 +67,7 @@ async def slow(call: Call, case: int, seen: int | None = None) -> View:
         if incident.state is State.OVERTURNED:
             raise CommandError(rulings.already_decided(incident))
         if work.store.outbox.in_force(work.community.id, Deed.SLOW, work.now, channel=channel.id):
-            raise CommandError("The channel is slowed already.")
+            raise CommandError("The channel is slowed already, and goes back to its pace by itself.")
         slowed = work.order(Deed.SLOW, incident, channel=channel.id, until=work.now + slowing.seconds)
         work.order(Deed.UNSLOW, incident, channel=channel.id, subject=slowed, delay=slowing.seconds)
         if incident.is_open:

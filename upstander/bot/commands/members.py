@@ -53,11 +53,9 @@ async def contest(call: Call, case: int, reason: str = "") -> View:
 
 async def notice(call: Call, case: int) -> View:
     def draw(work: Work) -> View:
-        member, dossier = call.caller.member, Dossier.of(work, _own_case(call, work, case))
-        strikes = len(work.store.strikes.live(work.community.id, member.id, work.now))
-        return notices.notice(dossier, member, Occasion.SANCTIONED, strikes) or say(
-            "Nothing was done to you."
-        )
+        dossier = Dossier.of(work, _own_case(call, work, case))
+        view = notices.notice(work, dossier, call.caller.member, Occasion.SANCTIONED)
+        return view or say("Nothing from that case is in force against you, so you need do nothing.")
 
     return await call.read(draw)
 

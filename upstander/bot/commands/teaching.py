@@ -62,6 +62,7 @@ async def flag(call: Call, reason: str = "") -> View:
     if call.subject.author.kind is Sender.HOUSE:
         raise CommandError("That was posted in the name of the community itself. An admin can delete it.")
     await call.require_above(call.subject.author)
+    # Writing nothing still refuses a command that the platform delivers twice.
     await call.write(lambda work: None)
     await call.services.send(
         [Letter(call.subject, call.now, Referral(call.caller.member, reason, upheld=True))]

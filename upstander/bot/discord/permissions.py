@@ -87,7 +87,7 @@ def standing_of(member: discord.Member) -> Standing:
         moderator=_moderates(held),
         admin=held.manage_guild,
         owner=member.id == member.guild.owner_id,
-        may_ban=held.ban_members or held.manage_guild,
+        may_ban=held.ban_members,
     )
 
 

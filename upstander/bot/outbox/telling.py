@@ -24,8 +24,7 @@ async def tell(errand: Errand) -> None:
         if _is_one_too_many(errand.action, case, work.store.outbox.told(work.community.id, member.id, since)):
             raise NotNeededError
         dossier = Dossier.of(work, case)
-        strikes = work.store.strikes.live(work.community.id, member.id, work.now)
-        return dossier, notices.notice(dossier, member, occasion, len(strikes))
+        return dossier, notices.notice(work, dossier, member, occasion)
 
     dossier, view = await errand.read(draw)
     under_way = any(
@@ -55,10 +54,10 @@ async def repost(errand: Errand) -> None:
         dossier = Dossier.of(work, errand.case(work))
         if dossier.case.state is not State.OVERTURNED or not dossier.removed:
             raise NotNeededError
-        return notices.repost(dossier, originals(work, dossier.case))
+        return notices.repost(dossier, errand.action.channel, originals(work, dossier.case))
 
     view = await errand.read(draw)
-    await errand.platform.post(errand.action.channel, view, f"repost:{errand.action.case_id}")
+    await errand.platform.post(errand.action.channel, view, f"repost:{errand.action.id}")
 
 
 async def alert(errand: Errand) -> None:
