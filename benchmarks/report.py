@@ -36,9 +36,9 @@ def fill(database: Database, community_id: int, verdicts: int, now: float) -> No
     """A month of a very large community."""
     with database.writing() as store:
         day = Counter(messages=verdicts // DAYS // CHANNELS, negative=20, neutral=50, positive=30)
-        channels = {Channel(str(number), f"channel-{number}"): day for number in range(CHANNELS)}
-        for ago in range(DAYS):
-            store.totals.add(community_id, datetime.now(UTC).date() - timedelta(ago), channels)
+        channels = [Channel(str(number), f"channel-{number}") for number in range(CHANNELS)]
+        dates = [datetime.now(UTC).date() - timedelta(ago) for ago in range(DAYS)]
+        store.totals.add({(community_id, date, channel): day for date in dates for channel in channels})
     parties = database.cipher.seal(Parties(Member("1", "A member"), Channel("0", "channel-0")))
     with database.engine.begin() as connection:
         for statement, rows in ((_VERDICTS, verdicts), (_CASES, verdicts // MESSAGES_PER_CASE)):

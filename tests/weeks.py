@@ -27,7 +27,7 @@ class Past:
 
     def chat(self, days_ago, messages, channel=GENERAL, **counters):
         day = datetime.fromtimestamp(self.now, UTC).date() - timedelta(days_ago)
-        self.store.totals.add(self.id, day, {channel: Counter(messages=messages, **counters)})
+        self.store.totals.add({(self.id, day, channel): Counter(messages=messages, **counters)})
 
     def case(self, days_ago, state=State.OPEN, wait=HOUR, channel=GENERAL, kind=CaseKind.MESSAGE, **fields):
         opened, decided = self.now - days_ago * DAY, state is not State.OPEN

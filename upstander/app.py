@@ -4,7 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    closing,
+    nullcontext,
+    suppress,
+)
 from dataclasses import replace
 from typing import Any
 
@@ -139,7 +146,7 @@ async def serving(
         images = ImageProcess(settings.image_model or SHIPPED_MODEL)
         stack.push_async_callback(asyncio.to_thread, images.close)
 
-        records = Records(database)
+        records = stack.enter_context(closing(Records(database)))
         inbox = await stack.enter_async_context(_inbox(settings, records, is_gateway=bool(platforms)))
         bot = Bot(settings, records, inbox, judge, platforms, clock)
         bot.start(pipeline, images)

@@ -10,7 +10,7 @@ import pytest
 
 from tests.servers import PASSWORD
 from tests.storage.records import CHAT, ELSEWHERE, NOW, SECRET, message
-from upstander.bot.inbox import PICTURES, TEXT, TableInbox
+from upstander.bot.inbox import PICTURES, TEXT, TURN_CHARACTERS, TableInbox
 from upstander.bot.jetstream.inbox import JetStreamInbox
 from upstander.bot.jetstream.joining import joined
 from upstander.bot.jetstream.stream import HOLD_SECONDS
@@ -83,6 +83,18 @@ def test_a_raid_does_not_stand_in_front_of_another_community(opened):
                 chats += [delivery.letter.message.chat for delivery in deliveries]
                 await inbox.done(deliveries)
             assert len(chats) <= 100
+
+
+def test_long_messages_are_taken_a_few_at_a_time(tmp_path):
+    @play
+    async def story():
+        with closing(Database.open(Settings(home=tmp_path))) as database:
+            inbox, taken = TableInbox(Records(database)), []
+            await inbox.put([(TEXT, Letter(message(n, "x" * (TURN_CHARACTERS // 3)), NOW)) for n in range(7)])
+            while await inbox.waiting(TEXT):
+                taken.append(await inbox.take(TEXT, 50))
+                await inbox.done(taken[-1])
+            assert list(map(ids, taken)) == [[0, 1, 2], [3, 4, 5], [6]]
 
 
 def test_nats_holds_nothing_readable_and_loses_nothing_when_it_is_killed(nats, caplog):

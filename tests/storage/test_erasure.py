@@ -95,6 +95,6 @@ def test_a_community_is_deleted_a_month_after_the_bot_leaves(database, settings)
 
 
 def test_many_verdicts_expire_a_part_at_a_time(store, here, settings):
-    store.verdicts.add(here, [judgement(message(n)) for n in range(CHUNK + 1)], NOW)
+    store.verdicts.add({here: [judgement(message(n)) for n in range(CHUNK + 1)]}, NOW)
     assert [store.erasure.expire(settings, NOW + 31 * DAY) for _ in range(2)] == [True, False]
     assert store.verdicts.scoring(here, 0.5, 0) == 0

@@ -66,16 +66,17 @@ def test_a_chat_that_moves_keeps_what_came_under_either_id(store, here):
 
 def test_names_that_a_database_cannot_hold_are_stored_all_the_same(store):
     community = store.communities.enrol(Chat("1", "nul\0 and half \ud83d", "telegram"))
-    store.totals.add(community.id, date(2027, 1, 1), {Channel("1", "nul\0"): Counter(messages=1)})
+    store.totals.add({(community.id, date(2027, 1, 1), Channel("1", "nul\0")): Counter(messages=1)})
     assert community.chat.name.startswith("nul")
 
 
 def test_each_version_of_a_message_gets_one_verdict(store, here):
     first, edited = message(1), message(1, "something else")
     quoting = replace(first, parts=(*first.parts, Part(Source.QUOTE, "what it replies to")))
-    assert store.verdicts.add(here, [judgement(first), judgement(first)], NOW) == [True, False]
-    assert store.verdicts.add(here, [judgement(quoting), judgement(edited)], NOW) == [False, True]
-    assert store.verdicts.add(store.communities.enrol(ELSEWHERE).id, [judgement(first)], NOW) == [True]
+    assert store.verdicts.add({here: [judgement(first), judgement(first)]}, NOW) == [True, False]
+    assert store.verdicts.add({here: [judgement(quoting), judgement(edited)]}, NOW) == [False, True]
+    in_both = {here: [judgement(first)], store.communities.enrol(ELSEWHERE).id: [judgement(first)]}
+    assert store.verdicts.add(in_both, NOW) == [False, True]
 
 
 def test_the_same_words_hash_differently_in_each_community(store):
@@ -84,7 +85,7 @@ def test_the_same_words_hash_differently_in_each_community(store):
 
 def test_verdicts_are_counted_and_albums_found(store, here):
     judged = [judgement(message(n, album="a" if n < 2 else ""), n / 4) for n in range(4)]
-    store.verdicts.add(here, judged, NOW)
+    store.verdicts.add({here: judged}, NOW)
     assert sorted(store.verdicts.album(here, "a")) == ["0", "1"]
     assert store.verdicts.scoring(here, 0.5, NOW, GENERAL.id) == 2
     assert store.verdicts.scoring(here, 0.5, NOW + 1) == store.verdicts.scoring(here, 0.5, NOW, "9") == 0
@@ -92,9 +93,12 @@ def test_verdicts_are_counted_and_albums_found(store, here):
 
 def test_totals_add_up_by_day(store, here):
     thread = Channel("8", "a thread", parent=GENERAL.id)
-    store.totals.add(here, date(2027, 1, 1), {GENERAL: Counter(messages=5)})
+    store.totals.add({(here, date(2027, 1, 1), GENERAL): Counter(messages=5)})
     store.totals.add(
-        here, date(2027, 1, 2), {GENERAL: Counter(messages=2), thread: Counter(messages=1, flagged=1)}
+        {
+            (here, date(2027, 1, 2), GENERAL): Counter(messages=2),
+            (here, date(2027, 1, 2), thread): Counter(messages=1, flagged=1),
+        }
     )
     assert +store.totals.since(here, date(2027, 1, 2)) == Counter(messages=3, flagged=1)
     assert store.totals.since(here, date(2027, 1, 1))["messages"] == 8

@@ -11,7 +11,6 @@ from typing import Any, Protocol
 from upstander.bot.records import Records
 from upstander.domain.letter import Letter
 from upstander.storage.cipher import DamagedRecordError
-from upstander.storage.store import Store
 
 TEXT = "text"
 PICTURES = "pictures"
@@ -19,6 +18,8 @@ PICTURES = "pictures"
 CAPACITY = 200_000
 # Another process may have put letters in the table.
 POLL_SECONDS = 2
+# A turn is short even when its messages are long.
+TURN_CHARACTERS = 30_000
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,8 @@ class TableInbox:
     def __init__(self, records: Records) -> None:
         self._records = records
         self._arrived: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
-        self._served_last: dict[str, str] = defaultdict(str)
+        self._served_last: dict[str, str] = {}
+        self._emptied: set[str] = set()
         self._uncounted = 0
 
     async def put(self, letters: Sequence[tuple[str, Letter]]) -> None:
@@ -69,25 +71,35 @@ class TableInbox:
             self._arrived[lane].set()
 
     async def take(self, lane: str, most: int) -> list[Delivery]:
-        def in_turn(store: Store) -> list[tuple[int, Letter]]:
-            return store.letters.next(lane, self._served_last[lane], most) or store.letters.next(
-                lane, "", most
-            )
-
         while True:
+            if lane in self._emptied:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(POLL_SECONDS):
+                        await self._arrived[lane].wait()
             self._arrived[lane].clear()
-            try:
-                found = await self._records.surely_read(in_turn)
-            except DamagedRecordError as error:
-                log.error("A waiting message is lost. %s", error)
-                await self._records.surely_write(lambda store: store.letters.drop_damaged(lane))
-                continue
-            if found:
-                self._served_last[lane] = found[-1][1].message.chat.id
-                return [Delivery(letter, row) for row, letter in found]
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
-                    await self._arrived[lane].wait()
+            if deliveries := await self._turn(lane, most):
+                return deliveries
+
+    async def _turn(self, lane: str, most: int) -> list[Delivery]:
+        """Of the chats after the one that was served last. Once they are all served, it starts again."""
+        after = self._served_last.pop(lane, "")
+        self._emptied.discard(lane)
+        try:
+            found = await self._records.surely_read(lambda store: store.letters.next(lane, after, most))
+        except DamagedRecordError as error:
+            log.error("A waiting message is lost. %s", error)
+            await self._records.surely_write(lambda store: store.letters.drop_damaged(lane))
+            return []
+        deliveries, characters = [], 0
+        for row, letter in found:
+            deliveries.append(Delivery(letter, row))
+            characters += sum(len(part.text) for part in letter.message.parts)
+            if len(deliveries) == most or characters >= TURN_CHARACTERS:
+                self._served_last[lane] = letter.message.chat.id
+                return deliveries
+        if not after:
+            self._emptied.add(lane)
+        return deliveries
 
     async def done(self, deliveries: Sequence[Delivery]) -> None:
         rows = [delivery.receipt for delivery in deliveries]

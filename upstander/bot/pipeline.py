@@ -1,7 +1,7 @@
 """A message's way: judged by the models and the rules, then stored with its case and actions at once."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from upstander.bot.casework import opening, referrals
 from upstander.bot.casework.work import Work
@@ -10,15 +10,21 @@ from upstander.bot.names import Names
 from upstander.bot.tally import MoodSampler, tally
 from upstander.classifiers.mood import MoodModel
 from upstander.config.settings import Settings
+from upstander.config.thresholds import Decision
 from upstander.domain.community import Community
 from upstander.domain.judgement import Judgement
 from upstander.domain.letter import Arrival
+from upstander.domain.patterns import is_hostile
 from upstander.storage.database import Database
 from upstander.storage.store import Store
 
+Docket = tuple[Community, list[Arrival]]
+Ruled = tuple[int, Arrival, Judgement]
+"""An arrival, between its community's id and its judgement."""
+
 
 class Pipeline:
-    """Synchronous, so that the bot's lanes and a scan share it. A message that comes twice counts once."""
+    """A message that comes twice counts once."""
 
     def __init__(
         self, settings: Settings, database: Database, judge: Judge, mood: MoodModel | None = None
@@ -29,65 +35,82 @@ class Pipeline:
 
     def process(self, arrivals: Sequence[Arrival]) -> list[Judgement | None]:
         """The judgement of each arrival; None for news of a name, and for what is said at a desk."""
-        dockets = self._by_community(arrivals)
-        posts = [(community, [a for a in theirs if a.letter.message.id]) for community, theirs in dockets]
-        names = [(community, self._names.unjudged(community, theirs)) for community, theirs in dockets]
-
         with self._database.reading() as store:
-            judged = self._judge.judge(store, posts)
-            judged_names = self._judge.judge(store, [(c, list(new.values())) for c, new in names if new])
-        moods = self._mood.read([judgement for theirs in judged for judgement in theirs])
+            dockets = self._dockets(store, arrivals)
+            posts = [(here, [one for one in theirs if one.letter.message.id]) for here, theirs in dockets]
+            ruled = self._judged(store, posts)
+        moods = self._mood.read([judgement for _, _, judgement in ruled])
 
-        with self._database.writing() as store:
-            of_names = iter(judged_names)
-            for (community, theirs), judgements, (_, new) in zip(posts, judged, names, strict=True):
-                # Its desk or its policy may have changed while the models were reading.
-                current, named = store.communities.lock(community.id), next(of_names) if new else []
-                if current:
-                    self._record(store, current, theirs, judgements, moods)
-                    for arrival, judgement in zip(new.values(), named, strict=True):
-                        opening.take_up_name(Work(store, current, self._settings, arrival.at), judgement)
+        # If a power cut undoes a verdict, its letter is back in the inbox. A case's number must not change.
+        with self._database.writing(flushed=any(map(_may_open_a_case, ruled))) as store:
+            self._record(store, ruled, moods)
             if uploads := [upload for arrival in arrivals for upload in arrival.letter.uploads]:
                 store.letters.discard_uploads(uploads)
 
-        self._names.remember(key for _, new in names for key in new)
-        by_message = {id(judgement.message): judgement for theirs in judged for judgement in theirs}
-        return [by_message.get(id(arrival.letter.message)) for arrival in arrivals]
+        # Last, so that no removal waits for them.
+        self._take_up_names(dockets)
+        by_arrival = {id(arrival): judgement for _, arrival, judgement in ruled}
+        return [by_arrival.get(id(arrival)) for arrival in arrivals]
 
-    def _by_community(self, arrivals: Sequence[Arrival]) -> list[tuple[Community, list[Arrival]]]:
-        """In the order of the communities' ids, so that two processes never wait on each other's locks."""
+    def _dockets(self, store: Store, arrivals: Sequence[Arrival]) -> list[Docket]:
         chats = {arrival.letter.message.chat for arrival in arrivals}
-        with self._database.reading() as store:
-            known = store.communities.of_chats(chats)
+        known = store.communities.of_chats(chats)
         if new := chats - known.keys():
-            with self._database.writing() as store:
-                known |= {chat: store.communities.enrol(chat) for chat in new}
+            with self._database.writing() as enrolling:
+                known |= {chat: enrolling.communities.enrol(chat) for chat in new}
 
-        dockets: dict[int, list[Arrival]] = defaultdict(list)
+        dockets: dict[int, Docket] = {}
         for arrival in arrivals:
             message = arrival.letter.message
             community = known[message.chat]
             # Moderators quote abuse to one another.
             if community and not community.is_desk(message.channel):
-                dockets[community.id].append(arrival)
-        communities = {community.id: community for community in known.values() if community}
-        return [(communities[id], dockets[id]) for id in sorted(dockets)]
+                dockets.setdefault(community.id, (community, []))[1].append(arrival)
+        return list(dockets.values())
 
-    def _record(
-        self,
-        store: Store,
-        community: Community,
-        arrivals: Sequence[Arrival],
-        judgements: Sequence[Judgement],
-        moods: dict[int, str],
-    ) -> None:
-        fresh = store.verdicts.add(community.id, judgements, max((one.at for one in arrivals), default=0))
+    def _judged(self, store: Store, dockets: Sequence[Docket]) -> list[Ruled]:
+        """Community by community."""
+        return [
+            (community.id, arrival, judgement)
+            for (community, theirs), judged in zip(dockets, self._judge.judge(store, dockets), strict=True)
+            for arrival, judgement in zip(theirs, judged, strict=True)
+        ]
+
+    def _record(self, store: Store, ruled: Sequence[Ruled], moods: Mapping[int, str]) -> None:
+        # A community may have changed its desk or its policy, or gone, while the models were reading.
+        communities = store.communities.lock_all({here for here, _, _ in ruled})
+        ruled = [one for one in ruled if one[0] in communities]
+        judged = defaultdict(list)
+        for here, _, judgement in ruled:
+            judged[here].append(judgement)
+        fresh = store.verdicts.add(judged, max((arrival.at for _, arrival, _ in ruled), default=0))
+
         counted = []
-        for arrival, judgement, is_fresh in zip(arrivals, judgements, fresh, strict=True):
-            work, letter = Work(store, community, self._settings, arrival.at), arrival.letter
+        for (here, arrival, judgement), is_fresh in zip(ruled, fresh, strict=True):
+            work, letter = Work(store, communities[here], self._settings, arrival.at), arrival.letter
             if is_fresh:
-                counted.append((judgement, arrival.at))
+                counted.append((work.community, judgement, arrival.at))
                 opening.take_up(work, judgement, letter.uploads)
             if letter.referral:
                 referrals.take_up(work, judgement, letter.referral, letter.uploads)
-        tally(store, community, counted, moods)
+        tally(store, counted, moods)
+
+    def _take_up_names(self, dockets: Sequence[Docket]) -> None:
+        names = [(here, new) for here, theirs in dockets if (new := self._names.unjudged(here, theirs))]
+        if not names:
+            return
+        with self._database.reading() as store:
+            ruled = self._judged(store, [(here, list(new.values())) for here, new in names])
+        with self._database.writing() as store:
+            communities = store.communities.lock_all(here.id for here, _ in names)
+            for here, arrival, judgement in ruled:
+                if here in communities:
+                    work = Work(store, communities[here], self._settings, arrival.at)
+                    opening.take_up_name(work, judgement)
+        self._names.remember(key for _, new in names for key in new)
+
+
+def _may_open_a_case(ruled: Ruled) -> bool:
+    _, arrival, judgement = ruled
+    flagged = judgement.decision is not Decision.ALLOW or judgement.at_risk
+    return flagged or is_hostile(judgement) or arrival.letter.referral is not None

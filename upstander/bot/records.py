@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from upstander.storage.database import Database, DatabaseError
@@ -10,6 +11,7 @@ from upstander.storage.store import Store
 
 T = TypeVar("T")
 RETRY_SECONDS = 1
+THREADS = 4
 
 log = logging.getLogger(__name__)
 
@@ -18,23 +20,29 @@ class Records:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.away = False
-        # Writers that wait for SQLite's one lock would otherwise take every thread, and hold up readers.
-        self._writers = asyncio.Semaphore(1 if database.engine.dialect.name == "sqlite" else 4)
+        # Threads of their own, so that a read waits neither for SQLite's one writer nor for a model.
+        self._readers = ThreadPoolExecutor(THREADS, "read")
+        self._writers = ThreadPoolExecutor(
+            1 if database.engine.dialect.name == "sqlite" else THREADS, "write"
+        )
+
+    def close(self) -> None:
+        for threads in (self._readers, self._writers):
+            threads.shutdown(wait=False, cancel_futures=True)
 
     async def read(self, query: Callable[[Store], T]) -> T:
         def run() -> T:
             with self.database.reading() as store:
                 return query(store)
 
-        return await asyncio.to_thread(run)
+        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
     async def write(self, change: Callable[[Store], T], *, flushed: bool = True) -> T:
         def run() -> T:
             with self.database.writing(flushed=flushed) as store:
                 return change(store)
 
-        async with self._writers:
-            return await asyncio.to_thread(run)
+        return await asyncio.get_running_loop().run_in_executor(self._writers, run)
 
     async def insist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Try until the database answers. An outage is logged once, however many are waiting on it."""

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from upstander.classifiers.mood import MOODS, MoodModel
@@ -38,11 +38,11 @@ class MoodSampler:
 
 
 def tally(
-    store: Store, community: Community, judged: Sequence[tuple[Judgement, float]], moods: dict[int, str]
+    store: Store, judged: Sequence[tuple[Community, Judgement, float]], moods: Mapping[int, str]
 ) -> None:
-    days: dict[date, dict[Channel, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for judgement, at in judged:
-        counts = days[day_in(community.policy, at)][judgement.message.channel]
+    totals: dict[tuple[int, date, Channel], Counter[str]] = defaultdict(Counter)
+    for community, judgement, at in judged:
+        counts = totals[community.id, day_in(community.policy, at), judgement.message.channel]
         if not judgement.message.edited:
             counts["messages"] += 1
             if mood := moods.get(id(judgement)):
@@ -50,8 +50,7 @@ def tally(
         counts["flagged"] += judgement.decision is not Decision.ALLOW
         counts["hurried"] += judgement.hurried
         counts["unread"] += len(judgement.unread)
-    for day, channels in days.items():
-        store.totals.add(community.id, day, channels)
+    store.totals.add(totals)
 
 
 def _own_words(judgement: Judgement) -> str:

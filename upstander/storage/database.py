@@ -27,7 +27,7 @@ class Database:
         self.engine = engine
         self.cipher = cipher
         self.on_action: Callable[[], object] = lambda: None
-        """Called, in the writer's thread, once something new in the outbox is committed."""
+        """Called, in the writer's thread, once an action that is due at once is committed."""
         self._file = sqlite_file(engine.url)
         self._inode = self._file and self._file.stat().st_ino
         # SQLite makes a second writer poll; among our own threads, a lock hands over at once.
@@ -58,7 +58,7 @@ class Database:
         with explaining_faults(), self._one_writer, transaction(self.engine, flushed=flushed) as connection:
             store = Store(connection, self.cipher)
             yield store
-        if store.outbox.added:
+        if store.outbox.has_new_work:
             self.on_action()
 
     def close(self) -> None:

@@ -47,10 +47,12 @@ _IN_FORCE = _OF_A_KIND.where(
 
 
 class Outbox(Queries):
-    added = False
+    has_new_work = False
+    """An action was added that is due at once."""
 
     def add(self, action: Action, due_at: float | None = None) -> int:
-        self.added = True
+        due_at = due_at or action.created_at
+        self.has_new_work |= due_at <= action.created_at
         member = action.member or Member("")
         return self._add(
             outbox,
@@ -69,7 +71,7 @@ class Outbox(Queries):
             problem=action.problem,
             attempts=action.attempts,
             created_at=action.created_at,
-            due_at=due_at or action.created_at,
+            due_at=due_at,
         )
 
     def redraw(self, community_id: int, case_id: int, now: float, delay: float = 0) -> None:

@@ -14,17 +14,21 @@ t = totals.c
 
 
 class Totals(Queries):
-    def add(self, community_id: int, day: date, counts: Mapping[Channel, Counter[str]]) -> None:
-        for channel, counted in counts.items():
-            self._change(
-                self._prepared(totals, _adding_up),
-                community_id=community_id,
-                day=day.toordinal(),
-                channel=channel.parent or channel.id,
+    def add(self, counts: Mapping[tuple[int, date, Channel], Counter[str]]) -> None:
+        """The counts are by community, day and channel."""
+        rows = [
+            {
+                "community_id": community_id,
+                "day": day.toordinal(),
+                "channel": channel.parent or channel.id,
                 # A thread's name is not its parent's, and is a member's own words.
-                channel_name="" if channel.parent else channel.name,
+                "channel_name": "" if channel.parent else channel.name,
                 **{name: counted[name] for name in COUNTERS},
-            )
+            }
+            for (community_id, day, channel), counted in counts.items()
+        ]
+        if rows:
+            self._connection.execute(self._prepared(totals, _adding_up), rows)
 
     def since(self, community_id: int, day: date) -> Counter[str]:
         """Each counter's sum over all channels, from a day on."""

@@ -1,6 +1,7 @@
 """One row, with no content, for each version of each message."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
 
 from sqlalchemy import Executable, select, text
 
@@ -12,17 +13,19 @@ from upstander.storage.queries import Queries, Upsert
 from upstander.storage.tables import IN_ALBUM, NOTABLE, verdicts
 
 v = verdicts.c
+_VERSION = ("community_id", "channel", "message", "digest")
 
 
 class Verdicts(Queries):
-    def add(self, community_id: int, judgements: Sequence[Judgement], now: float) -> list[bool]:
-        """Store the judgements, and say of each whether it is the first of that version of its message."""
-        if not judgements:
+    def add(self, judged: Mapping[int, Sequence[Judgement]], now: float) -> list[bool]:
+        """Store each community's judgements, and say of each whether it is the first of that version of
+        its message."""
+        rows = [self._row(here, one, now) for here, judgements in judged.items() for one in judgements]
+        if not rows:
             return []
-        rows = [self._row(community_id, judgement, now) for judgement in judgements]
         insert = self._prepared(verdicts, _unless_known)
-        fresh = {tuple(row): True for row in self._connection.execute(insert, rows)}
-        return [fresh.pop((row["channel"], row["message"], row["digest"]), False) for row in rows]
+        fresh = {tuple(row): True for row in self._connection.execute(insert, rows).all()}
+        return [fresh.pop(itemgetter(*_VERSION)(row), False) for row in rows]
 
     def of_message(self, community_id: int, message: Message) -> list[tuple[float, Decision]]:
         """The score and the decision for each version of a message, the oldest first."""
@@ -66,7 +69,7 @@ class Verdicts(Queries):
 
 
 def _unless_known(insert: Upsert) -> Executable:
-    return insert.on_conflict_do_nothing().returning(v.channel, v.message, v.digest)
+    return insert.on_conflict_do_nothing().returning(*(v[name] for name in _VERSION))
 
 
 def _content(message: Message) -> str:

@@ -23,7 +23,7 @@ def test_stats_answers_at_once_and_orders_the_report_only_when_it_has_somewhere_
 
         def chat(store):
             today = datetime.now(UTC).date()
-            store.totals.add(store.communities.enrol(CHAT).id, today, {GENERAL: Counter(messages=1234)})
+            store.totals.add({(store.communities.enrol(CHAT).id, today, GENERAL): Counter(messages=1234)})
 
         def waiting(store):
             return store.jobs.next_due(time.time())
