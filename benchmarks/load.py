@@ -18,7 +18,7 @@ from tests.stand_ins.bot_process import BotProcess
 from tests.stand_ins.crowd import GREETING, INSULT
 from tests.stand_ins.stage import eventually
 
-FLOOD, LABELS = 150, 2000
+PICTURES_A_SECOND, LABELS = 10, 2000
 
 
 @contextmanager
@@ -41,13 +41,20 @@ def rate(texts, **options):
     return measure
 
 
+def newcomers(bot, crowd, seconds, platform):
+    """Each message brings a name to judge as well, as in a raid or the bot's first minutes."""
+    authors = traffic.newcomers(crowd)
+    return throughput(crowd, bot.sql, [bot.process.pid], traffic.ordinary(), seconds, authors=authors)
+
+
 def removals(bot, crowd, seconds, platform):
     """First with the image process loaded but idle, then with it never idle."""
     first = crowd.show(INSULT)
     eventually(lambda: first.removed, "the first picture")
     calm = latency(crowd, seconds)
     pictures = [
-        encoded(captioned(GREETING, photo(n, (1280, 960)), type_size=72), "JPEG") for n in range(FLOOD)
+        encoded(captioned(GREETING, photo(n, (1280, 960)), type_size=72), "JPEG")
+        for n in range(int(seconds * PICTURES_A_SECOND))
     ]
     for picture in pictures:
         crowd.say("", images=[picture])
@@ -80,6 +87,7 @@ def retraining(bot, crowd, seconds, platform):
 
 MEASURES = {
     "ordinary": rate(lambda _: traffic.ordinary()),
+    "newcomers": newcomers,
     "abusive": rate(lambda _: traffic.abusive(), ahead=400),
     "longest": rate(traffic.longest, ahead=50),
     "removals": removals,
@@ -91,7 +99,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", default=list(MEASURES), help=f"some of: {', '.join(MEASURES)}")
     parser.add_argument("--platform", choices=STAGES, default="telegram")
-    parser.add_argument("--seconds", type=float, default=12)
+    parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
     traffic.ordinary()
     for name in options.measures:

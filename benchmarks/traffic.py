@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.processes import cpu_seconds
 from tests.conftest import SHARED
-from tests.stand_ins.crowd import INSULT, Crowd
+from tests.stand_ins.crowd import INSULT, Crowd, patiently
 from tests.stand_ins.discord import DiscordStage
 from tests.stand_ins.stage import eventually
 from tests.stand_ins.telegram import TelegramStage
@@ -22,7 +22,8 @@ from upstander.bot.lanes import TEXT_BACKLOG
 STAGES = {"telegram": TelegramStage, "discord": DiscordStage}
 """Without their checks against the specifications, which cost more than the bot does."""
 LONGEST = {"telegram": 4096, "discord": 4000}
-ABUSIVE_SHARE = 0.02
+ABUSIVE_SHARE, REPLIES = 0.02, 0.2
+_OVERDUE = "SELECT count(*) FROM outbox WHERE outcome = 'pending' AND due_at <= {now}"
 
 
 @cache
@@ -62,13 +63,20 @@ def longest(platform):
         yield " ".join(itertools.islice(lines, 200))[: LONGEST[platform]].strip()
 
 
+def newcomers(crowd):
+    """Members whom the bot has never seen, each named with two words of chat and a number."""
+    words = (word for text in harmless() for word in text.split() if word.isalpha())
+    for number, community in enumerate(itertools.cycle(crowd.communities)):
+        yield community.member(f"{next(words)[:12]}_{next(words)[:12]}{number % 100}")
+
+
 def judged(sql):
     return sql("SELECT coalesce(sum(messages), 0) FROM totals")[0][0]
 
 
 def introduced(stage, communities=10, members=100):
     """A crowd whose names the bot has already judged, as it has after its first minutes in a community."""
-    crowd = Crowd(stage, communities=communities, members=members)
+    crowd = Crowd(stage, communities=communities, members=members, replies=REPLIES)
     for member in crowd.members:
         member.say("hello")
     last = [community.member("Last").say(INSULT) for community in crowd.communities]
@@ -76,21 +84,27 @@ def introduced(stage, communities=10, members=100):
     return crowd
 
 
-def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2):
-    """Messages a second, and milliseconds of CPU for each. The crowd stays only so far ahead of the stored
-    verdicts, so that the bot never falls back on its cheaper scorer."""
+def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, authors=None):
+    """Messages a second, until the last verdict is stored and no action is overdue. The crowd stays only so
+    far ahead of the verdicts, so that the bot never falls back on its cheaper scorer."""
     gc.disable()  # A pause here would be blamed on the bot.
-    before, cpu, began, said = judged(sql), sum(map(cpu_seconds, pids)), time.monotonic(), 0
+    before, began, said = judged(sql), time.monotonic(), 0
+    cpu, own_cpu = sum(map(cpu_seconds, pids)), time.process_time()
     while time.monotonic() < began + seconds:
         for _ in range(ahead - (said - (judged(sql) - before))):
-            crowd.say(next(texts))
+            crowd.say(next(texts), by=authors and next(authors))
             said += 1
         time.sleep(0.05)
-    eventually(lambda: judged(sql) - before == said, "every verdict")
-    elapsed, cpu = time.monotonic() - began, sum(map(cpu_seconds, pids)) - cpu
+    patiently(lambda: said - (judged(sql) - before), "messages have no verdict", pause=0.05)
+    patiently(lambda: sql(_OVERDUE.format(now=time.time()))[0][0], "actions are overdue", pause=0.05)
+    elapsed = time.monotonic() - began
+    cpu, own_cpu = sum(map(cpu_seconds, pids)) - cpu, time.process_time() - own_cpu
     gc.enable()
     assert sql("SELECT sum(hurried) FROM totals")[0][0] == 0
-    return f"{said / elapsed:,.0f} messages a second, {1000 * cpu / said:.2f} ms of CPU each"
+    return (
+        f"{said / elapsed:,.0f} messages a second, {1000 * cpu / said:.2f} ms of CPU each "
+        f"(and {1000 * own_cpu / said:.2f} ms in the stand-in)"
+    )
 
 
 def latency(crowd, seconds, rate=200):

@@ -21,16 +21,21 @@ def small_talk():
 
 
 class Crowd:
-    def __init__(self, stage, *, communities=3, members=100, seed=0):
-        self.chance, self.posts = random.Random(seed), []
+    def __init__(self, stage, *, communities=3, members=100, replies=0, seed=0):
+        """`replies` is the share of messages that answer the one before them in their community."""
+        self.chance, self.posts, self.replies, self._latest = random.Random(seed), [], replies, {}
         self.communities = [stage.community(f"Club {number}") for number in range(communities)]
         self.desks = [community.set_up() for community in self.communities]
         for community in self.communities:
             community.owner.command("mode", mode="enforce")
         self.members = [one.member(f"Member {n}") for one in self.communities for n in range(members)]
 
-    def say(self, text, **more):
-        self.posts.append(post := self.chance.choice(self.members).say(text, **more))
+    def say(self, text, *, by=None, **more):
+        member = by or self.chance.choice(self.members)
+        if self.replies and self.chance.random() < self.replies:
+            more["reply_to"] = self._latest.get(member.home.id)
+        self._latest[member.home.id] = post = member.say(text, **more)
+        self.posts.append(post)
         return post
 
     def show(self, text):
@@ -98,9 +103,9 @@ def _has_picture(post):
     return bool(post.payload.get("photo") or post.payload.get("attachments"))
 
 
-def patiently(remaining, what):
+def patiently(remaining, what, pause=0.2):
     """Wait for as long as the number keeps falling."""
     left = remaining()
     while left:
-        eventually(lambda before=left: time.sleep(0.2) or remaining() != before, f"the bot: {left} {what}")
+        eventually(lambda before=left: time.sleep(pause) or remaining() != before, f"the bot: {left} {what}")
         left = remaining()
