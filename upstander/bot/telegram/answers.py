@@ -18,8 +18,8 @@ from upstander.bot.telegram.errors import MovedError, translated
 from upstander.bot.telegram.lapsing import Lapsing
 from upstander.bot.telegram.links import start_link
 from upstander.bot.telegram.posting import Poster
-from upstander.bot.telegram.recent import Recent
 from upstander.domain.message import Member, Sender
+from upstander.domain.recent import Recent
 from upstander.domain.view import Link, View, say
 
 T = TypeVar("T")

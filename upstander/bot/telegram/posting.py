@@ -20,8 +20,8 @@ from upstander.bot.telegram.api import Client, Json
 from upstander.bot.telegram.drawing import Drawing, Span, draw, link_button, mention, written
 from upstander.bot.telegram.errors import NOT_STARTED, FloodError, ignoring, says
 from upstander.bot.telegram.links import link_to
-from upstander.bot.telegram.recent import Recent
 from upstander.domain.message import Member
+from upstander.domain.recent import Recent
 from upstander.domain.view import Button, File, View
 
 UPLOAD_LIMIT = 50 * 10**6

@@ -4,8 +4,8 @@ quicker than the library's objects, and holds the fields that the library does n
 from upstander.bot.telegram.addresses import PLATFORM, Address
 from upstander.bot.telegram.api import Json
 from upstander.bot.telegram.content import attachments_of, entities_of, full_name, parts_of, split, written_in
-from upstander.bot.telegram.recent import Recent
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Title
+from upstander.domain.recent import Recent
 
 GROUPS = ("group", "supergroup")
 REMEMBERED_USERNAMES = 50_000
