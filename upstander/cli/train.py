@@ -55,7 +55,7 @@ def train(
 
     plan = read_recipe(recipe) if recipe else read_recipe().for_sources({row.source for row in rows})
     if scorer:
-        plan = plan.model_copy(update={"scorers": {name: plan.scorers.get(name, {}) for name in scorer}})
+        plan = plan.for_scorers(scorer)
     scorers = new_scorers(plan)
     with notes.status("Reading the examples"):
         corpus = build_corpus(

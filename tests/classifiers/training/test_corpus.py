@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from upstander.classifiers.scorers.base import HEADS
+from upstander.classifiers.scorers.base import HEADS, quiet
+from upstander.classifiers.scorers.ngrams import NgramScorer
 from upstander.classifiers.training.corpus import build_corpus
 from upstander.classifiers.training.recipe import Recipe, read_recipe
 from upstander.domain.example import Example
@@ -40,6 +41,38 @@ def test_emphasis_changes_the_weights_of_one_scorer():
     corpus = build_corpus(FILLER, plan)
     assert set(corpus.lessons("ngrams", plan).weights) == {6}
     assert set(corpus.lessons("encoder", plan).weights) == {2}
+
+
+def test_swearing_in_unchecked_chat_is_marked_but_is_not_abuse():
+    plan = recipe(chat={"unchecked": True, "marks": ["profanity"], "tune": False})
+    chat = [Example(text, False, source="chat") for text in ("this damn driver", "shiitake from scunthorpe")]
+    sworn, plain = (
+        dict(zip(HEADS, row, strict=True)) for row in build_corpus(chat + FILLER, plan).train.targets[:2]
+    )
+    assert (sworn["profanity"], plain["profanity"], plain["abuse"]) == (1, 0, 0)
+    assert 0 < sworn["abuse"] < 0.5
+
+
+def test_a_teacher_has_its_share_of_a_label_and_all_of_an_unknown_one():
+    plan = recipe(
+        filler={"emphasis": {"teacher": 1}}, hate={"harmless": "unknown", "taught": 0.25, "tune": False}
+    )
+    hate = [Example("number 2", False, source="hate"), Example("number 3", True, source="hate")]
+    corpus = build_corpus(hate + FILLER, plan)
+    lessons = corpus.lessons("teacher", plan)
+    assert lessons.texts == corpus.train.texts[2:]
+
+    teacher = NgramScorer(bits=12).fit(lessons)
+    unknown, known = teacher.score(["number 2", "number 3"])
+    taught = corpus.taught_by(teacher, plan, quiet).train.targets[:, 0]
+    assert taught == pytest.approx([unknown, 0.75 + 0.25 * known, *corpus.train.targets[2:, 0]])
+
+
+def test_the_shipped_recipe_fits_its_teacher_only_with_all_the_sets_and_scorers():
+    shipped = read_recipe()
+    assert shipped.for_sources(shipped.sources).teacher
+    assert shipped.for_sources({"olid", "ours"}).teacher is None
+    assert shipped.for_scorers(["ngrams"]).teacher is None
 
 
 def test_one_label_alone_is_refused():

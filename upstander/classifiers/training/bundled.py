@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 
 from upstander.classifiers.scorers.base import HEADS
+from upstander.classifiers.training.swearing import swears
 from upstander.domain.example import Example
 
 SOURCE = "model_labelled"
 
 _FOLDER = Path(__file__).with_name("examples")
 _BLANK = re.compile(r"\{([^{}]*)\}|<(\w+)>")
-_SWEAR_WORD = re.compile(r"fuck|\bshit|bitch|cunt|asshole|twat|wanker|dickhead|\bcock\b|bastard")
 
 
 @cache
@@ -24,15 +24,15 @@ def word_lists() -> Mapping[str, str]:
 
 def bundled_examples() -> Iterator[Example]:
     words = word_lists()
-    for name in ("abusive", "concern", "harmless"):
-        for group in tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))["group"]:
+    for path in sorted(_FOLDER.glob("*.toml")):
+        for group in tomllib.loads(path.read_text("utf-8")).get("group", ()):
             for line in group["lines"].splitlines():
                 # Seeded by the line, so that editing one leaves the others' examples as they were.
                 chance = random.Random(line)
                 template = line if group.get("bare") else f"<opener> {line} <closer>"
                 for _ in range(group["variants"]):
                     text = _tidy(_fill(template, words, chance))
-                    targets = dict.fromkeys(HEADS, 0) | {"profanity": bool(_SWEAR_WORD.search(text))}
+                    targets = dict.fromkeys(HEADS, 0) | {"profanity": swears(text)}
                     targets |= group["targets"]
                     yield Example(text, targets["abuse"] >= 0.5, source=SOURCE, extra={"targets": targets})
 

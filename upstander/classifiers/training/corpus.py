@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import nan
+from typing import Any
 
 import numpy as np
 
 from upstander.classifiers.evaluation import DEV_SPLITS
 from upstander.classifiers.normalise import normalise
-from upstander.classifiers.scorers.base import HEADS, Rows
+from upstander.classifiers.scorers.base import HEADS, Progress, Rows, Scorer, Step
 from upstander.classifiers.training import bundled
 from upstander.classifiers.training.identities import with_identity_word
-from upstander.classifiers.training.recipe import Recipe, Source
+from upstander.classifiers.training.recipe import TEACHER, Recipe, Source
+from upstander.classifiers.training.swearing import swears
 from upstander.domain.example import Example
 from upstander.errors import UpstanderError
 
@@ -24,6 +26,7 @@ _RARE = {"threat": 0.02, "sexual_harassment": 0.02}
 # A source with a smaller dev split than this gives up some training rows: a fifth, or 1,000 at most.
 _ENOUGH_DEV_ROWS = 300
 _FEWEST_OF_EACH_LABEL = 2
+_TAUGHT_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +38,21 @@ class Corpus:
 
     def lessons(self, scorer: str, recipe: Recipe) -> Rows:
         """The training rows, weighted for one scorer."""
-        emphasis = np.array([recipe.source(name).emphasis.get(scorer, 1) for name in self.train_sources])
+        usual = 0 if scorer == TEACHER else 1
+        emphasis = np.array([recipe.source(name).emphasis.get(scorer, usual) for name in self.train_sources])
         rows = replace(self.train, weights=self.train.weights * emphasis.astype(np.float32))
         return rows.take(np.flatnonzero(rows.weights))
+
+    def taught_by(self, teacher: Scorer[Any], recipe: Recipe, progress: Progress) -> "Corpus":
+        """The same rows, with the teacher's score mixed into what they teach, or in place of an unknown."""
+        shares = np.array([recipe.source(name).taught for name in self.train_sources])
+        taught, targets = np.flatnonzero(shares), self.train.targets.copy()
+        for start in range(0, len(taught), _TAUGHT_AT_ONCE):
+            rows = taught[start : start + _TAUGHT_AT_ONCE]
+            own, scores = targets[rows, 0], teacher.score(self.train.take(rows).texts)
+            targets[rows, 0] = np.where(np.isnan(own), scores, own + shares[rows] * (scores - own))
+            progress(Step((start + len(rows)) / len(taught)))
+        return replace(self, train=replace(self.train, targets=targets))
 
 
 def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
@@ -117,6 +132,8 @@ def _targets(example: Example, source: Source) -> list[float]:
     marked = {
         "sexual_harassment" if name == "sexual" else name for name in example.extra.get("categories") or ()
     }
+    if source.unchecked and swears(example.text):
+        marked.add("profanity")
     targets = {"abuse": _abuse(example, source, marked), "concern": 0.0, **(_RARE if example.abusive else {})}
     if not example.abusive:
         targets |= {"threat": 0, "hate": 0, "sexual_harassment": 0, "insult": nan if source.harmless else 0}
@@ -127,7 +144,7 @@ def _targets(example: Example, source: Source) -> list[float]:
 def _abuse(example: Example, source: Source, marked: set[str]) -> float:
     if (group := str(example.extra.get("group"))) in source.groups:
         return source.groups[group]
-    if example.abusive and marked == {"profanity"}:
+    if (example.abusive or source.unchecked) and marked == {"profanity"}:
         return _SWEARING
     label = source.abusive if example.abusive else source.harmless
     if label == "unknown":

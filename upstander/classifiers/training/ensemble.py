@@ -12,12 +12,13 @@ from upstander.classifiers.scorers import scorer_class
 from upstander.classifiers.scorers.base import Rows, Scorer
 from upstander.classifiers.stacker import Stacker
 from upstander.classifiers.training.corpus import Corpus
-from upstander.classifiers.training.recipe import Recipe
+from upstander.classifiers.training.recipe import TEACHER, Recipe
 
 
 def new_scorers(recipe: Recipe) -> dict[str, Scorer[Any]]:
-    """Made before any is fitted, so that a wrong option is found at once."""
-    return {name: scorer_class(name)(**options) for name, options in recipe.scorers.items()}
+    """Any teacher comes first. Made before any is fitted, so that a wrong option is found at once."""
+    teacher = {} if recipe.teacher is None else {TEACHER: scorer_class("encoder")(**recipe.teacher)}
+    return teacher | {name: scorer_class(name)(**options) for name, options in recipe.scorers.items()}
 
 
 def tuning_places(corpus: Corpus, each: int = 1200) -> NDArray[np.intp]:

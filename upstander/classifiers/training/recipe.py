@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from upstander.errors import UpstanderError
 
 DEFAULT_RECIPE = Path(__file__).with_name("recipe.toml")
+TEACHER = "teacher"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
@@ -26,7 +27,10 @@ class Source(BaseModel):
     abusive_weight: Weight | None = None
     """The same for its abusive rows, where that differs."""
     emphasis: dict[str, Weight] = {}
-    """For a scorer that is named here, both weights are multiplied by this."""
+    """For a scorer that is named here, both weights are multiplied by this. The teacher learns only
+    from the sources that name it."""
+    taught: Share = 0
+    """The teacher's share in what a row teaches the overall score."""
     abusive: Share = 1
     """What a label of 1 teaches the overall score."""
     harmless: Share | Literal["unknown"] = 0
@@ -37,6 +41,8 @@ class Source(BaseModel):
     """The categories that the source always marks, so that a missing one means no."""
     raters: bool = False
     """Whether the `score` column is the share of raters who chose label 1."""
+    unchecked: bool = False
+    """Whether its rows are only assumed to be harmless, so that swearing in them has to be marked."""
     identity_words: bool = False
     """Whether its harmless English rows are learnt a second time, with an identity word put in."""
     tune: bool = True
@@ -50,6 +56,8 @@ class Recipe(BaseModel):
 
     scorers: dict[str, dict[str, Any]] = Field(min_length=1)
     """Each scorer's options. The first reads every message; the rest read those that it doubts."""
+    teacher: dict[str, Any] | None = None
+    """The options of an encoder too slow to serve, which is fitted first for the scorers to learn from."""
     exit_below: Share = 0.05
     """A message that the first scorer puts below this is clearly harmless."""
     bundled_examples: bool = True
@@ -60,10 +68,21 @@ class Recipe(BaseModel):
         return self.sources.get(name, _PLAIN_SOURCE)
 
     def for_sources(self, names: Collection[str]) -> Self:
-        """Where it would leave nothing of these sources to tune on, they are taken at their word."""
-        if any(self.source(name).weight and self.source(name).tune for name in names):
-            return self
-        return self.model_copy(update={"sources": self.sources | dict.fromkeys(names, _PLAIN_SOURCE)})
+        """As far as it suits these sources. The teacher is worth its time only if all its rows are there.
+
+        Where it would leave nothing of them to tune on, they are taken at their word.
+        """
+        changes: dict[str, Any] = {}
+        if any(source.taught and name not in names for name, source in self.sources.items()):
+            changes[TEACHER] = None
+        if not any(self.source(name).weight and self.source(name).tune for name in names):
+            changes["sources"] = self.sources | dict.fromkeys(names, _PLAIN_SOURCE)
+        return self.model_copy(update=changes)
+
+    def for_scorers(self, names: Collection[str]) -> Self:
+        """These scorers alone, with no teacher."""
+        scorers = {name: self.scorers.get(name, {}) for name in names}
+        return self.model_copy(update={"scorers": scorers, TEACHER: None})
 
 
 _PLAIN_SOURCE = Source()

@@ -14,7 +14,7 @@ from upstander.classifiers.scorers.base import Progress, Rows, Scorer, Step
 from upstander.classifiers.training.corpus import Corpus
 from upstander.classifiers.training.curves import Curve, write_curves
 from upstander.classifiers.training.ensemble import join_scorers, tuning_places
-from upstander.classifiers.training.recipe import Recipe
+from upstander.classifiers.training.recipe import TEACHER, Recipe
 from upstander.errors import UpstanderError
 
 _UNFINISHED = "unfinished"
@@ -46,8 +46,14 @@ def train_model(
     try:
         for name, scorer in scorers.items():
             rows = corpus.lessons(name, recipe)
+            if not len(rows):
+                raise UpstanderError(
+                    f"No row is left for the {name} to learn from. Give a source `emphasis.{name}`."
+                )
             folder = work / f"{name}-{_fingerprint(scorer, rows)}"
             fitted[name], curves[name] = _fit(scorer, rows, held_out, folder, progress_of(name))
+            if name == TEACHER:
+                corpus = corpus.taught_by(fitted.pop(name), recipe, progress_of("teaching"))
         model = join_scorers(fitted, held_out, recipe.exit_below)
         draft = work / "model"
         shutil.rmtree(draft, ignore_errors=True)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from upstander.classifiers.scorers.base import Floats
+from upstander.classifiers.transformer.pretrained import PLACES
 
 _FUSED = "com.microsoft"
 _SMOOTHING = 0.6
@@ -58,18 +59,19 @@ class _Graph:
 
 
 def to_graph(
-    weights: Mapping[str, Floats], peaks: Mapping[str, Floats], layers: int, attention_heads: int
+    weights: Mapping[str, Floats], peaks: Mapping[str, Floats], layers: range, attention_heads: int
 ) -> bytes:
-    """From `words`, the word embeddings of texts of equal length, to each text's `logits` and `vector`."""
-    graph = _Graph(weights, peaks)
-    places = (
-        weights["embeddings.position_embeddings.weight"]
-        + weights["embeddings.token_type_embeddings.weight"][0]
-    )
-    length = graph.add("Shape", "words", start=1, end=2)
-    states = graph.add("Add", "words", graph.add("Slice", places, np.zeros(1, np.int64), length))
-    states = graph.add("LayerNormalization", states, *graph.pair("embeddings.LayerNorm"), epsilon=1e-12)
-    for layer in range(layers):
+    """One stage, from the `words` of texts of equal length to each text's logits and vector.
+
+    The lowest stage is given word embeddings. One that another follows also puts out that one's `words`.
+    """
+    graph, states = _Graph(weights, peaks), "words"
+    if layers.start == 0:
+        places = weights[PLACES] + weights["embeddings.token_type_embeddings.weight"][0]
+        length = graph.add("Shape", states, start=1, end=2)
+        states = graph.add("Add", states, graph.add("Slice", places, np.zeros(1, np.int64), length))
+        states = graph.add("LayerNormalization", states, *graph.pair("embeddings.LayerNorm"), epsilon=1e-12)
+    for layer in layers:
         at = f"encoder.layer.{layer}"
         parts = graph.dense(states, *(f"{at}.attention.self.{part}" for part in ("query", "key", "value")))
         context = graph.add("MultiHeadAttention", *parts, num_heads=attention_heads, domain=_FUSED)
@@ -77,14 +79,17 @@ def to_graph(
         hidden = graph.add("QuickGelu", *graph.dense(states, f"{at}.intermediate.dense"), domain=_FUSED)
         states = graph.add_and_norm(f"{at}.output", hidden, states)
     vector = graph.add("ReduceMean", states, axes=[1], keepdims=0)
-    logits = graph.add("Gemm", vector, *graph.pair("head"), transB=1)
+    head = graph.pair(f"head.{layers.stop}")
+    logits = graph.add("Gemm", vector, *head, transB=1)
 
     def floats(name: str, *shape: str | int) -> Any:
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
-    heads, width = weights["head.weight"].shape
+    heads, width = head[0].shape
     inputs = [floats("words", "texts", "tokens", width)]
     outputs = [floats(logits, "texts", heads), floats(vector, "texts", width)]
+    if f"encoder.layer.{layers.stop}.output.dense.weight" in weights:
+        outputs.append(floats(states, "texts", "tokens", width))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],

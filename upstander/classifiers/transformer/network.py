@@ -8,18 +8,18 @@ import numpy as np
 import tensorflow as tf
 
 from upstander.classifiers.scorers.base import Floats
-
-WORDS = "embeddings.word_embeddings.weight"
+from upstander.classifiers.transformer.pretrained import PLACES, WORDS
 
 
 class Network:
-    """Weights keep their published names, but for `head.weight` and `head.bias`."""
+    """Weights keep their published names, and `head.N` is what scores a text after N layers."""
 
     def __init__(
         self, weights: Mapping[str, Floats], layers: int, frozen: int, attention_heads: int, precision: str
     ) -> None:
         self.layers, self.attention_heads, self.precision = layers, attention_heads, precision
         learning = ("head.", *(f"encoder.layer.{layer}." for layer in range(frozen, layers)))
+        learning += () if frozen else (WORDS,)
         self.weights = {
             name: keras.Variable(value, trainable=name.startswith(learning))
             for name, value in weights.items()
@@ -28,10 +28,10 @@ class Network:
         self._peaks: dict[str, Any] | None = None
 
     def __call__(self, tokens: Any, dropout: float = 0) -> Any:
-        """A logit for each head."""
+        """The logits of each stage, by text and head."""
         rows, length = tf.shape(tokens)[0], tf.shape(tokens)[1]
         states = tf.gather(self.weights[WORDS].value, tokens)
-        states += self.weights["embeddings.position_embeddings.weight"][:length]
+        states += self.weights[PLACES][:length]
         states += self.weights["embeddings.token_type_embeddings.weight"][0]
         width = states.shape[-1]
         states = self._norm("embeddings.LayerNorm", tf.reshape(states, (-1, width)))
@@ -41,6 +41,7 @@ class Network:
         def by_head(values: Any) -> Any:
             return tf.transpose(tf.reshape(values, (rows, length, self.attention_heads, size)), (0, 2, 1, 3))
 
+        stages = []
         for layer in range(self.layers):
             at = f"encoder.layer.{layer}"
             query, key, value = (
@@ -54,8 +55,12 @@ class Network:
             hidden = _gelu(self._dense(f"{at}.intermediate.dense", states))
             states += tf.cast(self._dense(f"{at}.output.dense", hidden), tf.float32)
             states = self._norm(f"{at}.output.LayerNorm", states)
-        vectors = tf.reduce_mean(tf.reshape(states, (rows, length, width)), 1)
-        return tf.matmul(vectors, self.weights["head.weight"], transpose_b=True) + self.weights["head.bias"]
+            if (head := self.weights.get(f"head.{layer + 1}.weight")) is not None:
+                vectors = tf.reduce_mean(tf.reshape(states, (rows, length, width)), 1)
+                stages.append(
+                    tf.matmul(vectors, head, transpose_b=True) + self.weights[f"head.{layer + 1}.bias"]
+                )
+        return tf.stack(stages)
 
     def input_peaks(self, texts: Sequence[Sequence[int]]) -> dict[str, Floats]:
         """The largest value that each dense layer is given in each channel, for these tokenised texts."""

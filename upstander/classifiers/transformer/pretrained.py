@@ -1,4 +1,4 @@
-"""A published BERT-style encoder, from a folder or from the Hugging Face hub."""
+"""A published BERT or RoBERTa encoder, from a folder or from the Hugging Face hub."""
 
 import json
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from tokenizers import Tokenizer
 from upstander.classifiers.scorers.base import Floats
 from upstander.errors import UpstanderError
 
+WORDS = "embeddings.word_embeddings.weight"
+PLACES = "embeddings.position_embeddings.weight"
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 
 
@@ -32,8 +34,15 @@ def fetch_pretrained(name: str, layers: int) -> Pretrained:
             f"Cannot get the encoder {name!r} ({error}). Check the connection, or set `base` to a folder "
             f"that holds {', '.join(_FILES)}."
         ) from None
+    family = config.get("model_type")
+    weights = {key.removeprefix(f"{family}."): value for key, value in weights.items()}
     if f"encoder.layer.{layers - 1}.output.dense.weight" not in weights:
-        raise UpstanderError(f"{name!r} is not a BERT encoder of {layers} layers or more. Lower `layers`.")
+        raise UpstanderError(
+            f"{name!r} is not a BERT or RoBERTa encoder of {layers} layers or more. Lower `layers`."
+        )
+    if family == "roberta":
+        # It numbers a text's places from just after its padding mark.
+        weights[PLACES] = weights[PLACES][config["pad_token_id"] + 1 :]
     kept = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(layers)))
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     return Pretrained(

@@ -4,6 +4,7 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Tokens = Sequence[Sequence[int]]
 
 _HEAD_WEIGHTS = [1.0] + [0.3] * (len(HEADS) - 1)
+_EARLY_WEIGHT = 0.5
 _BATCH_TOKENS, _BATCH_ROWS = 1000, 64
 # Rows are grouped by length within slices of about this many: more would delay the rarer lengths.
 _SLICE_ROWS = 6000
@@ -46,19 +48,24 @@ def fine_tune(
     state = [*network.trainable, *optimiser.variables]
     position, seconds = _resume(checkpoint, state)
     token_spec = tf.TensorSpec((None, None), tf.int32)
-    predict = tf.function(network.__call__, input_signature=[token_spec])
+    traced = partial(tf.function, autograph=False)
+    predict = traced(network.__call__, input_signature=[token_spec])
+
+    # Compiled, the update reads each weight once, which takes a third of the time.
+    update = traced(lambda gradients: optimiser.apply(gradients, network.trainable), jit_compile=True)
 
     def learn(batch: Any, targets: Any) -> Any:
         known = tf.math.is_finite(targets)
         with tf.GradientTape() as tape:
             logits = network(batch, _DROPOUT)
-            losses = tf.nn.sigmoid_cross_entropy_with_logits(tf.where(known, targets, 0.0), logits)
-            total = tf.reduce_sum(tf.where(known, losses, 0.0) * _HEAD_WEIGHTS)
-            loss = total / _BATCH_ROWS
-        optimiser.apply(tape.gradient(loss, [w.value for w in network.trainable]), network.trainable)
-        return total
+            losses = tf.nn.softplus(logits) - tf.where(known, targets, 0.0) * logits
+            totals = tf.reduce_sum(tf.where(known, losses, 0.0) * _HEAD_WEIGHTS, (1, 2))
+            loss = (totals[-1] + _EARLY_WEIGHT * tf.reduce_sum(totals[:-1])) / _BATCH_ROWS
+        gradients = tape.gradient(loss, [weight.value for weight in network.trainable])
+        update([tf.convert_to_tensor(gradient) for gradient in gradients])
+        return totals[-1]
 
-    step = tf.function(learn, input_signature=[token_spec, tf.TensorSpec((None, len(HEADS)))])
+    step = traced(learn, input_signature=[token_spec, tf.TensorSpec((None, len(HEADS)))])
     started, saved = time.monotonic() - seconds, seconds
     done, loss, seen = 0.0, 0.0, 0
     for now, batch in _batches(rows, tokens, position, options.seed):
@@ -105,7 +112,7 @@ def _measure(predict: Any, rows: Rows, tokens: Tokens) -> dict[str, float]:
     sample = np.random.default_rng(0).permutation(known)[:_CURVE_ROWS]
     if len(set(rows.labels[sample])) < 2:
         return {}
-    logits: Floats = np.array([predict(np.array([tokens[i]], np.int32))[0, 0] for i in sample])
+    logits: Floats = np.array([predict(np.array([tokens[i]], np.int32))[-1, 0, 0] for i in sample])
     loss = np.logaddexp(0, logits) - rows.targets[sample, 0] * logits
     return {"dev_loss": float(loss.mean()), "dev_auc": float(roc_auc_score(rows.labels[sample], logits))}
 
