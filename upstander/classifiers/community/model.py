@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from io import BytesIO
 from typing import Any, Self
 
@@ -67,7 +68,7 @@ class CommunityModel:
 
     def judge_pictures(self, classifier: BaseModel, pictures: Sequence[Picture]) -> list[Verdict]:
         """Their words are judged as texts are. Pixels can send one to review, but never excuse its words."""
-        by_words = judge_words(_Adjusted(self, classifier), pictures)
+        by_words = judge_words(classifier, pictures, partial(self.adjust, classifier))
         by_pixels = self.score_pixels([Sight(network_score(one.score), one.features) for one in pictures])
         return [
             replace(judge_picture(picture, words), score=max(words.score, pixels))

@@ -1,7 +1,7 @@
 """One verdict for a picture, from its words and the image network's score."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Protocol
@@ -28,6 +28,8 @@ _NO_WORDS = Verdict(0.0, dict.fromkeys(CATEGORIES, 0.0))
 _JOINED_PASSAGES = 4
 # Signs, scoreboards and textures give scraps of letters, which are not language.
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}|[^\W\d_] [^\W\d_]{2}")
+
+Adjust = Callable[[Sequence[str], Sequence[Verdict]], Sequence[Verdict]]
 
 
 class TextClassifier(Hashable, Protocol):
@@ -56,25 +58,26 @@ def picture_decision(picture: Picture, verdict: Verdict) -> Decision:
 
 
 def judge_pictures(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
-    """Verdicts are remembered, so the classifier must be one that never changes its mind."""
-    return [judge_picture(picture, _judge_once(classifier, picture.words)) for picture in pictures]
+    return list(map(judge_picture, pictures, judge_words(classifier, pictures)))
+
+
+def judge_words(
+    classifier: TextClassifier, pictures: Sequence[Picture], adjust: Adjust = lambda _, verdicts: verdicts
+) -> list[Verdict]:
+    """The verdict on each one's worst passage, so that friendly bubbles cannot hide an abusive one."""
+    judged = []
+    for picture in pictures:
+        texts = tuple(passages(picture.words))
+        verdicts = adjust(texts, _remembered(classifier, texts)) if texts else [_NO_WORDS]
+        worst = max(verdicts, key=lambda verdict: verdict.score)
+        judged.append(replace(worst, concern=max(verdict.concern for verdict in verdicts)))
+    return judged
 
 
 @lru_cache(REMEMBERED_FILES)
-def _judge_once(classifier: TextClassifier, words: str) -> Verdict:
-    return _judge(classifier, words)
-
-
-def judge_words(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
-    return [_judge(classifier, picture.words) for picture in pictures]
-
-
-def _judge(classifier: TextClassifier, words: str) -> Verdict:
-    """The verdict on the worst passage, so that friendly bubbles cannot hide an abusive one."""
-    texts = passages(words)
-    verdicts = classifier.classify(texts) if texts else [_NO_WORDS]
-    worst = max(verdicts, key=lambda verdict: verdict.score)
-    return replace(worst, concern=max(verdict.concern for verdict in verdicts))
+def _remembered(classifier: TextClassifier, texts: tuple[str, ...]) -> Sequence[Verdict]:
+    """So the classifier must be one that never changes its mind."""
+    return classifier.classify(texts)
 
 
 def passages(words: str) -> list[str]:
