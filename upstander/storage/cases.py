@@ -14,6 +14,13 @@ c = cases.c
 _HERE = c.community_id == bindparam("community")
 _BY_ID = select(cases).where(_HERE, c.id == bindparam("id"))
 _BY_KEY = select(cases).where(_HERE, c.key == bindparam("key"))
+_AMONG = select(cases).where(c.id.in_(bindparam("ids", expanding=True)))
+_OPEN_INCIDENTS = (
+    select(cases)
+    .where(_HERE, c.state == State.OPEN, c.kind == CaseKind.INCIDENT)
+    .where(c.target.in_(bindparam("people", expanding=True)))
+    .order_by(c.id.desc())
+)
 _GIVEN = select(func.count()).where(
     _HERE, c.attention == bindparam("attention"), c.opened_at >= bindparam("since")
 )
@@ -58,7 +65,7 @@ class Cases(Queries):
         return next(map(self._case, self._rows(_BY_KEY, community=community_id, key=key)), None)
 
     def among(self, ids: Collection[int]) -> list[Case]:
-        return self._cases(select(cases).where(c.id.in_(ids)))
+        return self._cases(_AMONG, ids=list(ids)) if ids else []
 
     def holding(self, community_id: int, author: str, messages: Collection[tuple[str, str]]) -> list[Case]:
         """The cases about any of a member's messages, each given by its channel and its id."""
@@ -81,10 +88,7 @@ class Cases(Queries):
 
     def open_incidents(self, community_id: int, people: Sequence[str]) -> list[Case]:
         """Those whose target is one of these people, the latest first."""
-        query = select(cases).where(c.community_id == community_id, c.state == State.OPEN)
-        return self._cases(
-            query.where(c.kind == CaseKind.INCIDENT, c.target.in_(people)).order_by(c.id.desc())
-        )
+        return self._cases(_OPEN_INCIDENTS, community=community_id, people=people)
 
     def of_member(self, community_id: int, member: str, limit: int | None = None) -> list[Case]:
         """The latest first, with the incidents that they joined."""
@@ -124,8 +128,8 @@ class Cases(Queries):
         ids = self._scalars(query.where(*([c.id <= up_to] if up_to else [])).order_by(c.id).limit(limit))
         return sorted(self.among(ids), key=lambda one: one.id)
 
-    def _cases(self, query: Select[Any]) -> list[Case]:
-        return [self._case(row) for row in self._rows(query)]
+    def _cases(self, query: Select[Any], **parameters: object) -> list[Case]:
+        return [self._case(row) for row in self._rows(query, **parameters)]
 
     def _row(self, case: Case) -> dict[str, object]:
         parties = case.parties

@@ -1,4 +1,7 @@
-"""What every group of queries is built on."""
+"""What every group of queries is built on.
+
+Building a statement costs more than running it, so those on a message's way are built once, as constants.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -20,8 +23,8 @@ class Queries:
     def _rows(self, statement: Executable, **parameters: object) -> Sequence[Any]:
         return self._connection.execute(statement, parameters or None).all()
 
-    def _scalars(self, statement: Executable) -> list[Any]:
-        return list(self._connection.scalars(statement))
+    def _scalars(self, statement: Executable, **parameters: object) -> list[Any]:
+        return list(self._connection.scalars(statement, parameters or None))
 
     def _change(self, statement: Executable, **parameters: object) -> int:
         """The number of rows changed."""
@@ -41,7 +44,7 @@ class Queries:
         return upsert_into(table, self._connection.dialect.name)
 
     def _prepared(self, table: Table, finish: Callable[[Upsert], Executable]) -> Executable:
-        """An upsert that is built once, since building a statement costs more than running it."""
+        """An upsert that is built once."""
         return _prepared(table, self._connection.dialect.name, finish)
 
 

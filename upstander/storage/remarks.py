@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 from math import inf
 
-from sqlalchemy import select
+from sqlalchemy import Executable, bindparam, select, union
 
 from upstander.domain.case import Evidence
 from upstander.domain.patterns import Remark
-from upstander.storage.queries import Queries
+from upstander.storage.queries import Queries, Upsert
 from upstander.storage.tables import remarks
 
 r = remarks.c
+_RECENT = select(r.author, r.target, r.id).where(
+    r.community_id == bindparam("community"), r.at.between(bindparam("since"), bindparam("until"))
+)
+_INVOLVING = union(*(_RECENT.where(party == bindparam("member")) for party in (r.target, r.author)))
 
 
 class Remarks(Queries):
     def add(self, community_id: int, target: str, piece: Evidence) -> None:
         """An edit is not a second remark."""
         self._change(
-            self._upsert(remarks).on_conflict_do_nothing(),
+            self._prepared(remarks, _unless_known),
             community_id=community_id,
             channel=piece.channel,
             message=piece.message,
@@ -28,10 +32,8 @@ class Remarks(Queries):
         )
 
     def involving(self, community_id: int, member: str, since: float, until: float = inf) -> list[Remark]:
-        within = r.at.between(since, until)
-        recent = select(r.author, r.target, r.id).where(r.community_id == community_id, within)
-        query = recent.where(r.target == member).union(recent.where(r.author == member))
-        return [Remark(*row) for row in self._rows(query)]
+        rows = self._rows(_INVOLVING, community=community_id, member=member, since=since, until=until)
+        return [Remark(*row) for row in rows]
 
     def take(self, taken: Sequence[Remark]) -> list[Evidence]:
         """Remove remarks, as they become an incident's evidence."""
@@ -43,3 +45,7 @@ class Remarks(Queries):
         """A message that a moderator found harmless counts towards no pattern."""
         theirs = remarks.delete().where(r.community_id == community_id, r.author == piece.author.id)
         self._change(theirs.where(r.channel == piece.channel, r.message == piece.message))
+
+
+def _unless_known(insert: Upsert) -> Executable:
+    return insert.on_conflict_do_nothing()

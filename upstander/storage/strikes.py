@@ -13,6 +13,7 @@ _LIVE = (
     .where(s.expires_at > bindparam("now"))
     .order_by(s.expires_at)
 )
+_STRUCK = select(s.member).where(s.case_id == bindparam("case_id"))
 
 
 class Strikes(Queries):
@@ -27,7 +28,7 @@ class Strikes(Queries):
         return {row[0]: row[1] for row in self._rows(_LIVE, community=community_id, member=member, now=now)}
 
     def struck(self, case: Case) -> list[str]:
-        return self._scalars(select(s.member).where(s.case_id == case.id))
+        return self._scalars(_STRUCK, case_id=case.id)
 
     def revoke(self, case_id: int, member: str | None = None) -> int:
         theirs = [s.member == member] if member else []

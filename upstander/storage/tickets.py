@@ -3,10 +3,10 @@
 import secrets
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Executable, bindparam, select
 
 from upstander.config.policy import MINUTE
-from upstander.storage.queries import Queries
+from upstander.storage.queries import Queries, Upsert
 from upstander.storage.tables import tickets
 
 T = TypeVar("T")
@@ -28,10 +28,8 @@ class Tickets(Queries):
 
     def hold(self, name: str, holder: str, now: float, until: float) -> bool:
         """Take or keep something that has one holder at a time. False while it is another's."""
-        ours = {"holder": holder, "expires_at": until}
-        free = (tickets.c.holder == holder) | (tickets.c.expires_at <= now)
-        upsert = self._upsert(tickets).on_conflict_do_update(index_elements=["code"], set_=ours, where=free)
-        return bool(self._rows(upsert.returning(tickets.c.code), code=name, sealed=b"", **ours))
+        upsert = self._prepared(tickets, _if_free)
+        return bool(self._rows(upsert, code=name, holder=holder, expires_at=until, sealed=b"", now=now))
 
     def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
         found = self._scalars(tickets.delete().where(_valid(code, holder, now)).returning(tickets.c.sealed))
@@ -42,6 +40,14 @@ class Tickets(Queries):
         self._change(tickets.delete().where(tickets.c.code == code, tickets.c.expires_at <= now))
         insert = self._upsert(tickets).on_conflict_do_nothing().returning(tickets.c.code)
         return bool(self._rows(insert, code=code, holder="", expires_at=now + lifetime, sealed=b""))
+
+
+def _if_free(insert: Upsert) -> Executable:
+    new = insert.excluded
+    free = (tickets.c.holder == new.holder) | (tickets.c.expires_at <= bindparam("now"))
+    ours = {"holder": new.holder, "expires_at": new.expires_at}
+    upsert = insert.on_conflict_do_update(index_elements=["code"], set_=ours, where=free)
+    return upsert.returning(tickets.c.code)
 
 
 def _valid(code: str, holder: str, now: float) -> ColumnElement[bool]:

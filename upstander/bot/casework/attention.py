@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from upstander.bot.casework.work import Work
+from upstander.bot.casework.work import CARD_DELAY_SECONDS, Work
 from upstander.config.policy import DAY, MINUTE
 from upstander.domain.action import Action, Deed, Outcome
 from upstander.domain.case import Attention, Case, CaseKind
@@ -12,6 +12,8 @@ RESERVE = 30
 BETWEEN_PINGS = 5 * MINUTE
 FIRST_DIGEST_SECONDS = 10
 BETWEEN_DIGESTS = 30 * MINUTE
+# The card of a message that the bot removes waits for the member's notice too, and is then drawn only once.
+AFTER_NOTICE_SECONDS = 1
 
 
 def summon(work: Work, case: Case) -> Case:
@@ -20,7 +22,8 @@ def summon(work: Work, case: Case) -> Case:
         return work.store.cases.save(case)
     if case.has_card or _within_budget(work, case):
         ping = _may_ping(work, case) if case.urgent else bool(case.card_message)
-        return work.save(replace(case, attention=Attention.CARD, ping=ping))
+        delay = AFTER_NOTICE_SECONDS if case.automatic else CARD_DELAY_SECONDS
+        return work.save(replace(case, attention=Attention.CARD, ping=ping), delay)
     _order_digest(work)
     return work.store.cases.save(replace(case, attention=Attention.DIGEST))
 
