@@ -3,7 +3,7 @@
 python -m benchmarks.images_flood DATA_FOLDER
 """
 
-import multiprocessing
+import os
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.images_sets import arguments, mix, sentences, table
+from benchmarks.processes import family
 from tests.pictures import animation, captioned, encoded, photo, scene, screenshot, video
 from upstander import Classifier
 from upstander.classifiers.images.process import ImageProcess
@@ -37,10 +38,10 @@ def large_files():
 
 def megabytes():
     """The image process's resident memory now, and at its highest since this was last asked."""
-    [child] = multiprocessing.active_children()
-    status = dict(line.split(":") for line in Path(f"/proc/{child.pid}/status").read_text().splitlines())
-    Path(f"/proc/{child.pid}/clear_refs").write_text("5")
-    return [int(status[name].split()[0]) // 1024 for name in ("VmRSS", "VmHWM")]
+    [_, child] = family(os.getpid())
+    status = dict(line.split(":") for line in Path(f"/proc/{child}/status").read_text().splitlines())
+    Path(f"/proc/{child}/clear_refs").write_text("5")
+    return [round(int(status[name].split()[0]) * 1024 / 1e6) for name in ("VmRSS", "VmHWM")]
 
 
 def memory_row(name):

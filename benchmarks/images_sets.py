@@ -12,6 +12,7 @@ from msgspec import msgpack
 from PIL import Image
 
 from tests.pictures import captioned, encoded, screenshot, typeface, wrap
+from upstander.classifiers.images.decoding import decode
 from upstander.classifiers.images.network import BeliefNetwork
 from upstander.classifiers.images.process import SHIPPED_MODEL
 from upstander.classifiers.images.reader import PictureReader
@@ -117,11 +118,11 @@ def _network():
 def read(file, folder=None):
     """The picture in a file. With a folder, it is read once and kept there."""
     if folder is None:
-        return reader().read(file)
+        return reader().read(decode(file))
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / hashlib.sha256(file).hexdigest()
     if not path.exists():
-        path.write_bytes(msgpack.encode(reader().read(file)))
+        path.write_bytes(msgpack.encode(read(file)))
     picture = msgpack.decode(path.read_bytes(), type=Picture)
     return replace(picture, score=_network().score(picture.features, picture.words))
 

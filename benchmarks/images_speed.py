@@ -5,29 +5,23 @@ python -m benchmarks.images_speed DATA_FOLDER
 RapidOCR keeps its defaults, except that it has one thread, as the image process does.
 """
 
-import multiprocessing
+import os
 import random
 import re
 import statistics
 import time
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 from rapidocr import RapidOCR
 
 from benchmarks.images_sets import EACH, arguments, mix, table
+from benchmarks.processes import cpu_seconds
 from upstander import Classifier
 from upstander.classifiers.images.hashes import HASH_BYTES
 from upstander.classifiers.images.known import KnownPictures
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.images.verdict import judge_pictures
-
-
-def cpu_seconds():
-    """Of this process and the image process together."""
-    children = (Path(f"/proc/{child.pid}/stat").read_text() for child in multiprocessing.active_children())
-    return time.process_time() + sum(int(ticks) for stat in children for ticks in stat.split()[13:15]) / 100
 
 
 def words_in(text):
@@ -36,9 +30,9 @@ def words_in(text):
 
 def measure(read, files):
     """The processor time taken, the known words that were read, and how many there were."""
-    start = cpu_seconds()
+    start = cpu_seconds(os.getpid())
     found = [words_in(read(file)) & words_in(text) for file, text in files]
-    seconds = cpu_seconds() - start
+    seconds = cpu_seconds(os.getpid()) - start
     return np.array(
         [seconds, sum(map(Counter.total, found)), sum(words_in(text).total() for _, text in files)]
     )

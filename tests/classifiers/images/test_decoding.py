@@ -11,7 +11,7 @@ from upstander.classifiers.images import limits
 from upstander.classifiers.images.decoding import decode
 from upstander.classifiers.images.known import KnownPictures
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS
+from upstander.classifiers.images.pixels import WORKING_PIXELS, plain
 
 WORDS = "you are a stupid worthless idiot"
 PLAIN = captioned(WORDS, photo(size=(320, 240)), type_size=26)
@@ -116,6 +116,25 @@ def test_a_large_photo_is_shrunk_as_it_is_decoded():
     assert WORKING_PIXELS / 2 < cover.width * cover.height <= WORKING_PIXELS
 
 
+@pytest.mark.parametrize("mode", ["RGB", "P", "CMYK"])
+def test_strips_leave_no_seams(mode):
+    whole = PLAIN.resize((1500, 1111)).convert(mode)
+    shrunk = plain(whole, 300_000)
+    at_once = whole.convert("RGB").resize(shrunk.size, Image.Resampling.HAMMING)
+    assert abs(np.asarray(shrunk, int) - np.asarray(at_once)).max() <= 1
+
+
+@pytest.mark.parametrize("lossless", [False, True])
+def test_a_large_webp_keeps_its_transparency_and_is_turned_once(read, lossless):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sideways = sticker(WORDS).resize((2100, 1700)).transpose(UNDONE_BY_ORIENTATION[6])
+    file = encoded(sideways, "WEBP", exif=exif, lossless=lossless, method=0)
+    cover = decode(file).cover
+    assert cover.width > cover.height
+    assert read(file).words == WORDS
+
+
 REFUSED = {
     "empty": (lambda: b"", "not a picture"),
     "text": (lambda: b"no picture at all", "not a picture"),
@@ -124,6 +143,7 @@ REFUSED = {
     "half a PNG": (lambda: encoded(PLAIN)[:20_000], "damaged"),
     "half a JPEG": (lambda: encoded(PLAIN, "JPEG")[:3_000], "damaged"),
     "half a WebP": (lambda: encoded(PLAIN, "WEBP")[:2_000], "damaged"),
+    "half a large WebP": (lambda: encoded(PLAIN.resize((2100, 1700)), "WEBP", method=0)[:20_000], "damaged"),
     "too many bytes": (lambda: bytes(limits.MAX_BYTES + 1), "50 MB"),
     "too many pixels": (lambda: png(7_000, 7_000), "7,000 by 7,000 pixels, and the limit is 36 million"),
     "a bomb": (lambda: png(100_000, 100_000), "more pixels than the limit"),

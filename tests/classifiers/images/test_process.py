@@ -1,19 +1,20 @@
-import multiprocessing
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
+from benchmarks.processes import family
 from tests.pictures import captioned, encoded, photo, screenshot
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the child in /proc")
 
 SLOW = encoded(screenshot(*["a long chat takes a good while to read"] * 25, size=(700, 2000)))
 
@@ -28,10 +29,19 @@ def process():
         yield process
 
 
+def children():
+    return set(family(os.getpid())[1:])
+
+
 def child_of(process):
     """The id of the child that is serving now."""
     process.read(meme("ready") + os.urandom(8)).result()
-    return max(child.pid for child in multiprocessing.active_children())
+    [child] = (pid for pid in children() if "images.child" in Path(f"/proc/{pid}/cmdline").read_text())
+    return child
+
+
+def peak_megabytes(child):
+    return int(Path(f"/proc/{child}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1000
 
 
 def test_a_repeated_file_is_answered_without_the_child(process):
@@ -69,6 +79,7 @@ def test_a_child_that_died_while_idle_costs_no_file(process):
 
 
 def test_a_file_that_takes_too_long_is_given_up_and_not_tried_twice(process, monkeypatch):
+    os.kill(child_of(process), signal.SIGKILL)
     with monkeypatch.context() as patch:
         patch.setattr(limits, "MAX_CPU_SECONDS", 0.02)
         assert "more than the limit of 0.02 seconds" in str(process.read(SLOW).exception())
@@ -76,12 +87,38 @@ def test_a_file_that_takes_too_long_is_given_up_and_not_tried_twice(process, mon
     assert process.read(meme("in good time")).result().words == "in good time"
 
 
+def test_a_child_that_stalls_is_replaced(process, monkeypatch):
+    child = child_of(process)
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "MAX_WAIT_SECONDS", 1)
+        stalling = process.read(SLOW + b"again")
+        time.sleep(0.2)
+        os.kill(child, signal.SIGSTOP)
+        assert "stalled" in str(stalling.exception())
+    assert child_of(process) != child
+
+
+def test_the_child_is_given_no_token(process, monkeypatch):
+    os.kill(child_of(process), signal.SIGKILL)
+    monkeypatch.setenv("UPSTANDER_TELEGRAM_TOKEN", "123456:not-for-decoders")
+    assert "not-for-decoders" not in Path(f"/proc/{child_of(process)}/environ").read_text()
+
+
+@pytest.mark.parametrize(("format", "options"), [("PNG", {"compress_level": 1}), ("WEBP", {"method": 0})])
+def test_a_picture_at_the_limit_is_read_in_little_more_memory_than_a_small_one(process, format, options):
+    usual = peak_megabytes(child_of(process))
+    small = screenshot("far too large", size=(800, 450), type_size=24).convert("RGBA")
+    picture = process.read(encoded(small.resize((8000, 4500), 0), format, **options)).result()
+    assert "far too large" in picture.words
+    assert peak_megabytes(child_of(process)) < usual + 90
+
+
 def test_closing_fails_the_waiting_files_and_leaves_no_child():
-    before = set(multiprocessing.active_children())
+    before = children()
     with ImageProcess() as process:
         waiting = [process.read(SLOW + bytes(number)) for number in range(3)]
     assert all("stopping" in str(each.exception()) for each in [*waiting, process.read(SLOW)])
-    assert set(multiprocessing.active_children()) <= before
+    assert children() <= before
 
 
 def test_a_damaged_model_is_named_and_the_file_is_read_once_it_is_mended(tmp_path):

@@ -1,76 +1,99 @@
-"""What runs in the image process. The parent imports this module too, so it imports the reader late."""
+"""The image process: `python -m upstander.classifiers.images.child MODEL CPU_SECONDS`.
 
-import multiprocessing
+It ends when its input closes, and so never outlives the bot.
+"""
+
 import os
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from queue import SimpleQueue
+from typing import IO, TYPE_CHECKING
 
-from upstander.classifiers.images.limits import UnreadableImageError
+import msgspec
+
+from upstander.classifiers.images.decoding import Frames, decode
 from upstander.classifiers.images.memory import Heap
-from upstander.domain.picture import Picture
+from upstander.classifiers.images.pipe import MAKING_ROOM, Answer, receive, send
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
     from upstander.classifiers.images.reader import PictureReader
 
 
-class ModelError(UnreadableImageError):
-    """The fault lies with the models, so the file may be read once they are mended."""
+def main() -> None:
+    _give_way()
+    # Decoders print their complaints, which must not get among the answers.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    files: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), answers, files), daemon=True).start()
+    child = _Child(Path(sys.argv[1]), float(sys.argv[2]))
+    while True:
+        send(answers, msgspec.msgpack.encode(child.answer(files.get())))
 
 
-def settle() -> None:
-    """Keep to one core, give way to text, and never outlive the bot."""
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+class _Child:
+    def __init__(self, model: Path, cpu_seconds: float) -> None:
+        self._model, self._cpu_seconds = model, cpu_seconds
+        self._heap = Heap()
+        self._reader: PictureReader | None = None
+
+    def answer(self, data: bytes) -> Answer:
+        try:
+            with self._heap.in_use(), _cpu_limit(self._cpu_seconds):
+                return self._read(decode(data, self._make_room))
+        except UpstanderError as error:
+            return Answer(str(error))
+        except Exception as error:
+            return Answer(f"Reading the picture failed ({type(error).__name__}).")
+
+    def _read(self, frames: Frames) -> Answer:
+        try:
+            self._reader = self._reader or self._load()
+        except UpstanderError as error:
+            return Answer(str(error), final=False)
+        except Exception as error:
+            return Answer(f"The image models could not be loaded: {error}", final=False)
+        return Answer(self._reader.read(frames))
+
+    def _load(self) -> "PictureReader":
+        self._heap.give_back()
+        from upstander.classifiers.images.reader import PictureReader
+
+        reader = PictureReader(self._model)
+        self._heap.give_back()
+        return reader
+
+    def _make_room(self) -> None:
+        """A new child decodes its first file before it loads the networks, so the two never add up."""
+        if self._reader:
+            os._exit(MAKING_ROOM)
+
+
+def _give_way() -> None:
+    # A signal to the bot's whole group is the bot's to act on, and it finishes the picture in hand first.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(10)
     with suppress(OSError):
         # If the machine runs out of memory, Linux is to end this process and not the bot.
         Path("/proc/self/oom_score_adj").write_text("1000")
-    # Decoders print their complaints, which may quote the file.
-    warnings.simplefilter("ignore")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def read(model: Path, data: bytes, cpu_seconds: float) -> Picture:
+def _listen(orders: IO[bytes], answers: IO[bytes], files: SimpleQueue[bytes]) -> None:
     try:
-        reader = _reader(model)
-    except UpstanderError as error:
-        raise ModelError(str(error)) from None
-    except Exception as error:
-        raise ModelError(f"The image models could not be loaded: {error}") from None
-    try:
-        with _heap().in_use(), _cpu_limit(cpu_seconds):
-            return reader.read(data)
-    except UpstanderError:
-        raise
-    except Exception as error:
-        raise UnreadableImageError(f"Reading the picture failed ({type(error).__name__}).") from None
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
+        while True:
+            data = receive(orders)
+            send(answers, b"")
+            files.put(data)
+            del data
+    finally:
         os._exit(0)
-
-
-@cache
-def _reader(model: Path) -> "PictureReader":
-    from upstander.classifiers.images.reader import PictureReader
-
-    reader = PictureReader(model)
-    _heap().give_back()
-    return reader
-
-
-_heap = cache(Heap)
 
 
 @contextmanager
@@ -84,3 +107,7 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 """A file's bytes to the frames worth reading. The bytes decide the format, never a name."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from io import BytesIO
@@ -16,6 +16,8 @@ from upstander.classifiers.images.sampling import FRAME_PIXELS, sample
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 # A phone's JPEG with a depth map or a second view opens as MPO.
 _JPEGS = ("JPEG", "MPO")
+# Pillow holds three or four copies of a picture while it decodes these.
+_COPIED = ("WEBP", "AVIF")
 _ORIENTATION = ExifTags.Base.Orientation
 
 
@@ -26,10 +28,11 @@ class Frames:
     sampled: list[Image.Image]
 
 
-def decode(data: bytes) -> Frames:
+def decode(data: bytes, make_room: Callable[[], None] = lambda: None) -> Frames:
+    """`make_room` is called before anything that takes much memory."""
     limits.check_bytes(len(data))
     try:
-        return _decode(data)
+        return _decode(data, make_room)
     except UnreadableImageError:
         raise
     except Image.DecompressionBombError as error:
@@ -39,30 +42,37 @@ def decode(data: bytes) -> Frames:
         raise UnreadableImageError("The file is damaged or cut short.") from error
 
 
-def _decode(data: bytes) -> Frames:
+def _decode(data: bytes, make_room: Callable[[], None]) -> Frames:
     try:
         image = Image.open(BytesIO(data), formats=_FORMATS)
     except UnidentifiedImageError:
         # FFmpeg takes memory that a bot which meets no video can keep.
         from upstander.classifiers.images.video import video_frames
 
-        return _moving(video_frames(data))
+        return _moving(video_frames(data, make_room))
     with closing(image):
         if image.format not in _JPEGS and getattr(image, "is_animated", False):
-            return _moving(_animation_frames(image))
-        still = _still(image)
+            return _moving(_animation_frames(image, make_room))
+        still = _still(image, data, make_room)
         return Frames(still, [still])
 
 
-def _still(image: Image.Image) -> Image.Image:
-    if image.format in _JPEGS:
-        # A progressive JPEG is held whole while it is decoded.
-        limit = limits.MAX_PIXELS if image.info.get("progressive") else limits.MAX_JPEG_PIXELS
-        limits.check_pixels(*image.size, limit)
+def _still(image: Image.Image, data: bytes, make_room: Callable[[], None]) -> Image.Image:
+    pixels = image.width * image.height
+    # A JPEG is shrunk as it is decoded, unless it is progressive. Anything else is held whole.
+    is_held = image.format not in _JPEGS or image.info.get("progressive")
+    limits.check_pixels(*image.size, limits.MAX_PIXELS if is_held else limits.MAX_JPEG_PIXELS)
+    if is_held and pixels > (WORKING_PIXELS if image.format in _COPIED else limits.LARGE_PIXELS):
+        make_room()
+    if image.format == "WEBP" and pixels > WORKING_PIXELS:
+        from upstander.classifiers.images.video import shrunken_webp
+
+        still = shrunken_webp(data)
+    else:
         image.draft("RGB", fitted_size(image.size, WORKING_PIXELS * 3 // 4))
-    limits.check_pixels(*image.size, limits.MAX_PIXELS)
-    image.load()
-    still = plain(image)
+        limits.check_pixels(*image.size, limits.MAX_PIXELS)
+        image.load()
+        still = plain(image)
     still.info = {}
     # Viewers show a picture whose metadata is damaged, so it must not hide one from us.
     with suppress(Exception):
@@ -71,7 +81,9 @@ def _still(image: Image.Image) -> Image.Image:
     return still
 
 
-def _animation_frames(image: Image.Image) -> Iterator[tuple[float, Image.Image]]:
+def _animation_frames(
+    image: Image.Image, make_room: Callable[[], None]
+) -> Iterator[tuple[float, Image.Image]]:
     count: int = getattr(image, "n_frames")  # noqa: B009 - only some of Pillow's classes declare it
     if count > limits.MAX_FRAMES:
         raise UnreadableImageError(f"The animation has more than the limit of {limits.MAX_FRAMES:,} frames.")
@@ -82,6 +94,8 @@ def _animation_frames(image: Image.Image) -> Iterator[tuple[float, Image.Image]]
                 "The animation's frames together have more than the limit of "
                 f"{limits.MAX_ANIMATION_PIXELS // 10**6:,} million pixels."
             )
+        if frame.width * frame.height > limits.LARGE_FRAME_PIXELS:
+            make_room()
         yield index / count, plain(frame, FRAME_PIXELS)
 
 

@@ -11,7 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _IDLE_SECONDS = 1
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# The library reads these from the environment as a process starts. Its caches of small blocks would pin the
+# scraps beside each freed buffer, so that the next one would not fit in its place: 28 MB more in all.
+_SETTINGS = {"mmap_threshold": 32 * 2**20, "trim_threshold": 128 * 2**20, "tcache_count": 0, "mxfast": 0}
+TUNABLES = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _SETTINGS.items())}
 
 
 class Heap:
@@ -19,9 +22,6 @@ class Heap:
         library = ctypes.CDLL(None) if sys.platform == "linux" else None
         self._trim = getattr(library, "malloc_trim", lambda _: None)
         self._timer: threading.Timer | None = None
-        if option := getattr(library, "mallopt", None):
-            option(_M_MMAP_THRESHOLD, 32 * 2**20)
-            option(_M_TRIM_THRESHOLD, 128 * 2**20)
 
     def give_back(self) -> None:
         self._trim(0)

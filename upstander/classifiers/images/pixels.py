@@ -7,6 +7,7 @@ from PIL import Image, ImageFilter
 
 # A phone's screenshot keeps its full size.
 WORKING_PIXELS = 3_200_000
+_STRIP_PIXELS = 500_000
 _BACKDROPS = (255, 0, 128)
 _LEGIBLE_CONTRAST = 64
 
@@ -19,22 +20,26 @@ def fitted_size(size: tuple[int, int], pixels: int) -> tuple[int, int]:
 
 
 def plain(frame: Image.Image, pixels: int = WORKING_PIXELS) -> Image.Image:
-    if frame.mode.startswith("I"):
+    """Converted and shrunk a strip at a time, since either would make a second copy of the whole."""
+    shrunk = Image.new("RGBA" if frame.has_transparency_data else "RGB", fitted_size(frame.size, pixels))
+    scale = frame.height / shrunk.height
+    step = max(1, int(_STRIP_PIXELS / frame.width / scale))
+    for row in range(0, shrunk.height, step):
+        rows = min(step, shrunk.height - row)
+        top, bottom = row * scale, min((row + rows) * scale, frame.height)
+        # The filter reaches one row of the result past each edge.
+        first, last = max(0, math.floor(top - scale)), min(frame.height, math.ceil(bottom + scale))
+        strip = _converted(frame.crop((0, first, frame.width, last)), shrunk.mode)
+        own = (0, top - first, frame.width, bottom - first)
+        shrunk.paste(strip.resize((shrunk.width, rows), Image.Resampling.HAMMING, own), (0, row))
+    return _on_backdrop(shrunk) if shrunk.mode == "RGBA" else shrunk
+
+
+def _converted(strip: Image.Image, mode: str) -> Image.Image:
+    if strip.mode.startswith("I"):
         # Pillow clips 16-bit grey to white where it should scale it.
-        frame = frame.point(lambda value: value / 257).convert("L")
-    mode = "RGBA" if frame.has_transparency_data else "RGB"
-    if frame.mode != mode:
-        frame = frame.convert(mode)
-    frame = _shrunk(frame, fitted_size(frame.size, pixels))
-    return _on_backdrop(frame) if mode == "RGBA" else frame
-
-
-def _shrunk(frame: Image.Image, size: tuple[int, int]) -> Image.Image:
-    if frame.mode == "RGBA" and size != frame.size:
-        # Band by band, since Pillow would first copy the whole picture to multiply it by its alpha.
-        bands = [frame.getchannel(band).resize(size, Image.Resampling.HAMMING) for band in "RGBA"]
-        return Image.merge("RGBA", bands)
-    return frame.resize(size, Image.Resampling.HAMMING)
+        strip = strip.point(lambda value: value / 257).convert("L")
+    return strip if strip.mode == mode else strip.convert(mode)
 
 
 def _on_backdrop(frame: Image.Image) -> Image.Image:

@@ -1,42 +1,28 @@
 """Pictures are read in a child process, which a bad file can crash or stall at no cost to the bot."""
 
 import hashlib
+import os
 import signal
+import subprocess
 import sys
 import threading
 from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
-from types import ModuleType
 from typing import Self
 
-from pebble import ProcessExpired, ProcessPool
+import msgspec
 
-from upstander.classifiers.images import child, limits
+from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
+from upstander.classifiers.images.memory import TUNABLES
+from upstander.classifiers.images.pipe import MAKING_ROOM, Answer, receive, send
+from upstander.config.sources import PREFIX
 from upstander.domain.picture import Picture
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "image"
-_CLOSED = "Upstander was stopping, so the picture was not read."
-
-
-class _Process(SpawnProcess):
-    def start(self) -> None:
-        # A spawned child first runs its parent's main script. That of a bot which has us as a plugin
-        # often has no `__main__` guard, and would log in a second time.
-        main = sys.modules["__main__"]
-        sys.modules["__main__"] = ModuleType("__main__")
-        try:
-            super().start()
-        finally:
-            sys.modules["__main__"] = main
-
-
-class _Context(SpawnContext):
-    Process = _Process
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 class ImageProcess:
@@ -44,10 +30,10 @@ class ImageProcess:
 
     def __init__(self, model: Path = SHIPPED_MODEL) -> None:
         self._model = model
-        # Files wait here and not in the pool, so that one crash costs one file.
+        # Files wait here and not in the child, so that one crash costs one file.
         self._queue = ThreadPoolExecutor(1, thread_name_prefix="images")
         self._lock = threading.Lock()
-        self._pool: ProcessPool | None = None
+        self._child: subprocess.Popen[bytes] | None = None
         self._closed = False
         self._remembered: OrderedDict[bytes, Picture | str] = OrderedDict()
 
@@ -57,8 +43,8 @@ class ImageProcess:
         try:
             limits.check_bytes(len(data))
             key = hashlib.sha256(data).digest()
-            if picture := self._recall(key):
-                answer.set_result(picture)
+            if outcome := self._recall(key):
+                answer.set_result(_picture(outcome))
                 return answer
             with self._lock:
                 self._check_open()
@@ -80,8 +66,10 @@ class ImageProcess:
         """End the child now. Files that are still waiting fail."""
         with self._lock:
             self._closed = True
-        self._stop_child()
+            if self._child:
+                self._child.kill()
         self._queue.shutdown()
+        self._end_child()
 
     def __enter__(self) -> Self:
         return self
@@ -91,73 +79,80 @@ class ImageProcess:
 
     def _read(self, key: bytes, data: bytes) -> Picture:
         # The same file may have been ahead of this one in the queue.
-        if picture := self._recall(key):
-            return picture
-        try:
-            picture = self._ask_child(data)
-        except child.ModelError:
-            raise
-        except UnreadableImageError as error:
-            self._remember(key, str(error))
-            raise
-        except ProcessExpired as error:
-            if sys.platform != "win32" and error.exitcode == -signal.SIGPROF:
-                message = f"Reading the file took more than the limit of {limits.MAX_CPU_SECONDS} seconds."
-                self._remember(key, message)
-                raise UnreadableImageError(message) from None
-            # Not remembered, since a shortage of memory may have ended the child, and not this file.
-            raise UnreadableImageError("The image process crashed while it read the file.") from None
-        except TimeoutError:
-            raise UnreadableImageError(
-                "The image process stopped answering while it read the file."
-            ) from None
-        except BrokenProcessPool:
-            raise UnreadableImageError("The image process ended before it could read the file.") from None
-        self._remember(key, picture)
-        return picture
+        if outcome := self._recall(key):
+            return _picture(outcome)
+        if not (answer := self._ask(data) or self._ask(data)):
+            raise UnreadableImageError("The image process ended before it could read the file.")
+        if answer.final:
+            self._remember(key, answer.outcome)
+        return _picture(answer.outcome)
 
-    def _ask_child(self, data: bytes) -> Picture:
-        # The child may have died just before it was given this file.
-        with suppress(BrokenProcessPool):
-            return self._ask_pool(data)
-        return self._ask_pool(data)
-
-    def _ask_pool(self, data: bytes) -> Picture:
+    def _ask(self, data: bytes) -> Answer | None:
+        """None if the child had died before it was given the file, or has made way for a new one."""
         with self._lock:
             self._check_open()
-            # Pebble gives a pool up when its child dies while idle.
-            if self._pool is None or not self._pool.active:
-                self._pool = ProcessPool(1, initializer=child.settle, context=_Context())
-            answer: Future[Picture] = self._pool.schedule(
-                child.read, (self._model, data, limits.MAX_CPU_SECONDS), timeout=limits.MAX_WAIT_SECONDS
-            )
-        # A stopped pool leaves its futures unanswered.
-        answered = threading.Event()
-        answer.add_done_callback(lambda _: answered.set())
-        while not answered.wait(0.1):
-            self._check_open()
-        return answer.result()
+            child = self._child = self._child or _start(self._model)
+        assert child.stdin and child.stdout
+        patience = threading.Timer(limits.MAX_WAIT_SECONDS, child.kill)
+        patience.start()
+        taken = False
+        try:
+            send(child.stdin, data)
+            taken = receive(child.stdout) == b""
+            return msgspec.msgpack.decode(receive(child.stdout), type=Answer)
+        except (OSError, msgspec.DecodeError):
+            self._end_child()
+        finally:
+            patience.cancel()
+        self._check_open()
+        if not taken or child.returncode == MAKING_ROOM:
+            return None
+        if sys.platform != "win32" and child.returncode == -signal.SIGPROF:
+            return Answer(f"Reading the file took more than the limit of {limits.MAX_CPU_SECONDS} seconds.")
+        # A shortage of memory may have ended the child, and not this file.
+        return Answer("The image process crashed or stalled while it read the file.", final=False)
 
     def _check_open(self) -> None:
         if self._closed:
-            raise UnreadableImageError(_CLOSED)
+            raise UnreadableImageError("Upstander was stopping, so the picture was not read.")
 
-    def _stop_child(self) -> None:
-        if self._pool is not None:
-            self._pool.stop()  # type: ignore[no-untyped-call]
-            self._pool.join()
-
-    def _recall(self, key: bytes) -> Picture | None:
+    def _end_child(self) -> None:
         with self._lock:
-            outcome = self._remembered.get(key)
-            if outcome is not None:
+            child, self._child = self._child, None
+        if child:
+            # Leaving the block closes its pipes and waits for it.
+            with suppress(OSError), child:
+                child.kill()
+
+    def _recall(self, key: bytes) -> Picture | str | None:
+        with self._lock:
+            if key in self._remembered:
                 self._remembered.move_to_end(key)
-        if isinstance(outcome, str):
-            raise UnreadableImageError(outcome)
-        return outcome
+            return self._remembered.get(key)
 
     def _remember(self, key: bytes, outcome: Picture | str) -> None:
         with self._lock:
             self._remembered[key] = outcome
             if len(self._remembered) > limits.REMEMBERED_FILES:
                 self._remembered.popitem(last=False)
+
+
+def _start(model: Path) -> "subprocess.Popen[bytes]":
+    """It opens strangers' files, so it is given no token or key, and what it prints is thrown away."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.child", model, str(limits.MAX_CPU_SECONDS)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=inherited | _ONE_CORE | TUNABLES | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+    except OSError as error:
+        raise UnreadableImageError(f"The image process could not be started: {error.strerror}.") from None
+
+
+def _picture(outcome: Picture | str) -> Picture:
+    if isinstance(outcome, str):
+        raise UnreadableImageError(outcome)
+    return outcome

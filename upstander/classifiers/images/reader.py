@@ -1,11 +1,11 @@
-"""The whole way of one file: decode it, read it, hash it, score it and blur it."""
+"""The way of a decoded file: read it, hash it, score it and blur it."""
 
 from io import BytesIO
 from pathlib import Path
 
 from PIL import Image, ImageFilter
 
-from upstander.classifiers.images.decoding import decode
+from upstander.classifiers.images.decoding import Frames
 from upstander.classifiers.images.fingerprint import Wording
 from upstander.classifiers.images.hashes import hash_views
 from upstander.classifiers.images.layout import Line, arrange
@@ -25,8 +25,7 @@ class PictureReader:
         self._backbone = Backbone(model)
         self._network = BeliefNetwork(model)
 
-    def read(self, data: bytes) -> Picture:
-        frames = decode(data)
+    def read(self, frames: Frames) -> Picture:
         passages: list[str] = []
         every_line: list[Line] = []
         for frame in frames.sampled:

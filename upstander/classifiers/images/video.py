@@ -1,6 +1,6 @@
-"""The frames of a short video or a WebM sticker."""
+"""What FFmpeg decodes: a short video, a WebM sticker, or a large WebP."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
 
 import av
@@ -10,7 +10,7 @@ from PIL import Image
 
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import fitted_size, plain
+from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, plain
 from upstander.classifiers.images.sampling import FRAME_PIXELS
 
 # Playlists and some containers name other files and addresses, which FFmpeg would open.
@@ -24,7 +24,7 @@ _LOOKS_A_SECOND = 10
 _LOOKS = 150
 
 
-def video_frames(data: bytes) -> Iterator[tuple[float, Image.Image]]:
+def video_frames(data: bytes, make_room: Callable[[], None]) -> Iterator[tuple[float, Image.Image]]:
     """Frames at short intervals, each with its place in the video from 0 to 1."""
     try:
         container = av.open(BytesIO(data), "r", options=_DECODER_LIMITS, container_options=_ONLY_THESE_BYTES)
@@ -36,9 +36,14 @@ def video_frames(data: bytes) -> Iterator[tuple[float, Image.Image]]:
             raise UnreadableImageError(_UNKNOWN)
         seconds = (container.duration or 0) / av.time_base
         _check_length(seconds)
+        stream = container.streams.video[0]
+        size = stream.codec_context.width, stream.codec_context.height
+        limits.check_pixels(*size, limits.MAX_VIDEO_PIXELS)
+        if size[0] * size[1] > limits.LARGE_FRAME_PIXELS:
+            make_room()
         interval = max(1 / _LOOKS_A_SECOND, seconds / _LOOKS)
         start, looks = None, -1
-        for frame in _decoded(container, container.streams.video[0], seconds):
+        for frame in _decoded(container, stream, seconds):
             clock = frame.time or 0.0
             start = clock if start is None else start
             time = clock - start
@@ -46,7 +51,17 @@ def video_frames(data: bytes) -> Iterator[tuple[float, Image.Image]]:
             _check_length(time)
             if (look := round(time / interval)) > looks:
                 looks = look
-                yield time / (seconds or limits.MAX_VIDEO_SECONDS), _image(frame)
+                upright = _image(frame, FRAME_PIXELS).rotate(frame.rotation, expand=True)
+                yield time / (seconds or limits.MAX_VIDEO_SECONDS), upright
+
+
+def shrunken_webp(data: bytes) -> Image.Image:
+    """In a quarter of the memory that Pillow takes."""
+    decoder = av.CodecContext.create("webp", "r")
+    decoder.thread_count = 1
+    decoder.options = {"max_pixels": str(limits.MAX_PIXELS)}
+    [frame] = decoder.decode(av.Packet(data))
+    return _image(frame, WORKING_PIXELS)
 
 
 def _check_length(seconds: float) -> None:
@@ -58,7 +73,6 @@ def _check_length(seconds: float) -> None:
 
 def _decoded(container: InputContainer, stream: VideoStream, seconds: float) -> Iterator[VideoFrame]:
     decoder = stream.codec_context
-    limits.check_pixels(decoder.width, decoder.height, limits.MAX_VIDEO_PIXELS)
     pixels = decoder.width * decoder.height * seconds * float(stream.average_rate or 30)
     if decoder.name == "vp9" and "alpha_mode" in map(str.lower, stream.metadata):
         # FFmpeg's own decoder drops a sticker's transparency, and with it any writing in one colour.
@@ -72,8 +86,8 @@ def _decoded(container: InputContainer, stream: VideoStream, seconds: float) -> 
                 yield frame
 
 
-def _image(frame: VideoFrame) -> Image.Image:
-    width, height = fitted_size((frame.width, frame.height), FRAME_PIXELS)
+def _image(frame: VideoFrame, most_pixels: int) -> Image.Image:
+    width, height = fitted_size((frame.width, frame.height), most_pixels)
     transparent = any(component.is_alpha for component in frame.format.components)
     pixels = frame.to_ndarray(width=width, height=height, format="rgba" if transparent else "rgb24")
-    return plain(Image.fromarray(pixels)).rotate(frame.rotation, expand=True)
+    return plain(Image.fromarray(pixels))
