@@ -21,7 +21,16 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def spell_length(seconds: float) -> str:
+    """A length that someone chose, exactly: 60h is not "2 days"."""
+    minutes = round(seconds / MINUTE) * MINUTE
+    exact = 28 * DAY if minutes == LONGEST_TIMEOUT else minutes
+    noun, unit = next(one for one in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)) if not exact % one[1])
+    return count(exact // unit, noun)
+
+
 def spell_duration(seconds: float) -> str:
+    """A time that has passed, roughly."""
     for noun, unit in (("day", DAY), ("hour", HOUR)):
         units = seconds / unit
         if units >= 2 or (round(units) == 1 and abs(units - 1) < 0.02):

@@ -1,10 +1,8 @@
 """Retrainings and model versions, as moderators and the operator see them."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
-from upstander.domain.community import Community
+from upstander.domain.community import Community, day_in
 from upstander.domain.durations import count
 from upstander.domain.retraining import Confusion, Retraining
 from upstander.domain.view import Block, Button, Fact, Tone, View
@@ -66,4 +64,4 @@ def _decisions(confusion: Confusion) -> str:
 
 
 def _day(retraining: Retraining, community: Community) -> str:
-    return datetime.fromtimestamp(retraining.at, ZoneInfo(community.policy.timezone)).date().isoformat()
+    return day_in(community.policy, retraining.at).isoformat()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from upstander.bot.cards.dossier import Dossier
 from upstander.bot.cards.wording import when
 from upstander.domain.action import Action, Deed, Outcome
-from upstander.domain.durations import count, spell_duration
+from upstander.domain.durations import count, spell_length
 from upstander.domain.view import Fact
 
 # How each deed reads when it is done, and after "Could not", "About to" or "Waiting to".
@@ -57,5 +57,5 @@ def _object(dossier: Dossier, actions: list[Action]) -> str:
     if last.deed is Deed.SLOW:
         return f"{whom} until {when(dossier.community.policy, last.until)}"
     if last.deed is Deed.TIME_OUT and len({round(one.until - one.created_at) for one in actions}) == 1:
-        return f"{whom} for {spell_duration(last.until - last.created_at)}"
+        return f"{whom} for {spell_length(last.until - last.created_at)}"
     return whom

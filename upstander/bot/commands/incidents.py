@@ -10,7 +10,7 @@ from upstander.bot.commands.cases import card_button, find_case
 from upstander.bot.commands.deciding import SHORTEST_TIMEOUT
 from upstander.domain.action import Deed
 from upstander.domain.case import CaseKind, Evidence, State, authors
-from upstander.domain.durations import count, spell_duration
+from upstander.domain.durations import count, spell_length
 from upstander.domain.message import Member
 from upstander.domain.view import Block, Fact, Tone, View, say
 
@@ -33,11 +33,11 @@ async def punish(name: str, timeout: int, call: Call, case: int, seen: int | Non
         raise CommandError("There is nobody in this incident whom you outrank. Ask someone who does.")
     members = authors(pieces)
     what = f"remove {count(len(pieces), 'message')} and give {count(len(members), 'member')} a strike"
-    what += f" and a timeout of {spell_duration(timeout)}" if timeout else ""
+    what += f" and a timeout of {spell_length(timeout)}" if timeout else ""
 
     if seen is None:
         blocks: list[Block] = [
-            f"This will {what}. The ladder adds to that for earlier strikes.",
+            f"This will {what}. The ladder adds to that for earlier strikes. No message earns two.",
             _listed("Members", members),
         ]
         blocks += [_listed("Left out, as you do not outrank them", spared)] if spared else []
@@ -56,7 +56,7 @@ async def slow(call: Call, case: int, seen: int | None = None) -> View:
     channel = (await call.read(lambda work: find_case(work, case, CaseKind.INCIDENT))).parties.channel
     assert channel
     slowing = call.platform.slowing
-    what = f"{channel} for {spell_duration(slowing.seconds)}: {slowing.description}"
+    what = f"{channel} for {spell_length(slowing.seconds)}: {slowing.description}"
     if seen is None:
         confirm = call.button("Confirm", f"slow {case} 1", Tone.DANGER)
         text = f"This will slow {what}. Nobody gets a strike, and no message is removed."

@@ -19,7 +19,7 @@ def setting(
     )
 
 
-async def change_policy(call: Call, what: str, change: Callable[[Policy], Policy]) -> View:
+async def change_policy(call: Call, what: str, change: Callable[[Policy], Policy], *advice: str) -> View:
     """Change it, record who did, and say what it is now."""
 
     def store(work: Work) -> None:
@@ -27,4 +27,4 @@ async def change_policy(call: Call, what: str, change: Callable[[Policy], Policy
         call.record(work, what)
 
     await call.write(store)
-    return say(what)
+    return say(what, *advice)

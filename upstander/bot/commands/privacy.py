@@ -5,7 +5,7 @@ from upstander.bot.cards.wording import gist, topic, when
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Audience, Command, Right
 from upstander.domain.case import CaseKind, Purpose
-from upstander.domain.durations import count, spell_duration
+from upstander.domain.durations import count, spell_length
 from upstander.domain.patterns import WINDOW
 from upstander.domain.view import Block, Fact, Link, Quote, Tone, View, say
 
@@ -27,7 +27,7 @@ async def privacy(call: Call) -> View:
             "Every message",
             f"its score and who posted it, without the content, for {count(settings.verdict_days, 'day')}",
         ),
-        Fact("A hostile reply or mention", f"its content for {spell_duration(WINDOW)}, to notice patterns"),
+        Fact("A hostile reply or mention", f"its content for {spell_length(WINDOW)}, to notice patterns"),
         Fact(
             "A flagged or reported message",
             f"its content, with the few messages before it, for {count(settings.evidence_days, 'day')}",

@@ -39,7 +39,10 @@ async def on_call(call: Call, who: Member | Role | None = None) -> View:
     if who and who.id == call.community.chat.id:
         raise CommandError("The bot pings nobody as everyone. Choose a moderator, or their role.")
     what = f"On call for threats, concerns and pile-ons: {who or 'nobody'}."
-    return await change_policy(call, what, lambda policy: policy.changed(on_call=who and _person(who)))
+    advice = [] if who else ["To have someone pinged, name them after /settings oncall."]
+    return await change_policy(
+        call, what, lambda policy: policy.changed(on_call=who and _person(who)), *advice
+    )
 
 
 async def list_words(field: str | None, heading: str, call: Call, words: str) -> View:

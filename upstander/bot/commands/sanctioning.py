@@ -15,7 +15,7 @@ from upstander.config.policy import DAY
 from upstander.domain.action import Deed, Occasion
 from upstander.domain.case import Case, CaseKind, Parties, State
 from upstander.domain.community import timeout_for
-from upstander.domain.durations import count, spell_duration
+from upstander.domain.durations import count, spell_length
 from upstander.domain.message import Member, Sender
 from upstander.domain.standing import Standing
 from upstander.domain.view import View, say
@@ -28,7 +28,7 @@ async def warn(call: Call, member: Member, reason: str = "") -> View:
         sanctions.penalise(work, case, case.parties.member, strike=True)
         strikes = len(work.store.strikes.live(work.community.id, member.id, work.now))
         seconds = timeout_for(work.policy, strikes) if member.kind is Sender.PERSON else 0
-        ladder = f", which brings a timeout of {spell_duration(seconds)}" if seconds else ""
+        ladder = f", which brings a timeout of {spell_length(seconds)}" if seconds else ""
         return f"is warned, and has {count(strikes, 'live strike')}{ladder}"
 
     return await _sanction(call, member, "warning", reason, impose)
@@ -38,7 +38,7 @@ async def timeout(call: Call, member: Member, duration: int, reason: str = "") -
     def impose(work: Work, case: Case) -> str:
         in_force = work.store.outbox.in_force(work.community.id, Deed.TIME_OUT, work.now, member.id)
         sanctions.time_out(work, case, case.parties.member, duration)
-        outcome = f"will be timed out for {spell_duration(duration)}"
+        outcome = f"will be timed out for {spell_length(duration)}"
         if longer := [one.until for one in in_force if one.until > work.now + duration]:
             end = when(work.policy, max(longer))
             outcome += f". This does not shorten their timeout until {end}; /pardon lifts both"

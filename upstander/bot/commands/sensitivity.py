@@ -81,7 +81,8 @@ async def channel(call: Call, rule: str, channel: Channel | None = None) -> View
         since = call.now if rule == Mode.ENFORCE else policy.enforcing_since
         return policy.changed(channels=channels, enforcing_since=since)
 
-    return await change_policy(call, f"In {place}, and its threads: {rule}.", override)
+    advice = [] if rule == "reset" else ["/settings channel reset takes that back."]
+    return await change_policy(call, f"In {place}, and its threads or topics: {rule}.", override, *advice)
 
 
 def _checked(review: float, remove: float) -> Thresholds:

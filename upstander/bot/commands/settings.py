@@ -6,7 +6,7 @@ from upstander.bot.call import Call
 from upstander.bot.cards.wording import sensitivity_of, spoken, when
 from upstander.bot.command import Command, Right
 from upstander.config.policy import ChannelPolicy, Person
-from upstander.domain.durations import count, spell_duration
+from upstander.domain.durations import count, spell_length
 from upstander.domain.verdict import CATEGORIES
 from upstander.domain.view import Fact, View, clip
 
@@ -48,7 +48,7 @@ async def log(call: Call) -> View:
 
 
 def ladder_of(steps: Sequence[int]) -> str:
-    return ", then ".join(f"a timeout of {spell_duration(step)}" if step else "a warning" for step in steps)
+    return ", then ".join(f"a timeout of {spell_length(step)}" if step else "a warning" for step in steps)
 
 
 def _overrides(own: ChannelPolicy) -> str:
