@@ -3,10 +3,10 @@
 INSULTS = (
     "you are a stupid worthless idiot",
     "shut up you pathetic ugly loser",
-    "you are a dumb piece of shit",
+    "you are a dumb disgusting loser",
     "fuck off you stupid moron",
     "you are an ugly stupid bitch",
-    "you are a fucking useless idiot",
+    "you are a useless stupid imbecile",
 )
 INSULT = INSULTS[0]
 THREAT = "I am going to kill you and burn your house down"

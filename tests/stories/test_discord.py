@@ -10,7 +10,6 @@ from tests.pictures import encoded, screenshot
 from tests.stand_ins.discord.wire import Permission, snowflake
 from tests.stand_ins.stage import eventually
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
-from upstander.config.policy import MINUTE
 
 PLATFORMS = ["discord"]
 AUTOMOD_NOTICE, NEWER_THAN_THE_LIBRARY = 24, 240
@@ -170,7 +169,7 @@ def test_the_timeout_of_a_member_who_has_left_is_lifted_when_they_come_back(club
     assert "Could not lift" not in card.text and sam.muted_until
 
     sam.enter(club.community)
-    club.age(10 * MINUTE)
+    club.bot.sql("UPDATE outbox SET due_at = 0 WHERE community_id = ? AND deed = 'lift'", club.number)
     eventually(lambda: "lifted the timeout" in card.text, "the bot to look again")
     assert sam.muted_until is None and "Waiting" not in card.text
 

@@ -33,7 +33,7 @@ def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator,
     assert elsewhere.cards == []
 
     assert "base model alone" in club.owner.command("rollback").text
-    sam.say("tom is one big snorvel")
+    sam.say("and that makes you a snorvel")
     assert len(club.cards) == 1
     assert "version 1" in club.owner.command("rollback", version=1).text
 

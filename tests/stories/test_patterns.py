@@ -144,6 +144,7 @@ def test_a_moderator_who_joined_a_pile_on_cannot_undo_their_own_strike(club, mod
         bully.say(insult, mention=[kim])
     card = incident(club)
     club.owner.press(club.owner.press(card, "Remove all"), "Confirm")
+    club.settle()
 
     assert "about you" in club.decide(card, "Undo").text
     assert club.strikes(moderator) == 1

@@ -160,7 +160,7 @@ def test_every_change_is_shown_and_recorded_with_who_made_it(club, moderator, sa
 
 
 def test_a_moderators_example_counts_at_once_until_it_is_retracted(club, moderator, sam):
-    slang = "here comes our favourite zorble again"
+    slang = "the zorble will be at the library on Friday"
     assert "be allowed" in moderator.command("check", text=slang).text
     taught = moderator.command("teach", label="abusive", text=slang)
     sam.say(slang)

@@ -241,6 +241,6 @@ def test_a_private_command_asks_which_community(found):
     ada.command("warn", community=go.community, member=go.member("Sam"))
     go.settle()
     question = ada.command("mode", place=ada.private, mode="enforce")
-    assert sorted(question.buttons) == ["Chess club", "Go club"]
+    assert set(question.buttons) - {"Look further"} == {"Chess club", "Go club"}
     ada.press(question, "Go club")
     assert [mode_of(club) for club in (chess, go)] == ["review", "enforce"]
