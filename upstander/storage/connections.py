@@ -26,6 +26,8 @@ POSTGRES_OPTIONS = {
     "options": f"-c lock_timeout={LOCK_PATIENCE_SECONDS}s -c tcp_keepalives_idle=10 "
     "-c tcp_user_timeout=30000",
 }
+# A connection is kept for each of the bot's threads. The one used last has the warmest caches.
+_POOL: dict[str, Any] = {"pool_size": 12, "max_overflow": 12, "pool_use_lifo": True}
 _NO_PRIVILEGE = "42501"
 _ADDRESSES = "database_url must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
 
@@ -43,7 +45,7 @@ def connect(address: str | URL) -> Engine:
     if url.get_backend_name() == "postgresql":
         url = url.set(drivername="postgresql+psycopg", query={**POSTGRES_OPTIONS, **url.query})
         try:
-            return create_engine(url, hide_parameters=True, pool_pre_ping=True, max_overflow=20)
+            return create_engine(url, hide_parameters=True, pool_pre_ping=True, **_POOL)
         except ImportError:
             raise DatabaseError("PostgreSQL needs the `cluster` extra: pip install '.[cluster]'") from None
     file = Path(str(url.database))
@@ -54,7 +56,7 @@ def connect(address: str | URL) -> Engine:
     except OSError as error:
         raise DatabaseError(f"Cannot use {error.filename}: {error.strerror}.") from None
     arguments = {"timeout": LOCK_PATIENCE_SECONDS, "isolation_level": None}
-    engine = create_engine(url, hide_parameters=True, connect_args=arguments, max_overflow=20)
+    engine = create_engine(url, hide_parameters=True, connect_args=arguments, **_POOL)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
@@ -77,6 +79,12 @@ def connected(address: str | URL) -> Iterator[Engine]:
             yield engine
         finally:
             engine.dispose()
+
+
+def for_reading(engine: Engine) -> Engine:
+    """Each query stands alone. A transaction would cost PostgreSQL two round trips and its prepared plans."""
+    is_sqlite = engine.dialect.name == "sqlite"
+    return engine if is_sqlite else engine.execution_options(isolation_level="AUTOCOMMIT")
 
 
 @contextmanager

@@ -11,7 +11,14 @@ from sqlalchemy import Engine
 from upstander.config.settings import Settings
 from upstander.storage.backup import backup_place, write_backup
 from upstander.storage.cipher import Cipher
-from upstander.storage.connections import DatabaseError, connect, explaining_faults, sqlite_file, transaction
+from upstander.storage.connections import (
+    DatabaseError,
+    connect,
+    explaining_faults,
+    for_reading,
+    sqlite_file,
+    transaction,
+)
 from upstander.storage.key import load_cipher
 from upstander.storage.notes import KEY_CHECK, Notes, stored_key_check
 from upstander.storage.schema import MIGRATIONS, is_current, migrate, revision_of
@@ -28,6 +35,7 @@ class Database:
         self.cipher = cipher
         self.on_action: Callable[[], object] = lambda: None
         """Called, in the writer's thread, once an action that is due at once is committed."""
+        self._reader = for_reading(engine)
         self._file = sqlite_file(engine.url)
         self._inode = self._file and self._file.stat().st_ino
         # SQLite makes a second writer poll; among our own threads, a lock hands over at once.
@@ -47,7 +55,7 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Store]:
         self._check_file()
-        with explaining_faults(), self.engine.connect() as connection:
+        with explaining_faults(), self._reader.connect() as connection:
             yield Store(connection, self.cipher)
 
     @contextmanager
