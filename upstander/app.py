@@ -32,6 +32,7 @@ from upstander.classifiers.mood import MoodModel
 from upstander.config.settings import Settings
 from upstander.domain.letter import Letter
 from upstander.errors import UpstanderError
+from upstander.storage.connections import sqlite_file
 from upstander.storage.database import Database
 
 # On the way out, what has come is finished for this long. The rest is stored, and waits for the next start.
@@ -56,6 +57,7 @@ class Bot:
         self.reception = Reception(self.services)
         self._dispatcher = Dispatcher(self.services)
         self._lanes = Lanes(inbox, records, clock)
+        self._judges = False
         self._connections: list[asyncio.Task[None]] = []
         self._parts: list[asyncio.Task[None]] = []
 
@@ -84,10 +86,7 @@ class Bot:
     async def settled(self) -> None:
         """Wait until every message that has come is judged, and every action that is due is done."""
         await self.reception.store_held()
-        lanes = [*map(downloads, self.services.platforms), PICTURES, TEXT] if self._judges else []
-        while any([await self.inbox.waiting(lane) for lane in lanes]) or not await self._dispatcher.is_idle(
-            within=1
-        ):
+        while await self._has_letters() or not await self._dispatcher.is_idle(within=1):
             await asyncio.sleep(0.05)
 
     async def stop(self) -> None:
@@ -104,6 +103,11 @@ class Bot:
                 await self.reception.store_held()
         await _cancel(self._parts)
         self.reception.door.set()
+
+    async def _has_letters(self) -> bool:
+        """In the order that a letter passes through the lanes, so that none slips by."""
+        lanes = [*map(downloads, self.services.platforms), PICTURES, TEXT] if self._judges else []
+        return any([await self.inbox.waiting(lane) for lane in lanes])
 
     async def _connect(self, platform: Platform) -> None:
         try:
@@ -136,6 +140,10 @@ async def serving(
     clock: Callable[[], float] = time.time,
 ) -> AsyncIterator[Bot]:
     """Moderate these platforms in the background, for as long as the block lasts."""
+    if settings.nats_url and sqlite_file(settings.database):
+        raise UpstanderError(
+            "For a cluster, set database_url to the PostgreSQL database that its processes share."
+        )
     async with AsyncExitStack() as stack:
         database = await asyncio.to_thread(Database.open, settings)
         stack.callback(database.close)

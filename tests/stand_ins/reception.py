@@ -36,6 +36,9 @@ class Notes:
     async def receive(self, messages):
         self.messages += messages
 
+    async def store_held(self):
+        """Nothing is held."""
+
     async def invoke(self, invocation):
         self.invocations.append(invocation)
         return Reply(self.view, self.discreet)

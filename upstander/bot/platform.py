@@ -46,11 +46,13 @@ class Reception(Protocol):
     def commands(self) -> Sequence[Command]: ...
 
     async def receive(self, messages: Sequence[Message]) -> None:
-        """Return once the messages are stored. Handing one over twice is harmless. With none, return once
-        all that was heard before is stored."""
+        """Return once the messages are stored. Handing one over twice is harmless."""
 
     def hear(self, message: Message) -> None:
         """Like `receive`, for a platform that cannot be made to wait."""
+
+    async def store_held(self) -> None:
+        """Return once all that has been heard is stored."""
 
     async def invoke(self, invocation: Invocation) -> Reply:
         """Check the caller's rights and run a command. Every failure comes back as a reply."""

@@ -36,7 +36,7 @@ class Reception:
             switchboard.question,
             switchboard.suggest,
         )
-        self.held: list[Letter] = []
+        self._held: list[Letter] = []
         self._held_of: Counter[Chat] = Counter()
         self._dropped: dict[Chat, tuple[float, float]] = {}
         self._heard = asyncio.Event()
@@ -47,16 +47,13 @@ class Reception:
 
     async def receive(self, messages: Sequence[Message]) -> None:
         now = self._services.clock()
-        if messages:
-            await self.door.wait()
-        else:
-            await self.store_held()
+        await self.door.wait()
         await self._services.send([Letter(message, now) for message in messages])
 
     def hear(self, message: Message) -> None:
         chat, now = message.chat, self._services.clock()
-        if len(self.held) < MOST_HELD and self._held_of[chat] < MOST_HELD_OF_A_CHAT:
-            self.held.append(Letter(message, now))
+        if len(self._held) < MOST_HELD and self._held_of[chat] < MOST_HELD_OF_A_CHAT:
+            self._held.append(Letter(message, now))
             self._held_of[chat] += 1
         else:
             self._dropped[chat] = self._dropped.get(chat, (now, now))[0], now
@@ -76,12 +73,11 @@ class Reception:
                 await self.missed(chat, since, until)
 
     async def store_held(self) -> None:
-        """All that has been heard up to now."""
         async with self._storing:
-            for _ in range(0, len(self.held), STORED_AT_ONCE):
-                letters = self.held[:STORED_AT_ONCE]
+            for _ in range(0, len(self._held), STORED_AT_ONCE):
+                letters = self._held[:STORED_AT_ONCE]
                 await self._services.send(letters)
-                del self.held[: len(letters)]
+                del self._held[: len(letters)]
                 self._held_of -= Counter(letter.message.chat for letter in letters)
 
     async def joined(self, chat: Chat, greet_in: Channel | None) -> None:

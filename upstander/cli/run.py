@@ -25,7 +25,7 @@ def run(
             "There is no bot token yet. Run `upstander init`, or set UPSTANDER_DISCORD_TOKEN or "
             "UPSTANDER_TELEGRAM_TOKEN. To see the bot work with no token, run `upstander demo`."
         )
-    if gateway or settings.nats_url:
+    if gateway:
         _require_cluster(settings)
     _serve(settings, _platforms(settings), judging=not gateway)
 
@@ -42,10 +42,6 @@ def worker() -> None:
 def _require_cluster(settings: "Settings") -> None:
     if not settings.nats_url:
         raise UpstanderError("For a cluster, set nats_url to the NATS server that its processes share.")
-    if not settings.database.startswith("postgres"):
-        raise UpstanderError(
-            "For a cluster, set database_url to the PostgreSQL database that its processes share."
-        )
 
 
 def _serve(settings: "Settings", platforms: "list[Platform]", *, judging: bool) -> None:

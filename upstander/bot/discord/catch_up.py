@@ -59,8 +59,7 @@ class CatchUp:
     async def save(self) -> None:
         due = {guild_id: self._bookmarks[guild_id] for guild_id in self._unsaved}
         if due:
-            # This returns once everything that was heard before it is stored.
-            await self._reception.receive(())
+            await self._reception.store_held()
         for guild_id, bookmark in due.items():
             await self._reception.remember(_key(guild_id), str(bookmark))
             if self._bookmarks[guild_id] == bookmark:
