@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import re
 import sys
 from collections.abc import Mapping
@@ -42,6 +43,15 @@ class _Terminal(Console):
 console = _Terminal(highlight=False)
 notes = _Terminal(highlight=False, stderr=True)
 """For progress and warnings, which must stay out of output that is piped on."""
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notes.print(record.getMessage(), style="yellow", soft_wrap=True)
+
+
+# Only the running bot sets up a log. For the other commands, this is where a reader's warnings go.
+logging.lastResort = _Warnings(logging.WARNING)
 
 # A terminal that lacks a character gets a question mark, in place of a crash halfway through the output.
 if isinstance(sys.stdout, io.TextIOWrapper):

@@ -36,6 +36,7 @@ def pairs(path):
         ("a.csv", 'label, text\nabusive, "you fool, go"\nnot abusive, café?\n'),
         ("a.csv", ',Message,Abusive?,\n0,"you fool, go",1.0,a note\n1,café?,0.0\n'),
         ("a.csv", 'text,label\n"you fool, go",TRUE,\ntext,label\ncafé?, ok ,\n'),
+        ("a.csv", '```\ntext,label\n,-\n"you fool, go",1E+00\ncafé?,0E+00\n```\n'),
         ("a.tsv", "text\tlabel\nyou fool, go\t1\ncafé?\t0\n"),
         ("a.txt", 'text\tlabel\n"you fool, go"\t1\ncafé?\t0\n'),
         ("a.jsonl.gz", '{"Text": "you fool, go", "label": true}\r\n\n\ufeff{"text": "café?", "LABEL": "no"}'),

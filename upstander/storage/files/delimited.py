@@ -1,6 +1,8 @@
 """CSV and its relatives, as spreadsheets save them."""
 
 import csv
+import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
@@ -14,6 +16,11 @@ HEADER_WITHIN = 50
 _LONGEST_HEADER = 100_000
 # A table of one column has no delimiter, so a comma in it is part of the text.
 _NO_DELIMITER = "\uffff"
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale|suma|итого|всего):?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\d[\d.,\s]*%?")
+_UNIT = re.compile(r"[-–—%]|\(.*\)|\[.*\]")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +62,34 @@ def read_delimited(file: TextFile) -> Iterator[tuple[int, dict[str, str]]]:
             is_row = cells == [""] or any(map(str.strip, cells))
         else:
             is_row = any(map(str.strip, cells)) and tuple(cells) != header.headings
-        if is_row:
-            yield line, dict(zip_longest(names, map(unguard, cells[:width]), fillvalue=""))
+        if not is_row or (len(cells) == 1 and file.is_fence(cells[0])):
+            continue
+        row = dict(zip_longest(names, map(unguard, cells[:width]), fillvalue=""))
+        if _is_total(row) or (line == above + 1 and _is_units(row)):
+            cause = "this row holds totals or units and no message, so it is left out"
+            log.warning("%s", UnreadableFileError(file.path, line, cause))
+        else:
+            yield line, row
+
+
+def _is_total(row: dict[str, str]) -> bool:
+    """A member can write "total" too, so as a text it counts only beside a sum of labels."""
+    if row.get("image", "").strip() or ((text := row.get("text", "").strip()) and not _TOTAL.fullmatch(text)):
+        return False
+    if text and not re.fullmatch(r"[2-9]|[1-9]\d+", row.get("label", "").strip()):
+        return False
+    word, *numbers = _filled(row) or [""]
+    return bool(_TOTAL.fullmatch(word) and numbers) and all(map(_NUMBER.fullmatch, numbers))
+
+
+def _is_units(row: dict[str, str]) -> bool:
+    if row.get("text", "").strip() or row.get("image", "").strip():
+        return False
+    return bool(filled := _filled(row)) and all(map(_UNIT.fullmatch, filled))
+
+
+def _filled(row: dict[str, str]) -> list[str]:
+    return [cell.strip() for cell in row.values() if cell.strip()]
 
 
 def _find_header(file: TextFile, top: list[str]) -> tuple[int, Header]:

@@ -90,7 +90,7 @@ def _label(row: Row) -> bool | None:
     if not written:
         return None
     # Punctuation around a word means nothing, but -1 and 0.1 are not 1.
-    number = re.fullmatch(r"(\d)(?:[.,]0*)?", written)
+    number = re.fullmatch(r"(\d)(?:[.,]0*)?(?:[eE]\+?0+)?", written)
     spelling = str(int(number[1])) if number else plain_name(written.lower())
     if spelling not in _SPELLINGS or "?" in written or (spelling.isdigit() and not number):
         raise row.error(f"the label {quoted(value)} is not clear. {_HOW_TO_LABEL}")

@@ -51,8 +51,9 @@ def data_files(path: Path) -> list[Path]:
         return [path]
     files = [
         file
-        for file in sorted(path.glob("[!.~]*"))
-        if ending(file) in (*DELIMITED, *JSON_LINES, ".json") and file.is_file()
+        for file in sorted(path.glob("[!.]*"))
+        # Excel keeps a file such as ~$labels.csv beside one that is open.
+        if ending(file) in (*DELIMITED, *JSON_LINES, ".json") and file.is_file() and file.name[:2] != "~$"
     ]
     if not files:
         raise UnreadableFileError(path, None, "this folder holds no CSV, JSON or JSON Lines file. Name one")
@@ -86,7 +87,8 @@ def _records(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
     header = as_header(next(iter(file.head.splitlines()), ""))
     if kind in DELIMITED or (header and len(header.headings) > 1 and not header.padded):
         return read_delimited(file)
-    return ((file.line, {"text": line.rstrip("\r\n")}) for line in file.lines() if not line.isspace())
+    written = (line for line in file.lines() if not line.isspace() and not file.is_fence(line))
+    return ((file.line, {"text": line.rstrip("\r\n")}) for line in written)
 
 
 def _json_records(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
