@@ -1,4 +1,4 @@
-"""Time and peak memory of `upstander scan` as a history grows, beside the classifier alone."""
+"""Processor time and peak memory of `upstander scan` as a history grows, beside the classifier alone."""
 
 import argparse
 import json
@@ -9,31 +9,78 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from upstander import Classifier
-from upstander.storage.files.history import read_history
+from upstander.config.settings import load_settings
+from upstander.storage.files.examples import read_examples
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-MEMBERS, CHANNELS, SECONDS_APART = 50, 5, 20
+MEMBERS, SECONDS_APART, SAMPLE = 50, 20, 20_000
 
 
-def chat(texts: Sequence[str], size: int) -> Iterator[dict[str, object]]:
+def telegram_message(number, text, author, sent_at, reply_to):
+    return {
+        "id": number,
+        "type": "message",
+        "date": f"{sent_at:%Y-%m-%dT%H:%M:%S}",
+        "date_unixtime": f"{sent_at.timestamp():.0f}",
+        "from": f"member {author}",
+        "from_id": f"user{author}",
+        **({"reply_to_message_id": reply_to} if reply_to else {}),
+        "text": text,
+        "text_entities": [{"type": "plain", "text": text}],
+    }
+
+
+def discord_message(number, text, author, sent_at, reply_to):
+    role = {"id": "3", "name": "Member", "color": None, "position": 1}
+    return {
+        "id": str(number),
+        "type": "Reply" if reply_to else "Default",
+        "timestamp": sent_at.isoformat(),
+        "timestampEdited": None,
+        "callEndedTimestamp": None,
+        "isPinned": False,
+        "content": text,
+        "author": {"id": str(author), "name": f"member{author}", "discriminator": "0000"}
+        | {
+            "nickname": f"member {author}",
+            "color": None,
+            "isBot": False,
+            "roles": [role],
+            "avatarUrl": "a.png",
+        },
+        **{name: [] for name in ("attachments", "embeds", "stickers", "reactions", "mentions")},
+        **({"reference": {"messageId": str(reply_to), "channelId": "2", "guildId": "1"}} if reply_to else {}),
+        "inlineEmojis": [],
+    }
+
+
+EXPORTS = {
+    "telegram": ('"name": "Lobby", "type": "private_supergroup", "id": 1', telegram_message),
+    "discord": ('"guild": {"id": "1"}, "channel": {"id": "2", "name": "lobby"}', discord_message),
+}
+
+
+def write_export(file, exporter, texts, size):
     """A few members who often answer one another, so that incidents keep arising."""
+    about, message = EXPORTS[exporter]
     chance = random.Random(0)
-    for number in range(size):
-        yield {
-            "id": number,
-            "text": texts[number % len(texts)],
-            "author": f"member {min(chance.randrange(MEMBERS), chance.randrange(MEMBERS))}",
-            "channel": f"channel {number // 50 % CHANNELS}",
-            "sent_at": 1_700_000_000 + number * SECONDS_APART,
-            "reply_to": number - chance.randint(1, 5) if chance.random() < 0.3 else None,
-        }
+    # Both exporters write a field a line. Asking for an indent would bypass the quick encoder.
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",\n   ", ": ")).encode
+    with file.open("w", encoding="utf-8") as export:
+        export.write(f'{{{about}, "messages": [\n')
+        for number in range(1, size + 1):
+            author = 1 + min(chance.randrange(MEMBERS), chance.randrange(MEMBERS))
+            sent_at = datetime.fromtimestamp(1_700_000_000 + number * SECONDS_APART, UTC)
+            reply_to = number - chance.randint(1, 5) if chance.random() < 0.3 else None
+            export.write(encode(message(number, texts[number % len(texts)], author, sent_at, reply_to)))
+            export.write(",\n" if number < size else "\n]}")
 
 
-def measure(file: Path) -> tuple[float, float, float]:
+def measure(file):
     """Seconds, seconds of CPU, and the peak in MB. A child's `ru_maxrss` would count its parent's too."""
     command = [Path(sys.executable).with_name("upstander"), "scan", file]
     environment = os.environ | {"UPSTANDER_HOME": str(file.parent)}
@@ -49,29 +96,34 @@ def measure(file: Path) -> tuple[float, float, float]:
     return ended.elapsed - began.elapsed, cpu, peak / 1024
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", type=int, nargs="*", default=[30_000, 100_000])
-    sizes = parser.parse_args().sizes
-    texts = [
-        entry.text for name in ("chat_irc", "gametox") for entry in read_history(DATA / f"{name}.jsonl.gz")
-    ]
+def public_chat():
+    texts = [one.text for name in ("chat_irc", "gametox") for one in read_examples(DATA / f"{name}.jsonl.gz")]
     random.Random(0).shuffle(texts)
+    return texts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*", default=[100_000, 1_000_000])
+    parser.add_argument("--export", choices=EXPORTS, default="telegram")
+    options, texts = parser.parse_args(), public_chat()
+    classifier, sample = Classifier.load(load_settings().model), texts[: min(SAMPLE, *options.sizes)]
+    began = time.process_time()
+    classifier.classify(sample)
+    alone = (time.process_time() - began) / len(sample)
+    print(f"Model {classifier.version} alone: {1e6 * alone:.0f} µs of CPU a message.\n")
+    print("| Messages | File, MB | Clock, s | CPU, s | CPU each, µs | To the model alone | Peak memory, MB |")
+    print("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "chat.jsonl"
-        for size in sizes:
-            with file.open("w") as lines:
-                lines.writelines(json.dumps(row) + "\n" for row in chat(texts, size))
-            seconds, cpu, megabytes = measure(file)
+        file = Path(folder) / "export.json"
+        for size in options.sizes:
+            write_export(file, options.export, texts, size)
+            seconds, cpu, peak = measure(file)
             print(
-                f"{size:,} messages: {seconds:.0f} s, {cpu:.0f} s of CPU ({1e6 * cpu / size:.0f} µs each), "
-                f"{megabytes:.0f} MB at most",
+                f"| {size:,} | {file.stat().st_size / 1e6:.0f} | {seconds:.0f} | {cpu:.0f} "
+                f"| {1e6 * cpu / size:.0f} | {cpu / size / alone:.2f}× | {peak:.0f} |",
                 flush=True,
             )
-    classifier, began = Classifier.load(), time.process_time()
-    sample = texts[:20_000]
-    classifier.classify(sample)
-    print(f"The classifier alone: {1e6 * (time.process_time() - began) / len(sample):.0f} µs each")
 
 
 if __name__ == "__main__":

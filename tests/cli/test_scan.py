@@ -54,11 +54,15 @@ def scan(capsys):
 
 
 def found_in(rows):
+    return found_at(history(rows))
+
+
+def found_at(path):
     findings = Findings("chat", None)
     with replaying(Settings(), None) as replay:
-        for judged in replay.judge(read_history(history(rows))):
+        for judged in replay.judge(read_history(path)):
             findings.add(judged)
-    findings.incidents = replay.incidents
+        findings.close(replay.casebook, lambda done, total: None)
     return findings
 
 
@@ -161,6 +165,60 @@ def test_only_messages_close_in_time_make_an_incident(step):
     assert found_in([hello, *scattered, *runs]).incidents.tally == "2 one-sided runs"
 
 
+def export(channel, *messages, guild="1", **about):
+    """Each message is an author, a time, a text and whom it mentions."""
+    written = [
+        {"id": f"{channel}{n}", "type": "Default", "timestamp": str(at), "content": text}
+        | {"author": author, "mentions": mentions}
+        for n, (author, at, text, mentions) in enumerate(messages)
+    ]
+    whole = {"guild": {"id": guild}, "channel": {"id": channel, "name": channel} | about, "messages": written}
+    Path(f"{channel}.json").write_text(json.dumps(whole))
+
+
+def user(number, name, **more):
+    return {"id": str(number), "name": name} | more
+
+
+@pytest.mark.parametrize(
+    ("guilds", "target", "tally"),
+    [("111", {}, "1 pile-on"), ("112", {}, ""), ("111", {"isBot": True}, "")],
+    ids=["one server", "two servers", "at a bot"],
+)
+def test_a_pile_on_is_found_across_the_files_of_a_server(guilds, target, tally):
+    vic = user(9, "vic", **target)
+    for n, guild in enumerate(guilds):
+        later = [(vic, NOON + 24 * HOUR + second, FRIENDLY, []) for second in range(1001)]
+        export(f"c{n}", (user(n, f"m{n}"), NOON - 60 * n, f"@vic {INSULT}", [vic]), *later, guild=guild)
+    incidents = found_at(Path()).incidents
+    assert incidents.tally == tally
+    for incident in incidents.worst:
+        assert incident.caption.endswith("c0 and 2 other channels")
+        assert incident.remarks == [(f"m{n}", f"@vic {INSULT}") for n in (2, 1, 0)]
+
+
+def test_newest_first_a_reply_or_a_name_reaches_someone_who_writes_further_down():
+    rows = [attack("a", NOON + 3), attack("b", NOON + 2), attack("c", NOON + 1, text=INSULT, reply_to="v")]
+    rows += [attack(name, NOON, victim="everyone") for name in "abc"]
+    rows += [{"text": FRIENDLY}] * 1000 + [{"id": "v", "author": "Vic", "sent_at": NOON, "text": FRIENDLY}]
+    (incident,) = found_in(rows).incidents.worst
+    assert incident.caption.startswith("3 members piled on Vic")
+
+
+def test_abusive_names_are_listed_once_and_not_held_against_those_who_mention_them():
+    rude, title = user(5, INSULT), f"{INSULT}, vic"
+    greeting = (user(6, "Priya"), NOON, f"@{INSULT} {FRIENDLY}", [rude])
+    export(
+        "a", *[(rude, NOON, FRIENDLY, [])] * 2, greeting, type="GuildPublicThread", categoryId="2", name=title
+    )
+    findings = found_at(Path("a.json"))
+    assert (findings.flagged, findings.abusive_names) == (0, 2)
+    assert {(one.text, one.origin) for one in findings.names} == {
+        (INSULT, "member 5"),
+        (title, "a thread or topic"),
+    }
+
+
 def test_a_community_judges_by_its_own_policy_and_is_left_as_it_was(scan, home):
     with closing(Database.open(Settings())) as database, database.writing() as store:
         guild = store.communities.enrol(Chat("1", "Guild", "discord"))
@@ -174,15 +232,17 @@ def test_a_community_judges_by_its_own_policy_and_is_left_as_it_was(scan, home):
 def test_members_text_stays_text_in_the_terminal_and_on_the_page(scan, browser):
     nasty = f"{INSULT} \x1b[2J[/red] {MARKUP} {'w' * 200}"
     rows = [{"id": 0, "author": MARKUP, "channel": MARKUP, "text": FRIENDLY}, {"text": FRIENDLY}]
+    rows += [{"author": f"{INSULT}. {INSULT} {MARKUP}", "text": FRIENDLY}]
     rows += [
         {"author": f"<script>{n}", "channel": MARKUP, "reply_to": 0, "text": f"{INSULT}. {nasty}"}
         for n in "abc"
     ]
     output, _ = scan(rows, as_json=False, page=Path("scan.html"))
     assert ("\x1b" in output, "[/red]" in output, "3 members piled on" in output) == (False, True, True)
+    assert "Abusive names: 1" in output
     for width in (PHONE, DESKTOP):
         with browser.showing(Path("scan.html").resolve(), width) as page:
-            for place in ("#worst", "#incidents", "#channels"):
+            for place in ("#worst", "#incidents", "#names", "#channels"):
                 assert MARKUP in page.inner_text(place)
 
 

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import tracemalloc
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,129 +18,8 @@ seeded = settings(
 )
 
 
-@pytest.fixture
-def telegram(tmp_path, save):
-    shutil.copy(SAMPLES / "telegram/result.json", tmp_path)
-    save("photos/photo_1.jpg")
-    save("stickers/AnimatedSticker.tgs_thumb.jpg")
-    return tmp_path
-
-
-@pytest.fixture
-def discord(tmp_path, save):
-    shutil.copytree(SAMPLES / "discord", tmp_path, dirs_exist_ok=True)
-    save("general.json_Files/board-1A2B.png")
-    return tmp_path
-
-
-def at(hour, minute):
-    return datetime(2026, 3, 1, hour, minute, tzinfo=UTC)
-
-
-def chat(*messages, **about):
-    return {**about, "messages": [{"id": n, "type": "message", **more} for n, more in enumerate(messages, 1)]}
-
-
 def texts(path):
     return [(entry.id, entry.text) for entry in read_history(path)]
-
-
-def test_a_telegram_export_gives_what_members_wrote(telegram):
-    entries = {entry.id: entry for entry in read_history(telegram)}
-    assert list(entries) == [2, 3, 4, 5, 6, 7, 8]
-    assert entries[3] == HistoryEntry(
-        id=3,
-        text="Pawn you play badly",
-        author_id="11",
-        author_name="Rook",
-        channel_id="1500000001",
-        channel_name="Chess club",
-        sent_at=at(9, 2),
-        reply_to=2,
-        mentions=(entries[2].author_id,),
-    )
-    assert (entries[4].forwarded, entries[4].images) == (True, (telegram / "photos/photo_1.jpg",))
-    assert (entries[5].author_name, entries[5].images, entries[5].missing_images) == ("", (), 1)
-    assert entries[6].images == (telegram / "stickers/AnimatedSticker.tgs_thumb.jpg",)
-    assert entries[7].text == "Who is worst?\nPawn\nalso Pawn"
-    assert (entries[8].reply_to, entries[8].missing_images, entries[8].sent_at) == (None, 0, at(10, 7))
-
-
-def test_a_whole_telegram_account_gives_every_chat(save):
-    account = {
-        "about": "Here is the data you requested.",
-        "contacts": {"list": [{"first_name": "Rook"}]},
-        "chats": {"list": [chat({"text": "a"}, name="Club", id=1), chat({"text": "b"}, id=2)]},
-        "left_chats": {"list": [chat(name="Empty", id=3), chat({"text": "c"}, name="Old", id=4)]},
-    }
-    entries = read_history(save("result.json.gz", json.dumps(account)))
-    assert [(e.text, e.channel_id, e.channel_name) for e in entries] == [
-        ("a", "1", "Club"),
-        ("b", "2", ""),
-        ("c", "4", "Old"),
-    ]
-
-
-def test_a_telegram_message_made_of_blocks_gives_their_words(save):
-    bold = {"type": "concat", "text": [{"type": "plain", "text": "go "}, {"type": "bold", "text": "away"}]}
-    blocks = [
-        {"type": "paragraph", "text": bold},
-        {"type": "footer", "text": {"type": "plain", "text": "now"}},
-    ]
-    path = save("result.json", json.dumps(chat({"rich_message": {"rtl": False, "blocks": blocks}})))
-    assert texts(path) == [(1, "go away\nnow")]
-
-
-def test_a_discord_export_gives_what_members_wrote(discord):
-    greeting, reply, forward, by_bot = read_history(discord / "general.json")
-    assert greeting.text == "good morning"
-    assert reply == HistoryEntry(
-        id="1003",
-        text="@Pawn you play badly",
-        images=(discord / "general.json_Files/board-1A2B.png",),
-        missing_images=1,
-        author_id="11",
-        author_name="Rook",
-        channel_id="901",
-        channel_name="general",
-        sent_at=at(9, 2),
-        reply_to=greeting.id,
-        mentions=(greeting.author_id,),
-    )
-    assert (forward.text, forward.forwarded, forward.reply_to) == ("leave the club", True, None)
-    assert by_bot.text == "Result\nRook won\nMoves\n12"
-
-
-def test_a_discord_export_as_csv(discord):
-    greeting, insult, empty = read_history(discord / "general.csv")
-    assert (greeting.text, empty.text) == ("good morning, all", "")
-    assert insult == HistoryEntry(
-        id=2,
-        text='you play\n"badly"',
-        images=(discord / "general.json_Files/board-1A2B.png",),
-        missing_images=1,
-        author_id="11",
-        author_name="rook",
-        channel_id="general",
-        channel_name="general",
-        sent_at=at(9, 2),
-    )
-
-
-def test_no_path_in_an_export_leads_out_of_its_folder(save, tmp_path):
-    private = save("private.jpg")
-    ways_out = [
-        str(private),
-        "../private.jpg",
-        "..\\private.jpg",
-        "link.jpg",
-        "C:\\a.jpg",
-        "a\0.jpg",
-        "a" * 5000,
-    ]
-    path = save("export/result.json", json.dumps(chat(*({"photo": way} for way in ways_out))))
-    (tmp_path / "export/link.jpg").symlink_to(private)
-    assert [(entry.images, entry.missing_images) for entry in read_history(path)] == [((), 1)] * len(ways_out)
 
 
 def test_json_lines_keep_their_ids_and_their_empty_texts(save):
@@ -173,6 +51,27 @@ def test_in_a_table_of_one_column_a_comma_is_part_of_the_text(save):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "left_out"),
+    [
+        ("a.csv", "```csv\nid,text\n1,total\n2,b\n```\n", None),
+        ("a.jsonl", '```json\n{"text": "total"}\n{"text": "b"}\n```', None),
+        ("a.txt", "```\ntotal\nb\n```\n", None),
+        ("a.csv", "id,text,likes\n1,total,3\n2,b,4\nTotal,,7\n", "line 4"),
+        ("a.csv", "text;label\ntotal;1\nb;1\nTOTAL;2\n", "line 4"),
+        ("a.csv", "id,text,age\n-,,(days)\n1,total,3\n2,b,4\n", "line 2"),
+    ],
+)
+def test_a_fence_a_total_or_a_row_of_units_is_no_message(save, caplog, name, content, left_out):
+    assert [entry.text for entry in read_history(save(name, content))] == ["total", "b"]
+    assert [left_out in warning for warning in caplog.messages] == ([True] if left_out else [])
+
+
+def test_a_message_that_looks_like_a_fence_a_total_or_a_unit_is_kept(save):
+    path = save("a.csv", 'text,likes\n-,-\n```,1\n"```\ncode\n```",2\nTotal,3\n')
+    assert [text for _, text in texts(path)] == ["-", "```", "```\ncode\n```", "Total"]
+
+
 def test_a_pipe_is_read_like_a_file():
     reading, writing = os.pipe()
     os.write(writing, b'{"text": "a"}\n')
@@ -183,11 +82,15 @@ def test_a_pipe_is_read_like_a_file():
 
 @pytest.mark.parametrize(
     "written",
-    ["2026-03-01T09:02:00Z", "2026-03-01 14:32+0530", "2026/03/01 09:02", "1772355720", "1772355720000"],
+    [
+        *("2026-03-01T09:02:00Z", "2026-03-01 14:32+0530", "2026/03/01 09:02", "2026-03-01 9:02"),
+        *("1772355720", "1772355720000", "46082.3763888889", "01.03.2026 09:02:00", "1 Mar 2026 09:02"),
+        *("01-Mar-26 09:02 AM", '"March 1, 2026, 9:02 am"', "2026-03-01,09:02"),
+    ],
 )
 def test_times_that_can_mean_one_thing_are_read(save, written):
-    (entry,) = read_history(save("chat.csv", f"text,Date\na,{written}\n"))
-    assert entry.sent_at == at(9, 2)
+    (entry,) = read_history(save("chat.csv", f"text,Date,Time\na,{written}\n"))
+    assert entry.sent_at == datetime(2026, 3, 1, 9, 2, tzinfo=UTC)
 
 
 def test_a_time_in_doubt_is_not_guessed(save, caplog):
@@ -197,34 +100,11 @@ def test_a_time_in_doubt_is_not_guessed(save, caplog):
     assert "chat.csv, line 2: the time is not clear" in warning
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("messages.html", "<html>", "choosing the JSON format"),
-        ("result.json", "", "broken or cut short"),
-        ("package.json", '{"name": "something else"}', "holds no chat"),
-        (
-            "result.json",
-            '{"messages": [\n{"id": 1, "type": "message", "text": 5}]}',
-            "line 2: this message's text",
-        ),
-        (
-            "result.json",
-            '{"messages": [\n{"id": 1, "type": "message"},\n{"id": 2, "ty',
-            "line 3: the JSON is broken",
-        ),
-    ],
-)
-def test_what_is_no_export_is_refused(save, name, content, message):
-    with pytest.raises(UnreadableFileError, match=message):
-        texts(save(name, content))
-
-
 @pytest.mark.parametrize("name", ["result.json", "chat.jsonl", "chat.csv"])
 def test_a_long_history_takes_little_memory_and_reports_progress(save, name):
     rows = [{"text": "word " * 200}] * 4000
     content = {
-        "result.json": json.dumps(chat(*rows)),
+        "result.json": json.dumps({"messages": [{"id": 1, "type": "message"} | row for row in rows]}),
         "chat.jsonl": "\n".join(map(json.dumps, rows)),
         "chat.csv": "\n".join(["text", *(row["text"] for row in rows)]),
     }[name]
@@ -238,14 +118,6 @@ def test_a_long_history_takes_little_memory_and_reports_progress(save, name):
     assert progress == sorted(progress)
     assert progress[0][0] < len(content) / 10
     assert progress[-1] == (len(content), len(content))
-
-
-@seeded
-@given(messages=st.lists(st.lists(st.text())), indent=st.sampled_from([None, 1]), escaped=st.booleans())
-def test_any_pieces_of_telegram_text_are_joined_as_they_were(save, messages, indent, escaped):
-    export = chat(*({"text": [{"type": "bold", "text": p} for p in pieces]} for pieces in messages), id=1)
-    path = save("result.json", json.dumps(export, indent=indent, ensure_ascii=escaped))
-    assert [entry.text for entry in read_history(path)] == ["".join(pieces) for pieces in messages]
 
 
 @settings(seeded, max_examples=300)

@@ -1,12 +1,16 @@
 """What a scan found, kept in the same space however long the history is."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from upstander.cli.scan.casebook import Casebook
 from upstander.cli.scan.incidents import LONGEST_QUOTE, Incidents
+from upstander.cli.scan.messages import with_names
 from upstander.cli.scan.replay import Judged
 from upstander.config.thresholds import PRESETS, Decision
+from upstander.domain.case import Case
 from upstander.domain.durations import count
 from upstander.domain.judgement import Judgement, worst_first
 from upstander.domain.message import Source
@@ -15,6 +19,7 @@ from upstander.domain.view import clip
 
 WORST_KEPT = 50
 CONCERNS_KEPT = 10
+NAMES_KEPT = 20
 CHANNELS_KEPT = 1000
 
 _LOWEST_REVIEW = min(preset.review for preset in PRESETS.values())
@@ -52,6 +57,8 @@ class Findings:
     at_risk: int = 0
     concerns: list[Quoted] = field(default_factory=list)
     incidents: Incidents = field(default_factory=Incidents)
+    abusive_names: int = 0
+    names: list[Quoted] = field(default_factory=list)
     pictures: int = 0
     _unread: Counter[str] = field(default_factory=Counter)
     _first_unread: dict[str, object] = field(default_factory=dict)
@@ -66,7 +73,7 @@ class Findings:
         self.decisions[decision] += 1
         if sent := entry.sent_at:
             self._span = (min(self._span[0], sent), max(self._span[1], sent)) if self._span else (sent, sent)
-        channel = entry.channel_name or entry.channel_id
+        channel = str(entry.channel)
         if channel not in self.messages_in and len(self.messages_in) >= CHANNELS_KEPT:
             channel = "other channels"
         self.messages_in[channel] += 1
@@ -84,6 +91,12 @@ class Findings:
         for cause in judgement.unread:
             self._unread[cause] += 1
             self._first_unread.setdefault(cause, entry.id)
+
+    def close(self, casebook: Casebook, on_progress: Callable[[int, int], object]) -> None:
+        """Add what shows only once every message has been read."""
+        self.abusive_names, worst = casebook.names(NAMES_KEPT)
+        self.names = list(map(_name, worst))
+        self.incidents = casebook.incidents(on_progress)
 
     @property
     def flagged(self) -> int:
@@ -138,13 +151,21 @@ def _under(preset: str, judgement: Judgement) -> Decision:
     return replace(judgement, rules=rules, findings=worst_first(judgement.findings, rules)).decision
 
 
+def _name(case: Case) -> Quoted:
+    member, thread = case.parties.member, case.parties.channel
+    origin = "a thread or topic" if thread else f"member {clip(member.id, 40)}"
+    return Quoted(
+        clip(str(thread or member), LONGEST_QUOTE), case.score, case.category, Decision.REVIEW, origin
+    )
+
+
 def _quote(judged: Judged) -> Quoted:
     entry, worst = judged.entry, judged.judgement.worst
     kind = "" if worst.source is Source.OWN else f"({worst.source}) "
     sent = entry.sent_at and f"{entry.sent_at:%Y-%m-%d %H:%M}"
-    origin = (f"id {entry.id}", entry.author_name or entry.author_id, entry.channel_name, sent)
+    origin = (f"id {entry.id}", str(entry.author), entry.channel.name, sent)
     return Quoted(
-        kind + clip(worst.text, LONGEST_QUOTE),
+        kind + clip(with_names(worst.text, entry), LONGEST_QUOTE),
         worst.score,
         worst.category,
         judged.judgement.decision,

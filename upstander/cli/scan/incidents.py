@@ -32,13 +32,15 @@ class Incidents:
     def add(self, case: Case, evidence: Sequence[Evidence], dated: bool) -> None:
         pattern = Pattern(case.category)
         self.patterns[pattern] += 1
-        remarks = [(str(one.author), clip(one.worst.text, LONGEST_QUOTE)) for one in evidence[:REMARKS_KEPT]]
+        remarks = [(str(one.author), one.worst.text) for one in evidence[:REMARKS_KEPT]]
         facts = [_what_happened(case, evidence), count(len(evidence), "message")]
         if dated:
             facts[-1] += f" in {spell_duration(evidence[-1].at - evidence[0].at)}"
             facts.append(f"{datetime.fromtimestamp(evidence[0].at, UTC):%Y-%m-%d %H:%M}")
         if case.parties.channel and case.parties.channel.name:
-            facts.append(clip(case.parties.channel.name, 40))
+            others = len({one.channel for one in evidence}) - 1
+            elsewhere = f" and {count(others, 'other channel')}" if others else ""
+            facts.append(clip(case.parties.channel.name, 40) + elsewhere)
         self.worst.append(
             Incident(" · ".join(facts), (pattern is not Pattern.EXCHANGE, len(evidence)), remarks)
         )

@@ -2,73 +2,91 @@
 
 import re
 import time
-from collections import OrderedDict
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
 from upstander.config.policy import MINUTE
-from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Source
-from upstander.storage.files.history import HistoryEntry
+from upstander.domain.message import Attachment, Chat, Member, Message, Part, Sender, Source, Title
+from upstander.domain.recent import Recent
+from upstander.storage.files.history.entry import NOBODY, REPLY_REACH, HistoryEntry
 
-K = TypeVar("K")
-# How many messages, and members, a reply or a mention can reach back to.
-REMEMBERED = 20_000
-_MENTION = re.compile(r"(?<!\w)@(\w+(?:\.\w+)*)")
+_TYPED_MENTION = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
 
 
 class Transcript:
-    def __init__(self, chat: Chat) -> None:
-        self._chat = chat
+    def __init__(self) -> None:
+        self.length = 0
         self.dated = False
         """Whether the file has given any time. A message without one comes a minute after the last."""
-        self._number = 0
         self._time: float | None = None
-        self._authors: OrderedDict[tuple[str, str], Member] = OrderedDict()
-        self._by_id: OrderedDict[str, Member] = OrderedDict()
-        self._by_name: OrderedDict[str, Member] = OrderedDict()
+        self._authors: Recent[Member] = Recent(REPLY_REACH)
+        self._members: Recent[Member] = Recent(2 * REPLY_REACH)
+        """By id, and by `@name`."""
 
     def message(self, entry: HistoryEntry) -> Message:
         """Messages are numbered afresh, since a file's ids may repeat."""
-        self._number += 1
+        self.length += 1
         if entry.sent_at:
             self._time, self.dated = entry.sent_at.timestamp(), True
         else:
             self._time = time.time() if self._time is None else self._time + MINUTE
-        author = Member(entry.author_id, entry.author_name)
-        targets = self._targets(entry) if author.id else ()
+        author, channel = entry.author, entry.channel
+        targets = self.identified(_addressed(entry)) if author.id else ()
         if author.id:
-            _remember(self._authors, (entry.channel_id, _plain(entry.id)), author)
-            _remember(self._by_id, author.id, author)
-            _remember(self._by_name, author.name.casefold(), author)
+            self._authors.put(_place(entry, entry.id), author)
+            self._members.put(author.id, author)
+            self._members.put(f"@{author.name.lower()}", author)
         return Message(
-            self._chat,
-            Channel(entry.channel_id, entry.channel_name),
-            str(self._number),
+            Chat(entry.chat_id),
+            channel,
+            str(self.length),
             author,
             self._time,
-            (Part(Source.FORWARD if entry.forwarded else Source.OWN, entry.text),),
+            (Part(Source.FORWARD if entry.forwarded else Source.OWN, _as_sent(entry)),),
             tuple(Attachment(str(image), str(image)) for image in entry.images),
             targets,
+            title=Title(channel.name, NOBODY) if channel.parent else None,
         )
 
-    def _targets(self, entry: HistoryEntry) -> tuple[Member, ...]:
-        answered = (
-            None if entry.reply_to is None else self._authors.get((entry.channel_id, _plain(entry.reply_to)))
-        )
-        mentioned = [self._by_id.get(member, Member(member)) for member in entry.mentions]
-        # A table has no list of mentions, only the names as they were typed.
-        typed = (
-            [] if mentioned else [self._by_name.get(name.casefold()) for name in _MENTION.findall(entry.text)]
-        )
-        return tuple(target for target in (answered, *mentioned, *typed) if target)
+    def identified(self, targets: Iterable[Member]) -> tuple[Member, ...]:
+        """With each stand-in replaced by the member, if the history has shown by now who that is."""
+        return tuple(self._authors.get(one.id) or self._members.get(one.id) or one for one in targets)
 
 
-def _plain(message_id: object) -> str:
+def people_among(targets: Iterable[Member]) -> tuple[Member, ...]:
+    """Those who can be bullied, which leaves out bots and stand-ins."""
+    return tuple(one for one in targets if one.kind in (Sender.PERSON, Sender.CHANNEL))
+
+
+def with_names(text: str, entry: HistoryEntry) -> str:
+    """A judged text as members saw it."""
+    for member in entry.mentions:
+        text = text.replace(f"<@{member.id}>", f"@{member.name}")
+    return text
+
+
+def _as_sent(entry: HistoryEntry) -> str:
+    """Discord sends a mention as an id, so nobody is accused of the name of someone they wrote to."""
+    text = entry.text
+    for member in sorted(entry.mentions, key=lambda one: -len(one.name)):
+        if member.name and member.id.isdigit():
+            text = text.replace(f"@{member.name}", f"<@{member.id}>")
+    return text
+
+
+def _addressed(entry: HistoryEntry) -> Iterator[Member]:
+    if entry.reply_to is not None:
+        yield _stand_in(_place(entry, entry.reply_to))
+    if entry.mentions:
+        yield from entry.mentions
+    elif "@" in entry.text:
+        yield from map(_stand_in, _TYPED_MENTION.findall(entry.text.lower()))
+
+
+def _stand_in(key: str) -> Member:
+    """Like a webhook, it has nobody behind it."""
+    return Member(key, kind=Sender.RELAY)
+
+
+def _place(entry: HistoryEntry, message_id: object) -> str:
     """A column of numbers with blanks in it, as `reply_to` is, comes out of pandas as 7.0."""
-    return str(message_id).removesuffix(".0")
-
-
-def _remember(recent: OrderedDict[K, Member], key: K, member: Member) -> None:
-    recent[key] = member
-    recent.move_to_end(key)
-    if len(recent) > REMEMBERED:
-        recent.popitem(last=False)
+    return f"{entry.chat_id or entry.channel.id}\n{str(message_id).removesuffix('.0')}"

@@ -1,4 +1,4 @@
-"""A history, sent through the bot's own pipeline on a database that is thrown away."""
+"""A history, judged a batch at a time as the bot judges a chat."""
 
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from upstander.bot.judge import Judge
-from upstander.bot.pipeline import Pipeline
+from upstander.bot.names import Names
 from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
-from upstander.cli.scan.incidents import Incidents
+from upstander.cli.scan.casebook import Casebook
 from upstander.cli.scan.messages import Transcript
+from upstander.config.policy import Policy
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
 from upstander.domain.judgement import Judgement
@@ -24,13 +25,12 @@ from upstander.domain.message import Chat
 from upstander.domain.picture import Picture
 from upstander.storage.database import Database
 from upstander.storage.files.history import HistoryEntry
-from upstander.storage.store import Store
 
-_CHAT = Chat("scan")
 # A batch ends at any of these, which bounds both its memory and the wait for its verdicts.
 _BATCH_MESSAGES, _BATCH_CHARACTERS, _BATCH_PICTURES = 1000, 500_000, 8
-_MISSING = "The picture is not on disk where the file says."
+_MISSING = "The picture is not on disk where the file says. An export has pictures only if it is asked to."
 _SWITCHED_OFF = "Pictures are switched off by the `images` setting."
+_UNTAUGHT = Community(0, Chat("scan"), Policy())
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,48 +41,34 @@ class Judged:
     """Those that could be read."""
 
 
-class _CommunityJudge(Judge):
-    """Judges as a real community's bot would, reading that community's database and never writing to it."""
+@dataclass(frozen=True, slots=True)
+class _Bench:
+    """The community whose settings and lessons count. Its database is only read."""
 
-    def __init__(self, classifier: Classifier, database: Database, name: str) -> None:
-        super().__init__(classifier)
-        self._database = database
-        with database.reading() as store:
-            community = store.communities.named(name)
-        # Today's shields would cover all of the past.
-        self._community = replace(community, policy=community.policy.changed(shields={}))
+    judge: Judge
+    database: Database
+    community: Community
 
-    def judge(
-        self, store: Store, dockets: Sequence[tuple[Community, Sequence[Arrival]]]
-    ) -> list[list[Judgement]]:
-        with self._database.reading() as own:
-            return super().judge(own, [(self._community, arrivals) for _, arrivals in dockets])
+    def hear(self, *dockets: Sequence[Arrival]) -> list[list[Judgement]]:
+        with self.database.reading() as store:
+            return self.judge.judge(store, [(self.community, arrivals) for arrivals in dockets])
 
 
 class Replay:
-    def __init__(self, settings: Settings, database: Database, judge: Judge, images: ImageProcess) -> None:
-        self._settings, self._database, self._images = settings, database, images
-        self._pipeline = Pipeline(settings, database, judge)
-        self._transcript = Transcript(_CHAT)
-        self.incidents = Incidents()
+    def __init__(self, settings: Settings, scratch: Database, bench: _Bench, images: ImageProcess) -> None:
+        self._settings, self._bench, self._images = settings, bench, images
+        self._transcript, self._names = Transcript(), Names()
+        self.casebook = Casebook(settings, scratch, self._transcript)
 
     def judge(self, entries: Iterable[HistoryEntry]) -> Iterator[Judged]:
         """One for each entry, in order."""
         for batch in _batches(entries):
             arrivals, pictures = zip(*map(self._arrive, batch), strict=True)
-            for entry, judgement, read in zip(batch, self._pipeline.process(arrivals), pictures, strict=True):
-                assert judgement, "Every message has an id, and there is no desk."
-                yield Judged(entry, judgement, read)
-            self._gather_incidents(arrivals[-1].at)
-        self._gather_incidents(None)
-
-    def _gather_incidents(self, now: float | None) -> None:
-        """Take those that have ended out of the database, and with them all else that is no longer needed."""
-        with self._database.writing() as store:
-            for case in store.replays.ended_incidents(now):
-                self.incidents.add(case, store.evidence.of(case), self._transcript.dated)
-            if now is not None:
-                store.replays.sweep(now)
+            new_names = self._names.unjudged(self._bench.community, arrivals)
+            judgements, names = self._bench.hear(arrivals, list(new_names.values()))
+            self._names.remember(new_names)
+            self.casebook.take_up(zip(batch, judgements, strict=True), names)
+            yield from map(Judged, batch, judgements, pictures)
 
     def _arrive(self, entry: HistoryEntry) -> tuple[Arrival, dict[Path, Picture]]:
         pictures, unread = {}, [_MISSING] * entry.missing_images
@@ -103,20 +89,21 @@ class Replay:
 
 @contextmanager
 def replaying(settings: Settings, community: str | None) -> Iterator[Replay]:
-    classifier = Classifier.load(settings.model)
+    judge = Judge(Classifier.load(settings.model))
     with ExitStack() as stack:
-        judge = Judge(classifier)
-        if community is not None:
-            judge = _CommunityJudge(
-                classifier, stack.enter_context(closing(Database.open(settings))), community
-            )
         home = Path(stack.enter_context(TemporaryDirectory(prefix="upstander-scan-")))
         # The key is never written down, so what a killed scan leaves behind cannot be read.
         own = {"home": home, "database_url": None, "secret_key": SecretStr(secrets.token_urlsafe())}
-        settings = settings.model_copy(update=own)
-        database = stack.enter_context(closing(Database.open(settings)))
+        scratch = stack.enter_context(closing(Database.open(settings.model_copy(update=own))))
+        bench = _Bench(judge, scratch, _UNTAUGHT)
+        if community is not None:
+            database = stack.enter_context(closing(Database.open(settings)))
+            with database.reading() as store:
+                named = store.communities.named(community)
+            # Today's shields would cover all of the past.
+            bench = _Bench(judge, database, replace(named, policy=named.policy.changed(shields={})))
         images = stack.enter_context(ImageProcess(settings.image_model or SHIPPED_MODEL))
-        yield Replay(settings, database, judge, images)
+        yield Replay(settings, scratch, bench, images)
 
 
 def _batches(entries: Iterable[HistoryEntry]) -> Iterator[list[HistoryEntry]]:

@@ -38,16 +38,16 @@ def run_scan(
         page_file = page and stack.enter_context(replacing(page))
         write_rows = sheet and stack.enter_context(marking_sheet(sheet))
         replay = stack.enter_context(replaying(load_settings(), community))
-        with _progress(findings, hidden=as_json and console.is_terminal) as on_progress:
-            for judged in replay.judge(_in_split(read_history(file, on_progress), split)):
+        with _progress(findings, hidden=as_json and console.is_terminal) as stage:
+            for judged in replay.judge(_in_split(read_history(file, stage("Scanning")), split)):
                 findings.add(judged)
                 if as_json:
                     print_json(_record(judged))
                 if write_rows:
                     write_rows(judged)
+            findings.close(replay.casebook, stage("Finding incidents"))
         if split is not None and not findings.messages:
             raise UpstanderError(f"No row of {file} has {split!r} in a split column. Leave out --split.")
-        findings.incidents = replay.incidents
         if page_file:
             page_file.write(render("scan.html", scan=findings).encode(errors="replace"))
     if not as_json:
@@ -79,7 +79,8 @@ def _record(judged: Judged) -> dict[str, Any]:
 
 
 @contextmanager
-def _progress(findings: Findings, hidden: bool) -> Iterator[Callable[[int, int], None]]:
+def _progress(findings: Findings, hidden: bool) -> Iterator[Callable[[str], Callable[[int, int], None]]]:
+    """Gives, for the name of a stage, a function that hears how far it has come."""
     with Progress(
         *Progress.get_default_columns(),
         TextColumn("{task.fields[findings].messages:,} messages"),
@@ -88,5 +89,9 @@ def _progress(findings: Findings, hidden: bool) -> Iterator[Callable[[int, int],
         redirect_stdout=False,
         disable=hidden or not notes.is_terminal,
     ) as bar:
-        task = bar.add_task("Scanning", total=None, findings=findings)
-        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+        def stage(name: str) -> Callable[[int, int], None]:
+            task = bar.add_task(name, total=None, findings=findings)
+            return lambda done, total: bar.update(task, completed=done, total=total or None)
+
+        yield stage

@@ -42,10 +42,10 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
         entry, judgement = judged.entry, judged.judgement
         about = {
             "id": entry.id,
-            "author": entry.author_name,
+            "author": entry.author.name,
             # A spreadsheet would round a bare Discord id, and erasure could then not reach the label.
-            "author_id": f"#{entry.author_id}" if entry.author_id.isdigit() else entry.author_id,
-            "channel": entry.channel_name,
+            "author_id": f"#{entry.author.id}" if entry.author.id.isdigit() else entry.author.id,
+            "channel": entry.channel.name,
             "sent_at": entry.sent_at,
         }
         files = {(one.features, one.words): file for file, one in judged.pictures.items()}

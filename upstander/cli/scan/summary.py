@@ -9,7 +9,7 @@ from upstander.cli.scan.findings import Findings, Quoted
 from upstander.cli.scan.incidents import Incidents
 from upstander.cli.terminal import DECISION_STYLES, console, member_text
 
-_WORST, _INCIDENTS, _REMARKS, _CONCERNS, _LONGEST = 10, 5, 3, 3, 200
+_WORST, _INCIDENTS, _REMARKS, _NAMES, _CONCERNS, _LONGEST = 10, 5, 3, 5, 3, 200
 
 
 def show_summary(findings: Findings) -> None:
@@ -20,6 +20,9 @@ def show_summary(findings: Findings) -> None:
     if findings.incidents.worst:
         _heading(f"Incidents: {findings.incidents.tally}")
         _show_incidents(findings.incidents)
+    if findings.names:
+        _heading(f"Abusive names: {findings.abusive_names:,}")
+        _show_quotes(findings.names[:_NAMES], scored=True)
     if findings.at_risk:
         _heading(f"Writers who may be at risk of hurting themselves: {findings.at_risk:,}")
         _show_quotes(findings.concerns[:_CONCERNS], scored=False)

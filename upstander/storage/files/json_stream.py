@@ -1,8 +1,10 @@
 """JSON, read a record at a time so that a file of any size takes the same memory."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import ijson
@@ -10,12 +12,14 @@ import ijson
 from upstander.storage.files.text_file import MAX_RECORD, TOO_LONG, TextFile
 
 _TOO_DEEP = "this JSON is nested too deeply to be a message. Remove it"
+# For years Telegram Desktop wrote a control character as \x0C, which is not JSON.
+_BYTE_ESCAPE = re.compile(r"\\(?:\\|(x)(?=[01][0-9A-F]))")
 
 
 def read_json_lines(file: TextFile) -> Iterator[tuple[int, Any]]:
     decode = json.JSONDecoder().decode
     for line in file.lines():
-        if line.isspace():
+        if line.isspace() or file.is_fence(line):
             continue
         try:
             # Files that were joined end to end have a byte-order mark at each seam.
@@ -31,7 +35,7 @@ def read_json_lines(file: TextFile) -> Iterator[tuple[int, Any]]:
 def first_keys(file: TextFile) -> list[str]:
     """The keys of the object that the file starts with, as far as its head shows them."""
     keys, depth = [], 0
-    with suppress(ijson.JSONError, ValueError):
+    with suppress(ijson.JSONError, ValueError, ArithmeticError):
         for event, value in ijson.basic_parse(file.head.encode(), multiple_values=True):
             depth += event.startswith("start_") - event.startswith("end_")
             if depth == 0:
@@ -47,21 +51,28 @@ class JsonDocument:
     def __init__(self, file: TextFile) -> None:
         self._file = file
         self._record_size = 0
-        self._events = ijson.basic_parse(self, multiple_values=True, use_float=True)
+        # With `use_float`, the parser would refuse Telegram's ids of 64 bits.
+        self._events = ijson.basic_parse(self, multiple_values=True)
 
     def values_at(self, places: Collection[str]) -> Iterator[tuple[str, int, Any]]:
-        """The place, line and value of whatever stands at places such as `.messages[]`, in order."""
+        """The place, line and value of whatever stands at places such as `.messages[]`, in order.
+
+        A place such as `.chats[]{` is the start of an object, and has no value.
+        """
         try:
             for event, value in self._events:
                 yield from self._walk("", event, value, places)
-        except (ijson.JSONError, UnicodeDecodeError):
+        except (ijson.JSONError, ValueError, ArithmeticError):
             raise self._file.error("the JSON is broken or cut short here. Export or save it again") from None
         except RecursionError:
             raise self._file.error(_TOO_DEEP) from None
 
     def read(self, size: int) -> bytes:
         """Feed the parser a line at a time, so that the file's line is the parser's too."""
-        piece = self._file.read_line(size)
+        line, piece = self._file.line, self._file.read_line(size)
+        # Only from the start of a line is it known which backslashes are themselves escaped.
+        if "\\x" in piece and self._file.line > line:
+            piece = _BYTE_ESCAPE.sub(lambda found: r"\u00" if found[1] else found[0], piece)
         self._record_size += len(piece)
         if self._record_size > MAX_RECORD:
             raise self._file.error(TOO_LONG)
@@ -74,6 +85,8 @@ class JsonDocument:
         if place in places:
             yield place, self._file.line, self._build(event, value)
         elif event == "start_map":
+            if (start := f"{place}{{") in places:
+                yield start, self._file.line, None
             for inner, key in self._events:
                 if inner == "end_map":
                     return
@@ -100,4 +113,4 @@ class JsonDocument:
                     break
                 items.append(self._build(inner, item))
             return items
-        return value
+        return float(value) if type(value) is Decimal else value

@@ -4,11 +4,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from upstander.domain.message import Channel, Member
+
 MessageId = str | int | float
+
+# How many messages back a reply can reach.
+REPLY_REACH = 20_000
+NOBODY, NOWHERE = Member(""), Channel("")
 
 
 @dataclass(frozen=True, slots=True)
 class HistoryEntry:
+    """Members and channels have the ids that the running bot knows them by, where the file allows."""
+
     id: MessageId
     """As the file gives it, or else the row's number from 1. It may repeat, above all between channels."""
     text: str
@@ -17,14 +25,14 @@ class HistoryEntry:
     images: tuple[Path, ...] = ()
     missing_images: int = 0
     """How many more images the message had, which are not on disk where the file says."""
-    author_id: str = ""
-    author_name: str = ""
-    channel_id: str = ""
-    channel_name: str = ""
+    author: Member = NOBODY
+    channel: Channel = NOWHERE
+    chat_id: str = ""
+    """The server or group. An export of a whole account holds many."""
     sent_at: datetime | None = None
-    """With a time zone: UTC where the file gives none."""
+    """In UTC."""
     reply_to: MessageId | None = None
-    """The `id` of the message in the same channel that this one answers."""
-    mentions: tuple[str, ...] = ()
-    """The `author_id` of each member who is mentioned."""
+    """The `id` of the message that this one answers: in the same chat, or without one, the same channel."""
+    mentions: tuple[Member, ...] = ()
+    """A table lists none, and has only the names as they were typed."""
     split: str = ""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from upstander.domain.message import Channel, Member
 from upstander.storage.files.columns import plain_name
 from upstander.storage.files.history.entry import HistoryEntry, MessageId
 from upstander.storage.files.history.media import find_pictures, is_picture
@@ -13,9 +14,14 @@ from upstander.storage.files.history.times import parse_time
 from upstander.storage.files.table import Row, read_rows
 from upstander.storage.files.text_file import TextFile, is_file
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 _EXPORTER_COLUMNS = {"author", "date", "text", "attachments"}
+# It writes a file for each channel, and names the channel nowhere else: "Server - Category - name [id]".
+_EXPORTER_NAME = re.compile(
+    r"(?:.*? - ){1,2}(.+) \[([0-9]+)\](?: \(.*\))?(?: \[part [0-9]+\])?\.csv(?:\.gz)?"
+)
+_CLOCK = re.compile(r"\d\d?:\d\d")
 # Attachments are joined by commas, which the name of their folder can hold too.
 _ATTACHMENT_END = re.compile(r",(?! )")
 
@@ -23,18 +29,14 @@ _ATTACHMENT_END = re.compile(r",(?! )")
 def read_table(file: TextFile) -> Iterator[HistoryEntry]:
     warned = False
     for number, row in enumerate(read_rows(file), 1):
-        written_time = _first(row, "sent_at", "timestamp", "created_at", "datetime", "date", "time")
+        written_time = _written_time(row)
         sent_at = parse_time(written_time) if written_time else None
         # The texts can be judged all the same, so a time in doubt does not stop the reading.
         if written_time and not sent_at and not warned:
             warned = True
             advice = "Write it as 2026-03-31 18:05. Until then, rows like this are read without a time"
-            logger.warning("%s", row.error(f"the time is not clear. {advice}"))
+            log.warning("%s", row.error(f"the time is not clear. {advice}"))
         author = _first(row, "author", "author_name", "username", "user", "sender", "from")
-        channel = _first(row, "channel", "channel_name", "chat")
-        # DiscordChatExporter writes a file for each channel, and names the channel nowhere else.
-        if not channel and row.cells.keys() >= _EXPORTER_COLUMNS:
-            channel = file.path.stem
         images, missing_images = _pictures(row)
         own_id = _id(row, "id", "message_id")
         yield HistoryEntry(
@@ -42,14 +44,34 @@ def read_table(file: TextFile) -> Iterator[HistoryEntry]:
             text=row.text("text"),
             images=images,
             missing_images=missing_images,
-            author_id=_first(row, "author_id", "authorid", "user_id") or author,
-            author_name=author,
-            channel_id=_first(row, "channel_id", "chat_id") or channel,
-            channel_name=channel,
+            # A scan's own sheet writes an id as #123, which no spreadsheet rounds.
+            author=Member(
+                _first(row, "author_id", "authorid", "user_id").removeprefix("#") or author, author
+            ),
+            channel=_channel(row),
             sent_at=sent_at,
             reply_to=_id(row, "reply_to"),
             split=plain_name(_first(row, "split").lower()),
         )
+
+
+def _written_time(row: Row) -> str:
+    written, clock = (
+        _first(row, "sent_at", "timestamp", "created_at", "datetime", "date"),
+        _first(row, "time"),
+    )
+    return (
+        f"{written} {clock}" if written and ":" not in written and _CLOCK.match(clock) else written or clock
+    )
+
+
+def _channel(row: Row) -> Channel:
+    name = _first(row, "channel", "channel_name", "chat")
+    if not name and row.cells.keys() >= _EXPORTER_COLUMNS:
+        if named := _EXPORTER_NAME.fullmatch(row.path.name):
+            return Channel(named[2], named[1])
+        name = row.path.stem
+    return Channel(_first(row, "channel_id", "chat_id") or name, name)
 
 
 def _first(row: Row, *columns: str) -> str:

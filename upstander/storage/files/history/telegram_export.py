@@ -1,17 +1,23 @@
-"""A message as Telegram Desktop writes it in result.json."""
+"""A chat as Telegram Desktop writes it in result.json."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from upstander.storage.files.history.entry import HistoryEntry
+from upstander.domain.message import Channel, Member, Sender
+from upstander.domain.recent import Recent
+from upstander.storage.files.history.entry import REPLY_REACH, HistoryEntry
 from upstander.storage.files.history.media import find_pictures, is_picture
 from upstander.storage.files.history.times import parse_time
 
+_PEER = re.compile(r"(user|chat|channel)([0-9]{1,19})")
+
 
 class _Piece(BaseModel):
+    type: str = ""
     text: str = ""
     user_id: int | str | None = None
 
@@ -30,14 +36,17 @@ class _Poll(BaseModel):
     answers: list[_Answer] = []
 
 
-class TelegramMessage(BaseModel):
+class _Message(BaseModel):
     id: int | str
     type: str
     date: str | int = ""
     date_unixtime: str | int = ""
     sender: str | None = Field(None, alias="from")
     from_id: str | int = ""
+    action: str = ""
+    title: str | None = None
     forwarded_from: str | None = None
+    saved_from: str | None = None
     reply_to_message_id: int | str | None = None
     reply_to_peer_id: str | int | None = None
     text: _Text = None
@@ -50,32 +59,7 @@ class TelegramMessage(BaseModel):
     media_type: str | None = None
     mime_type: str | None = None
 
-    def entry(self, folder: Path, channel_id: str, channel_name: str) -> HistoryEntry | None:
-        if self.type in ("service", "unsupported"):
-            return None
-        images, missing_images = find_pictures(folder, self._pictures())
-        pieces = self.text if isinstance(self.text, list) else []
-        return HistoryEntry(
-            id=self.id,
-            text="\n".join(filter(None, self._texts())),
-            # The name is null when the first sender's account is gone.
-            forwarded="forwarded_from" in self.model_fields_set,
-            images=images,
-            missing_images=missing_images,
-            # A sender is "user123" where a mention is 123.
-            author_id=str(self.from_id).removeprefix("user"),
-            author_name=self.sender or "",
-            channel_id=channel_id,
-            channel_name=channel_name,
-            # `date` is in the zone of whoever exported it, and is all that older exports have.
-            sent_at=parse_time(str(self.date_unixtime or self.date)),
-            reply_to=None if self.reply_to_peer_id else self.reply_to_message_id,
-            mentions=tuple(
-                str(piece.user_id) for piece in pieces if isinstance(piece, _Piece) and piece.user_id
-            ),
-        )
-
-    def _texts(self) -> Iterator[str]:
+    def texts(self) -> Iterator[str]:
         yield _joined(self.text)
         if self.rich_message:
             yield _rich_text(self.rich_message).strip()
@@ -83,8 +67,19 @@ class TelegramMessage(BaseModel):
             yield _joined(poll.question or poll.title)
             yield from (_joined(answer.text) for answer in poll.answers)
 
-    def _pictures(self) -> Iterator[str]:
+    def mentions(self) -> Iterator[Member]:
+        """An export does not say whose a username is, so it stands in for them, as it does in the bot."""
+        for piece in self.text if isinstance(self.text, list) else ():
+            if isinstance(piece, str):
+                continue
+            if piece.user_id:
+                yield Member(str(piece.user_id), piece.text)
+            elif piece.type == "mention" and not piece.text.lower().endswith("bot"):
+                yield Member(piece.text.lower(), piece.text)
+
+    def pictures(self) -> Iterator[str]:
         """Where a file was left out of the export, a sentence stands in place of its path."""
+        yield from _rich_photos(self.rich_message)
         if self.photo:
             yield self.photo
         elif (
@@ -100,6 +95,62 @@ class TelegramMessage(BaseModel):
             yield self.file
 
 
+class TelegramChat:
+    exporter = "Telegram Desktop"
+
+    def __init__(self, folder: Path, about: Mapping[str, str]) -> None:
+        self._folder, kind, own_id = folder, about.get("type", ""), about.get("id", "")
+        self._is_group = kind.endswith("group")
+        if own_id.isdigit() and kind.endswith(("group", "channel")):
+            own_id = _bots_id(f"chat{own_id}" if kind == "private_group" else f"channel{own_id}")
+        self._channel = Channel(own_id, about.get("name", ""))
+        self._topics: dict[int | str | None, Channel] = {}
+        self._topic_of: Recent[Channel] = Recent(REPLY_REACH)
+
+    def entry(self, written: object) -> HistoryEntry | None:
+        message, chat_id = _Message.model_validate(written), self._channel.id
+        if message.action == "topic_created":
+            self._topics[message.id] = Channel(f"{chat_id}/{message.id}", message.title or "", chat_id)
+        if message.type in ("service", "unsupported"):
+            return None
+        # A message in a topic answers the topic's creation, or else another message in it.
+        answered = None if message.reply_to_peer_id else message.reply_to_message_id
+        if topic := self._topics.get(answered) or self._topic_of.get(str(answered)):
+            self._topic_of.put(str(message.id), topic)
+        images, missing_images = find_pictures(self._folder, message.pictures())
+        return HistoryEntry(
+            id=message.id,
+            text="\n".join(filter(None, message.texts())),
+            # The name is null when the first sender's account is gone.
+            forwarded="forwarded_from" in message.model_fields_set,
+            images=images,
+            missing_images=missing_images,
+            author=self._author(message),
+            channel=topic or self._channel,
+            chat_id=chat_id,
+            # `date` is in the zone of whoever exported it, and is all that older exports have.
+            sent_at=parse_time(str(message.date_unixtime or message.date)),
+            reply_to=None if answered in self._topics else answered,
+            mentions=tuple(message.mentions()),
+        )
+
+    def _author(self, message: _Message) -> Member:
+        """An anonymous admin writes as the group, and its linked channel's posts are saved into it."""
+        author_id, kind = _bots_id(str(message.from_id)), Sender.PERSON
+        if author_id.startswith("-"):
+            is_own = self._is_group and (author_id == self._channel.id or message.saved_from is not None)
+            kind = Sender.HOUSE if is_own else Sender.CHANNEL
+        return Member(author_id, message.sender or "", kind)
+
+
+def _bots_id(peer: str) -> str:
+    """`channel123` as the Bot API numbers it, and so as a community's settings know it."""
+    if not (found := _PEER.fullmatch(peer)):
+        return peer
+    number = int(found[2])
+    return str({"user": number, "chat": -number, "channel": -(10**12) - number}[found[1]])
+
+
 def _joined(text: _Text) -> str:
     if isinstance(text, list):
         return "".join(piece if isinstance(piece, str) else piece.text for piece in text)
@@ -109,7 +160,15 @@ def _joined(text: _Text) -> str:
 def _rich_text(node: Any, key: str = "") -> str:
     """The words of a message made of blocks, which nest freely but always keep their words under `text`."""
     if isinstance(node, dict):
-        return "".join(_rich_text(value, name) for name, value in node.items())
+        return "\n".join(filter(None, (_rich_text(value, name) for name, value in node.items())))
     if isinstance(node, list):
         return ("" if key == "text" else "\n").join(_rich_text(item, key) for item in node)
     return node if key == "text" and isinstance(node, str) else ""
+
+
+def _rich_photos(node: Any) -> Iterator[str]:
+    if isinstance(node, dict) and node.get("type") == "photo":
+        yield str(node.get("photo", ""))
+    elif isinstance(node, dict | list):
+        for inner in node.values() if isinstance(node, dict) else node:
+            yield from _rich_photos(inner)
