@@ -6,7 +6,7 @@ community retrains after each week. It is measured on messages that it never rec
 
 import argparse
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from upstander.storage.files.examples import read_examples
 WEEKS = (50, 100, 200, 300, 400, 500, 1000, 2000)
 SHOWN = (50, 200, 500, 2000)
 PARTS = ("curve", "strict", "harm", "slang")
+STRICT = {"unhealthy": "News comments", "stormfront": "A forum that marks only hate"}
 
 
 @dataclass(frozen=True)
@@ -119,30 +120,61 @@ def harm(source: Source, seeds: range) -> None:
         row(f"500 examples, all {'abusive' if abusive else 'harmless'}", results, base)
 
 
+def upgrade(name: str, source: Source, earlier: Classifier, level: Level, up_to: int, seeds: range) -> None:
+    """The community is taught on an earlier base model, and gets no label after the change."""
+    base, results = (
+        heading(f"{name}, after {up_to} labels at the {level} level", source, "the new base model"),
+        [],
+    )
+    for seed in seeds:
+        random = np.random.default_rng(seed)
+        stream = source.stream(random)
+        with simulated(earlier, level) as community:
+            for labels in WEEKS[: WEEKS.index(up_to) + 1]:
+                community.week(stream, labels, random)
+            before = community.result(source.later)
+            community.upgrade(source.classifier)
+            carried = community.result(source.later)
+            community.retrain()
+            results.append((before, base, carried, community.result(source.later)))
+    stages = ("Before the change", "The new base model alone", "Carried over", "Refitted")
+    for stage, each in zip(stages, zip(*results, strict=True), strict=True):
+        row(stage, each, base)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the public data sets")
     parser.add_argument("--model", type=Path, help="a text model, in place of the shipped one")
+    parser.add_argument("--earlier", type=Path, help="only measure an upgrade from this text model")
     parser.add_argument("--cache", type=Path, help="keeps the base model's answers between runs")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part named {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
-        classifier, seeds = Remembering(options.model, options.cache or Path(scratch)), range(options.seeds)
+        cache, seeds = options.cache or Path(scratch), range(options.seeds)
+        classifier = Remembering(options.model, cache)
         print(f"Base model {classifier.version}, {len(seeds)} seeds")
         reviews = Source.read(options.data / "toxicr.jsonl.gz", classifier)
+
+        def too_strict() -> Iterator[tuple[str, Source]]:
+            for file, name in STRICT.items():
+                yield f"{name} ({file})", Source.read(options.data / f"{file}.jsonl.gz", classifier, 3000)
+
+        if options.earlier:
+            earlier = Remembering(options.earlier, cache)
+            upgrade("Code reviews (toxicr)", reviews, earlier, Level.CONTENT, 500, seeds)
+            for name, source in too_strict():
+                upgrade(name, source, earlier, Level.SCORES, 100, seeds)
+            return
         for part in options.parts:
             if part == "curve":
                 curve(reviews, seeds)
             elif part == "strict":
-                for name, file in (
-                    ("News comments", "unhealthy"),
-                    ("A forum that marks only hate", "stormfront"),
-                ):
-                    source = Source.read(options.data / f"{file}.jsonl.gz", classifier, 3000)
-                    strict(f"{name} ({file})", source, seeds)
+                for name, source in too_strict():
+                    strict(name, source, seeds)
             elif part == "harm":
                 harm(reviews, seeds)
             else:

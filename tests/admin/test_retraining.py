@@ -163,3 +163,15 @@ def test_lowering_the_level_withdraws_what_content_taught(found):
     assert school.weights is None
     assert school.refit().level is Level.SCORES
     assert school.flags(TAUNT) and not school.flags(OTHER_TAUNT)
+
+
+def test_a_retraining_at_the_lowered_level_inherits_nothing_from_content(found):
+    school = found(platform="telegram")
+    teach_jargon(school)
+    school.retrain()
+    assert school.flags(CRUEL)
+    school.settings = school.settings.model_copy(update={"train_on_content": frozenset()})
+    school.teach(uses_of("snorvel"))
+
+    assert school.retrain().level is Level.SCORES
+    assert school.flags(TAUNT) and not school.flags(CRUEL)

@@ -129,7 +129,8 @@ def test_a_refit_that_learns_nothing_leaves_what_was_carried_over(found, upgrade
 
 
 def test_the_bot_refits_once_at_its_start_and_troubles_nobody(found, upgrade, classifier):
-    old = School(found().database, found().settings, upgrade)
+    school = found()
+    old = School(school.database, school.settings, upgrade)
     old.teach(uses_of("snorvel"))
     old.retrain()
 

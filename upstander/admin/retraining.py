@@ -30,19 +30,20 @@ class _Ground:
     """What a retraining stands on. If any of it changes meanwhile, the result is thrown away."""
 
     community: Community
+    level: Level
     history: list[Retraining]
     labels: list[Label]
     owed: int
     """If the live model is withdrawn, damaged or outdated, the last label that it knew."""
     rival: CommunityModel | None = None
-    """The live model, if it is sound and was fitted on this base model."""
+    """The live model, if a new one must beat it, and may keep parts of it."""
 
     @classmethod
-    def read(cls, store: Store, community_id: int, base_version: str) -> "_Ground":
+    def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> "_Ground":
         if not (community := store.communities.get(community_id)):
             raise RetrainingError("The community has been deleted, so there is nothing to retrain.")
         history, owed = store.models.history(community_id), store.models.owed(community_id)
-        ground = cls(community, history, store.labels.all(community_id), owed)
+        ground = cls(community, level_of(community, settings), history, store.labels.all(community_id), owed)
         if not (live := ground.live):
             return ground
         try:
@@ -51,16 +52,17 @@ class _Ground:
             weights = None
         if not weights or community_id in store.models.outdated(base_version):
             return replace(ground, owed=live.last_label_id)
-        is_current = live.base_version == base_version
-        return replace(ground, rival=CommunityModel.from_bytes(weights)) if is_current else ground
+        if live.base_version != base_version or (live.level, ground.level) == (Level.CONTENT, Level.SCORES):
+            return ground
+        return replace(ground, rival=CommunityModel.from_bytes(weights))
 
     @property
     def live(self) -> Retraining | None:
         return next((one for one in self.history if one.id == self.community.model_id), None)
 
-    def version_from_all_labels(self, level: Level) -> Retraining | None:
+    def version_from_all_labels(self) -> Retraining | None:
         """If there is one, to fit on them again would only undo a rollback."""
-        wanted = level, self.labels[-1].id if self.labels else 0
+        wanted = self.level, self.labels[-1].id if self.labels else 0
         return next(
             (one for one in self.history if one.kept and (one.level, one.last_label_id) == wanted), None
         )
@@ -107,11 +109,11 @@ def _until_undisturbed(
 ) -> Retraining | None:
     for _ in range(_TRIES):
         with database.reading() as store:
-            ground = _Ground.read(store, community_id, classifier.version)
+            ground = _Ground.read(store, community_id, settings, classifier.version)
         if refitting and not ground.owed:
             return None
-        labels, level = ground.labels, level_of(ground.community, settings)
-        same = ground.version_from_all_labels(level)
+        labels, level, same = ground.labels, ground.level, ground.version_from_all_labels()
+        # With nothing new to learn, a retraining still makes the refit that is owed.
         if ground.owed and (refitting or same):
             labels, same = [label for label in labels if label.id <= ground.owed], None
         retraining = Retraining(now, classifier.version, level, labels[-1].id if labels else 0, Figures(""))
