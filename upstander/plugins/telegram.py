@@ -1,6 +1,5 @@
 """Upstander inside your own python-telegram-bot application: `attach(application)`."""
 
-import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -15,10 +14,10 @@ from telegram.ext import (
     TypeHandler,
 )
 
-from upstander.app import serving
 from upstander.bot.telegram.adapter import Host, TelegramPlatform
 from upstander.bot.telegram.api import Access
 from upstander.config.settings import load_settings
+from upstander.plugins.guest import Guest
 
 __all__ = ["Plugin", "attach"]
 
@@ -36,12 +35,12 @@ def attach(application: AnyApplication) -> "Plugin":
 
 class Plugin:
     def __init__(self, application: AnyApplication) -> None:
-        self._application, self._settings, bot = application, load_settings(), application.bot
+        self._application, settings, bot = application, load_settings(), application.bot
         access = Access(
             bot.token, *(url.removesuffix(bot.token) for url in (bot.base_url, bot.base_file_url))
         )
-        self._platform = TelegramPlatform(self._settings, Host(access, self._hosts_commands))
-        self._serving: asyncio.Task[None] | None = None
+        self._platform = TelegramPlatform(settings, Host(access, self._hosts_commands))
+        self._guest = Guest(settings, self._platform, self._platform.listening)
         self._handler: TypeHandler[Update, Any, None] = TypeHandler(Update, self._take, block=True)
         self._post_init: Hook | None = application.post_init
         self._post_shutdown: Hook | None = application.post_shutdown
@@ -50,12 +49,7 @@ class Plugin:
 
     async def start(self) -> None:
         """Raises what keeps Upstander from starting. The first update starts it, if nothing has."""
-        self._serving = self._serving or asyncio.create_task(self._serve())
-        listening = asyncio.create_task(self._platform.listening.wait())
-        await asyncio.wait((self._serving, listening), return_when=asyncio.FIRST_COMPLETED)
-        listening.cancel()
-        if self._serving.done():
-            self._serving.result()
+        await self._guest.start()
 
     async def detach(self) -> None:
         """Finish what was heard, and leave the application as it was."""
@@ -65,13 +59,7 @@ class Plugin:
             application.post_init = self._post_init
         if application.post_shutdown == self._after_shutdown:
             application.post_shutdown = self._post_shutdown
-        if running := self._serving:
-            running.cancel()
-            await asyncio.wait((running,))
-
-    async def _serve(self) -> None:
-        async with serving(self._settings, [self._platform]) as bot:
-            await bot.failure()
+        await self._guest.stop()
 
     async def _take(self, update: Update, context: object) -> None:
         if not self._platform.connected:
