@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
-from upstander.cli.check import Finding, show
+from upstander.cli.check.display import show
+from upstander.cli.check.judging import Checked, judge
 from upstander.config.thresholds import Decision
 from upstander.domain.verdict import CATEGORIES, Verdict
 
@@ -43,7 +44,7 @@ def test_json_from_standard_input_is_the_verdict_that_python_gives(check, classi
 
 @pytest.mark.parametrize(("concern", "pointed_out"), [(0.9, True), (0.1, False)])
 def test_a_writer_at_risk_is_pointed_out(capsys, concern, pointed_out):
-    show(Finding(Verdict(0.1, {}, concern=concern), [], None, Decision.ALLOW))
+    show(Checked(Verdict(0.1, {}, concern=concern), [], None, Decision.ALLOW))
     assert ("at risk" in capsys.readouterr().out) is pointed_out
 
 
@@ -77,3 +78,9 @@ def test_the_operators_own_model_is_the_one_asked_for(check):
     status, _, errors = check("hello", UPSTANDER_MODEL="no-such-model")
     assert status == 1
     assert "no-such-model" in errors
+
+
+def test_words_of_despair_are_a_concern_and_no_offence_as_in_the_bot(tmp_path, monkeypatch):
+    monkeypatch.setenv("UPSTANDER_HOME", str(tmp_path))
+    checked = judge("i am a worthless stupid idiot and i want to kill myself", None, None)
+    assert (checked.verdict.concern > 0.5, checked.decision) == (True, Decision.ALLOW)

@@ -63,7 +63,9 @@ def test_import_retrain_roll_back_and_retract(run, sheet, tmp_path):
         run("models", "rollback", "7")
     assert "now uses version 1" in run("models", "--community", "club", "rollback", "1")
 
-    assert "Retracted 10 labels" in run("labels", "retract", file)
+    retracted = run("labels", "retract", file)
+    assert "Retracted 10 labels" in retracted
+    assert "The base model is now in use alone" in retracted
     assert "Version 1 (withdrawn)" in run("models")
     assert verdict(run, TAUNT)["score"] == json.loads(run("check", "--json", TAUNT))["score"]
 
@@ -82,6 +84,12 @@ def test_one_bad_row_imports_nothing(run, sheet, row, fault):
         run("labels", "import", file, "--community", "club")
     with pytest.raises(UpstanderError, match="no community yet"):
         run("labels", "export")
+
+
+def test_evaluate_never_writes_over_the_labels_that_it_reads(run, sheet, tmp_path):
+    with pytest.raises(UpstanderError, match="already reads or writes"):
+        run("evaluate", sheet([("fine", 0)]), "--out", "labels.csv")
+    assert "fine" in (tmp_path / "labels.csv").read_text("utf-8")
 
 
 def test_an_export_comes_back_as_it_went_in_with_the_latest_label(run, sheet):

@@ -44,6 +44,17 @@ def test_forgetting_asks_first_and_outlasts_a_restore(cli, tmp_path):
     assert [len(one["words"]) for one in records(cli)] == [0, 3]
 
 
+def test_a_channels_negative_id_is_no_option_and_a_blank_community_is_not_all_of_them(cli):
+    assert "Nothing is stored about -100123" in cli("member", "record", "-100123").stderr
+    assert "No community is named ''" in cli("member", "forget", AUTHOR.id, "--yes", "--community", "").stderr
+
+
+def test_a_scan_reads_standard_input_and_warns_beside_its_output(cli):
+    result = cli("scan", "-", "--json", typed="id,text,likes\n7,hello,2\nTotal,,2\n")
+    assert json.loads(result.stdout)["id"] == "7"
+    assert "line 3: this row holds totals" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [

@@ -1,6 +1,7 @@
 """The `upstander` command. Each subcommand imports what it needs when it runs, so `--help` stays quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -45,6 +46,22 @@ app.command()(train_mood)
 app.command()(backup)
 app.command()(restore)
 app.add_typer(member)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"upstander {version('upstander')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None: ...
 
 
 def main() -> None:

@@ -7,9 +7,11 @@ from upstander.storage.store import Store
 
 def chosen(store: Store, name: str | None) -> list[Community]:
     """The one that is named, or else all of them."""
-    if name is not None:
-        return [store.communities.named(name)]
-    if communities := store.communities.all():
+    return store.communities.all() if name is None else [store.communities.named(name)]
+
+
+def at_least_one(store: Store, name: str | None) -> list[Community]:
+    if communities := chosen(store, name):
         return communities
     raise UnknownCommunityError(
         "There is no community yet. Run the bot, or make a local one with `upstander labels import FILE`."
@@ -17,7 +19,7 @@ def chosen(store: Store, name: str | None) -> list[Community]:
 
 
 def the_one(store: Store, name: str | None) -> Community:
-    first, *others = chosen(store, name)
+    first, *others = at_least_one(store, name)
     if others:
         names = ", ".join(repr(str(one.chat)) for one in (first, *others[:19]))
         raise UnknownCommunityError(f"Say which community, with --community NAME. There are: {names}.")

@@ -30,7 +30,7 @@ def doctor_of(platform: str) -> PlatformDoctor:
 
 
 def doctor() -> None:
-    """Check the tokens, the bot's rights, the database, the key and the models."""
+    """Find what is wrong. It checks the tokens, the bot's rights, the database, the key and the models."""
     from upstander.cli.terminal import console
     from upstander.config.settings import load_settings
 
@@ -126,10 +126,10 @@ def _image_model(settings: "Settings") -> str:
 
     from PIL import Image
 
-    from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+    from upstander.cli.pictures import picture_process
 
     file = BytesIO()
     Image.radial_gradient("L").save(file, "PNG")
-    with ImageProcess(settings.image_model or SHIPPED_MODEL) as process:
+    with picture_process(settings) as process:
         process.read(file.getvalue()).result()
     return "It loads and reads a picture."

@@ -42,14 +42,15 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each file.")] = False,
 ) -> None:
-    """Measure a model on labelled examples: accuracy, precision, recall, F1, ROC AUC, confusion matrix."""
+    """Measure a model on labelled files. Gives accuracy, precision, recall, F1, ROC AUC, confusion matrix."""
     from rich.progress import track
 
     from upstander.classifiers.evaluation import evaluate_scores
     from upstander.cli.examining import examining
     from upstander.cli.terminal import notes, print_json
-    from upstander.storage.files.writing import csv_writer
+    from upstander.storage.files.writing import csv_writer, require_apart
 
+    require_apart(files, [out] if out else [])
     chosen, records = _chosen_rows(files, split and split.lower()), []
     with examining(model, community) as examiner:
         for source, used, rows in chosen:

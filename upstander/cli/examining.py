@@ -8,9 +8,9 @@ from pathlib import Path
 from upstander.bot.judge import Judge
 from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.cores import classify_on_all_cores
-from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.images.verdict import judge_pictures
+from upstander.cli.pictures import picture_process, read_picture
 from upstander.config.settings import load_settings
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.community import Community
@@ -46,10 +46,7 @@ class Examiner:
         ]
 
     def picture(self, path: Path) -> Picture:
-        try:
-            return self.images.read_file(path)
-        except UnreadableImageError as error:
-            raise UnreadableImageError(f"{path}: {error}") from None
+        return read_picture(self.images, path)
 
 
 @contextmanager
@@ -62,5 +59,5 @@ def examining(model: Path | None, community: str | None) -> Iterator[Examiner]:
             database = stack.enter_context(closing(Database.open(settings)))
             store = stack.enter_context(database.reading())
             within = store, store.communities.named(community)
-        images = stack.enter_context(ImageProcess(settings.image_model or SHIPPED_MODEL))
+        images = stack.enter_context(picture_process(settings))
         yield Examiner(judge, images, within)

@@ -35,7 +35,7 @@ _TERMS = {
 
 
 def init() -> None:
-    """Ask for the bots' tokens, check them, write the settings and print the invite links."""
+    """Set the bot up. It asks for the tokens, checks them, saves them and prints the invite links."""
     from upstander.cli.terminal import console
     from upstander.config.settings import load_settings, save_settings
 

@@ -2,27 +2,26 @@
 
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from upstander.cli.options import OneCommunity
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
     from upstander.cli.examining import Examiner
     from upstander.domain.community import Community
     from upstander.domain.label import Label
+    from upstander.storage.files.examples import MarkedUp
     from upstander.storage.store import Store
 
 labels = typer.Typer(name="labels", help="Import, export or retract labelled examples.", no_args_is_help=True)
 
 LabelledFile = Annotated[
     Path, typer.Argument(metavar="FILE", help="CSV or JSON Lines, with `label` and `text` or `image`.")
-]
-OneCommunity = Annotated[
-    str | None,
-    typer.Option("--community", metavar="NAME", help="A community's name or id, if there are several."),
 ]
 
 
@@ -34,7 +33,7 @@ def import_labels(
         typer.Option(metavar="NAME", help="A community's name or id. A new name makes a local community."),
     ] = None,
 ) -> None:
-    """Add a file's examples to a community's labels: all of them, or none."""
+    """Add a file's examples to a community's labels. All are added, or none."""
     import shlex
 
     from upstander.admin.examples import add_labels
@@ -44,14 +43,18 @@ def import_labels(
     from upstander.domain.durations import count
     from upstander.storage.database import Database
 
-    with examining(None, None) as examiner:
-        found, unlabelled = _read(file, examiner)
-    with closing(Database.open(load_settings())) as database, database.writing() as store:
-        where, is_new = _home_for(store, community)
-        store.communities.lock(where.id)
-        imported = add_labels(store, where.id, found)
+    marked = _read(file)
+    with closing(Database.open(load_settings())) as database:
+        with database.reading() as store:
+            known = _known(store, community)
+        with examining(None, None) as examiner:
+            found = _scored(marked, examiner)
+        with database.writing() as store:
+            where = known or _make_local(store, community)
+            store.communities.lock(where.id)
+            imported = add_labels(store, where.id, found)
 
-    if is_new:
+    if not known:
         console.print(f"Made the local community {where.chat}.")
     abusive = sum(label.abusive for label in imported.added)
     kinds = f": {abusive:,} abusive and {len(imported.added) - abusive:,} harmless" if imported.added else ""
@@ -59,7 +62,7 @@ def import_labels(
     for what, number in (
         ("Already there, or repeated in the file", imported.known),
         ("Overruling an earlier label", imported.changed),
-        ("Skipped for a blank label", unlabelled),
+        ("Skipped for a blank label", marked.unlabelled),
     ):
         if number:
             console.print(f"{what}: {number:,}.")
@@ -73,7 +76,7 @@ def export(
     file: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[FILE]", help="Ending in .csv, .tsv or .jsonl. If none, JSON Lines are printed."
+            metavar="FILE", help="Ending in .csv, .tsv or .jsonl. If none, JSON Lines are printed."
         ),
     ] = None,
     community: OneCommunity = None,
@@ -105,7 +108,7 @@ def export(
 
 @labels.command()
 def retract(file: LabelledFile, community: OneCommunity = None) -> None:
-    """Take back the labels of a file's texts and pictures, and all that was learnt from them."""
+    """Take back the labels of a file's texts and pictures. All that was learnt from them goes too."""
     from upstander.admin.examples import retract_labels
     from upstander.admin.retraining import refit
     from upstander.cli.community import the_one
@@ -117,47 +120,58 @@ def retract(file: LabelledFile, community: OneCommunity = None) -> None:
     from upstander.domain.versions import retraining_view
     from upstander.storage.database import Database
 
-    settings = load_settings()
-    with examining(None, None) as examiner:
-        found, _ = _read(file, examiner)
+    settings, marked = load_settings(), _read(file)
     with closing(Database.open(settings)) as database:
-        with database.writing() as store:
+        with database.reading() as store:
             where = the_one(store, community)
+        with examining(None, None) as examiner:
+            found = _scored(marked, examiner)
+        with database.writing() as store:
             store.communities.lock(where.id)
             retracted = retract_labels(store, where.id, found, time.time())
+            withdrawn = store.models.owed(where.id)
         console.print(f"Retracted {count(retracted, 'label')} from {where.chat}.")
-        if refitted := refit(database, where.id, settings, examiner.judge.classifier, time.time()):
+        classifier = examiner.judge.classifier
+        if withdrawn and (refitted := refit(database, where.id, settings, classifier, time.time())):
             console.print("Every version that was fitted on them is withdrawn.")
-            console.print(draw_view(retraining_view(refitted)))
+            view = retraining_view(refitted)
+            title = view.title if refitted.promoted else "The base model is now in use alone"
+            console.print(draw_view(replace(view, title=title)))
 
 
-def _read(file: Path, examiner: "Examiner") -> tuple[list["Label"], int]:
-    """The file's labels, scored, and how many of its rows have none."""
-    from upstander.admin.examples import as_labels
-    from upstander.cli.terminal import notes
+def _read(file: Path) -> "MarkedUp":
     from upstander.storage.files.examples import read_marked_up
 
     marked = read_marked_up(file)
     if not marked.examples:
         raise UpstanderError(f"{file} has no labelled row. In `label`, put 1 for abusive and 0 for not.")
+    return marked
+
+
+def _scored(marked: "MarkedUp", examiner: "Examiner") -> list["Label"]:
+    from upstander.admin.examples import as_labels
+    from upstander.cli.terminal import notes
+
     with notes.status("Scoring the examples"):
-        found = as_labels(marked.examples, examiner.judge.classifier, examiner.picture, time.time())
-    return found, marked.unlabelled
+        return as_labels(marked.examples, examiner.judge.classifier, examiner.picture, time.time())
 
 
-def _home_for(store: "Store", name: str | None) -> tuple["Community", bool]:
-    """The community to import into, and whether it has just been made."""
+def _known(store: "Store", name: str | None) -> "Community | None":
+    """The community to import into, unless it has yet to be made."""
     from upstander.cli.community import the_one
+
+    if name is not None and not name.strip():
+        raise UpstanderError("The community's name is blank. Give one, as in --community my-server.")
+    chats = [one.chat for one in store.communities.all()]
+    if any(name in (None, chat.id) or str(name).casefold() == chat.name.casefold() for chat in chats):
+        return the_one(store, name)
+    return None
+
+
+def _make_local(store: "Store", name: str | None) -> "Community":
     from upstander.domain.message import Chat
     from upstander.domain.retraining import LOCAL
 
-    everyone = store.communities.all()
-    if name is not None and not name.strip():
-        raise UpstanderError("The community's name is blank. Give one, as in --community my-server.")
-    if any(
-        name in (None, one.chat.id) or str(name).casefold() == one.chat.name.casefold() for one in everyone
-    ):
-        return the_one(store, name), False
     made = store.communities.enrol(Chat(name or LOCAL, name or LOCAL, LOCAL))
     assert made
-    return made, True
+    return made

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from upstander.cli.options import AnyCommunity
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
@@ -17,17 +18,18 @@ if TYPE_CHECKING:
 
 member = typer.Typer(name="member", help="Show or erase what is stored about a member.", no_args_is_help=True)
 
+# The id of someone's Telegram channel is negative, and would pass for an option.
+_MINUS_ALLOWED = {"ignore_unknown_options": True}
 MemberId = Annotated[str, typer.Argument(metavar="ID", help="Their numeric id on Discord or Telegram.")]
-Within = Annotated[str | None, typer.Option("--community", metavar="NAME", help="One community, not all.")]
 
 
-@member.command()
+@member.command(context_settings=_MINUS_ALLOWED)
 def record(
     member_id: MemberId,
-    community: Within = None,
+    community: AnyCommunity = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each community.")] = False,
 ) -> None:
-    """Show everything that is stored about a member, and nothing of anyone else's."""
+    """Show everything that is stored about a member. It shows nothing of anyone else's."""
     from upstander.cli.terminal import console, member_text, notes, print_json
 
     with _holdings(member_id, community) as (_database, held):
@@ -47,13 +49,13 @@ def record(
             console.print("  {at}  {kept_as}:".format_map(words), member_text(words["text"]), soft_wrap=True)
 
 
-@member.command()
+@member.command(context_settings=_MINUS_ALLOWED)
 def forget(
     member_id: MemberId,
-    community: Within = None,
+    community: AnyCommunity = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Erase a member's words, pictures and name, and what was learnt from them. Strikes stay."""
+    """Erase a member's words, pictures and name. What was learnt from them goes too, and strikes stay."""
     from upstander.cli.terminal import console
 
     with _holdings(member_id, community, everywhere=True) as (database, held):
@@ -77,6 +79,7 @@ def _holdings(
     member_id: str, name: str | None, *, everywhere: bool = False
 ) -> Iterator[tuple["Database", list[tuple["Community", "Holding"]]]]:
     """With `everywhere`, also where the member has written nothing, since they may be named as a target."""
+    from upstander.cli.community import chosen
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database
 
@@ -84,8 +87,7 @@ def _holdings(
         raise UpstanderError("Give the member's numeric id, which is on their cards. Names are not unique.")
     with closing(Database.open(load_settings())) as database:
         with database.reading() as store:
-            communities = [store.communities.named(name)] if name else store.communities.all()
-            held = [(one, store.holdings.of(one.id, member_id, time.time())) for one in communities]
+            held = [(one, store.holdings.of(one.id, member_id, time.time())) for one in chosen(store, name)]
         yield database, [(one, holding) for one, holding in held if holding or everywhere]
 
 

@@ -5,15 +5,14 @@ from typing import Annotated
 
 import typer
 
-from upstander.cli.labels import OneCommunity
-from upstander.cli.retrain import AnyCommunity
+from upstander.cli.options import AnyCommunity, OneCommunity
 
 models = typer.Typer(name="models")
 
 
 @models.callback(invoke_without_command=True)
 def versions(context: typer.Context, community: AnyCommunity = None) -> None:
-    """List the versions of a community's model, with their figures, or roll back."""
+    """List the versions of a community's model, or roll back."""
     context.obj = community
     if context.invoked_subcommand:
         return
@@ -30,7 +29,7 @@ def versions(context: typer.Context, community: AnyCommunity = None) -> None:
     base_version = model_version(settings.model)
     console.print(f"Base model: {base_version}")
     with closing(Database.open(settings)) as database, database.reading() as store:
-        for one in store.communities.all() if community is None else chosen(store, community):
+        for one in chosen(store, community):
             console.print(draw_view(versions_view(one, store.models.history(one.id), base_version)))
 
 
@@ -39,7 +38,7 @@ def rollback(
     context: typer.Context,
     version: Annotated[
         int | None,
-        typer.Argument(metavar="[VERSION]", help="0 is the base model alone. If none, the one before."),
+        typer.Argument(metavar="VERSION", help="0 is the base model alone. If none, the one before."),
     ] = None,
     community: OneCommunity = None,
 ) -> None:

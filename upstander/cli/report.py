@@ -19,6 +19,7 @@ def report(
 ) -> None:
     """Report on the last seven days, as a page and a chart."""
     from upstander.admin.report import weekly_view
+    from upstander.cli.community import chosen
     from upstander.cli.terminal import console
     from upstander.cli.views import draw_view, save_files
     from upstander.config.settings import load_settings
@@ -26,15 +27,15 @@ def report(
 
     settings = load_settings()
     with closing(Database.open(settings)) as database, database.reading() as store:
-        chosen = store.communities.all() if community is None else [store.communities.named(community)]
-        if not chosen:
+        communities = chosen(store, community)
+        if not communities:
             raise UpstanderError(
                 "The bot has not been in any community yet. For a report on a chat export, "
                 "use upstander scan FILE --html PAGE."
             )
-        for one in chosen:
+        for one in communities:
             view = weekly_view(store, one, settings, time.time(), so_far=True)
-            written = save_files(view, out if len(chosen) == 1 else out / f"community-{one.id}")
+            written = save_files(view, out if len(communities) == 1 else out / f"community-{one.id}")
             console.print(draw_view(view))
             for path in written:
                 console.print(f"Wrote {path}", soft_wrap=True)

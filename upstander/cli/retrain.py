@@ -3,24 +3,19 @@
 import time
 from contextlib import closing
 from dataclasses import replace
-from typing import Annotated
 
-import typer
-
-AnyCommunity = Annotated[
-    str | None, typer.Option("--community", metavar="NAME", help="A community's name or id. Without it, all.")
-]
+from upstander.cli.options import AnyCommunity
 
 
 def retrain(community: AnyCommunity = None) -> None:
-    """Fit a new model on a community's labels, and use it if it measures better."""
+    """Fit a new model on a community's labels. It is used if it measures better."""
     from upstander.admin.priority import give_way
 
     give_way()
 
     from upstander.admin import retraining
     from upstander.classifiers.classifier import Classifier
-    from upstander.cli.community import chosen
+    from upstander.cli.community import at_least_one
     from upstander.cli.terminal import console, notes
     from upstander.cli.views import draw_view
     from upstander.config.settings import load_settings
@@ -30,7 +25,7 @@ def retrain(community: AnyCommunity = None) -> None:
     settings = load_settings()
     with closing(Database.open(settings)) as database:
         with database.reading() as store:
-            communities = chosen(store, community)
+            communities = at_least_one(store, community)
         classifier = Classifier.load(settings.model)
         for one in communities:
             with notes.status("Retraining"):

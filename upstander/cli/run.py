@@ -16,7 +16,7 @@ def run(
         bool, typer.Option("--gateway", help="In a cluster: leave the judging to `upstander worker`.")
     ] = False,
 ) -> None:
-    """Run the bot on each platform that has a token, until it is stopped."""
+    """Run the bot until it is stopped. It serves each platform that has a token."""
     from upstander.config.settings import load_settings
 
     settings = load_settings()

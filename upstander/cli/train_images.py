@@ -10,6 +10,7 @@ from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.images.training.run import require_place, train_model
 from upstander.classifiers.images.training.samples import learnable
 from upstander.classifiers.runtime import import_keras
+from upstander.cli.pictures import read_picture
 from upstander.cli.terminal import console, member_text, notes
 from upstander.domain.example import Example
 from upstander.domain.picture import Picture
@@ -38,7 +39,7 @@ def _read(examples: Sequence[Example]) -> list[tuple[Example, Picture]]:
         for example in track(examples, "Reading the pictures", console=notes):
             assert example.image
             try:
-                read.append((example, process.read_file(example.image)))
+                read.append((example, read_picture(process, example.image)))
             except UnreadableImageError as error:
-                notes.print(member_text(f"Left out {example.image}: {error}"), soft_wrap=True)
+                notes.print(member_text(f"Left out {error}"), soft_wrap=True)
     return read

@@ -5,13 +5,17 @@ from typing import Annotated
 
 import typer
 
+from upstander.errors import UpstanderError
+
 
 def train_mood(
     files: Annotated[
         list[Path],
         typer.Argument(help="Files with `text` and `sentiment` (negative, neutral or positive) columns."),
     ],
-    out: Annotated[Path, typer.Option(help="The folder to write the model to.", file_okay=False)],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder to write the model to.", file_okay=False)
+    ],
 ) -> None:
     """Build a mood model from examples of sentiment."""
     from rich.progress import Progress as Bars
@@ -19,7 +23,6 @@ def train_mood(
     from upstander.classifiers.scorers.base import Progress
     from upstander.classifiers.training.mood.fit import fit_mood
     from upstander.cli.terminal import console, notes
-    from upstander.errors import UpstanderError
     from upstander.storage.files.examples import read_examples
 
     examples = [example for path in files for example in read_examples(path)]

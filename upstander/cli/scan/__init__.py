@@ -5,12 +5,15 @@ from typing import Annotated
 
 import typer
 
+from upstander.cli.options import JudgingCommunity
+
 
 def scan(
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="FILE", help="A Telegram or Discord export, a CSV, JSON Lines or text file, or a folder."
+            metavar="FILE",
+            help="A chat's export, a CSV, JSON Lines or text file, a folder, or - for standard input.",
         ),
     ],
     as_json: Annotated[
@@ -22,10 +25,7 @@ def scan(
     csv: Annotated[
         Path | None, typer.Option(metavar="SHEET", help="Also write a sheet to mark up for `labels import`.")
     ] = None,
-    community: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Judge by this community's settings and what it taught."),
-    ] = None,
+    community: JudgingCommunity = None,
     split: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the rows with this in their `split` column.")
     ] = None,
@@ -33,4 +33,5 @@ def scan(
     """Show what the bot would have done with a chat's history. Nothing is changed."""
     from upstander.cli.scan.run import run_scan
 
-    run_scan(file, as_json=as_json, page=html, sheet=csv, community=community, split=split)
+    source = Path("/dev/stdin") if str(file) == "-" else file
+    run_scan(source, as_json=as_json, page=html, sheet=csv, community=community, split=split)

@@ -13,7 +13,8 @@ from upstander.bot.judge import Judge
 from upstander.bot.names import Names
 from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
+from upstander.classifiers.images.process import ImageProcess
+from upstander.cli.pictures import picture_process
 from upstander.cli.scan.casebook import Casebook
 from upstander.cli.scan.messages import Transcript
 from upstander.config.policy import Policy
@@ -102,7 +103,7 @@ def replaying(settings: Settings, community: str | None) -> Iterator[Replay]:
                 named = store.communities.named(community)
             # Today's shields would cover all of the past.
             bench = _Bench(judge, database, replace(named, policy=named.policy.changed(shields={})))
-        images = stack.enter_context(ImageProcess(settings.image_model or SHIPPED_MODEL))
+        images = stack.enter_context(picture_process(settings))
         yield Replay(settings, scratch, bench, images)
 
 

@@ -13,12 +13,12 @@ from upstander.cli.scan.replay import Judged, replaying
 from upstander.cli.scan.sheet import marking_sheet
 from upstander.cli.scan.summary import show_summary
 from upstander.cli.terminal import console, notes, print_json, verdict_record
-from upstander.config.atomic import replacing
+from upstander.config.atomic import real_path, replacing
 from upstander.config.settings import load_settings
 from upstander.domain.verdict import CATEGORIES, Verdict
 from upstander.errors import UpstanderError
 from upstander.storage.files.history import HistoryEntry, read_history
-from upstander.storage.files.table import data_files
+from upstander.storage.files.writing import require_apart
 
 
 def run_scan(
@@ -31,8 +31,8 @@ def run_scan(
     split: str | None,
 ) -> None:
     outputs = [path for path in (page, sheet) if path]
-    _check_outputs(file, outputs)
-    findings = Findings(file.resolve().name, community)
+    require_apart([file], outputs)
+    findings = Findings(real_path(file).name, community)
     with ExitStack() as stack:
         # Opened first, so that a place that cannot be written is known before the wait and not after.
         page_file = page and stack.enter_context(replacing(page))
@@ -56,14 +56,6 @@ def run_scan(
         notes.print(caveat, style="yellow", soft_wrap=True)
     for path in outputs:
         notes.print(f"Wrote {path}", soft_wrap=True)
-
-
-def _check_outputs(file: Path, outputs: list[Path]) -> None:
-    taken = {path.resolve() for path in data_files(file)}
-    for path in outputs:
-        if path.resolve() in taken:
-            raise UpstanderError(f"This scan already reads or writes {path}. Give the output another name.")
-        taken.add(path.resolve())
 
 
 def _in_split(entries: Iterator[HistoryEntry], split: str | None) -> Iterator[HistoryEntry]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from upstander.config.atomic import UnwritableFileError
+from upstander.config.atomic import UnwritableFileError, real_path
 from upstander.domain.example import Example
 from upstander.storage.files.columns import plain_name
 from upstander.storage.files.table import DELIMITED, JSON_LINES, Row, data_files, read_rows
@@ -76,7 +76,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Row]]:
         source = table.name.split(".")[0]
         # A set of images is a folder with a file of labels in it.
         if source == "labels":
-            source = table.resolve().parent.name
+            source = real_path(table).parent.name
         with open_text(table) as file:
             for row in read_rows(file):
                 yield source, row
