@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,9 +42,14 @@ class Lessons:
 class Network:
     """A fitted network, as ONNX."""
 
-    def __init__(self, onnx: bytes) -> None:
-        self.onnx = onnx
-        self._session = open_session(onnx)
+    def __init__(self, source: bytes | Path) -> None:
+        """From a file, no second copy of the weights stays in memory."""
+        self._source = source
+        self._session = open_session(source)
+
+    @property
+    def onnx(self) -> bytes:
+        return self._source if isinstance(self._source, bytes) else self._source.read_bytes()
 
     def probabilities(self, inputs: Inputs) -> Floats:
         """A row for each input, and a column for each column of the targets."""

@@ -68,4 +68,4 @@ class BeliefScorer(PublishedMethod[TextBeliefOptions]):
 
     def read(self, folder: Path) -> None:
         self._vocabulary = Vocabulary.read(folder / "words.json")
-        self._network = Network((folder / "network.onnx").read_bytes())
+        self._network = Network(folder / "network.onnx")

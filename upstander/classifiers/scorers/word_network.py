@@ -68,7 +68,7 @@ class WordNetwork(PublishedMethod[WordNetworkOptionsT]):
 
     def read(self, folder: Path) -> None:
         self._vocabulary = Vocabulary.read(folder / "words.json")
-        self._network = Network((folder / "network.onnx").read_bytes())
+        self._network = Network(folder / "network.onnx")
 
 
 def _batch(sequences: Sequence[Inputs]) -> Inputs:
