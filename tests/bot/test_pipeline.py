@@ -60,6 +60,17 @@ def test_a_message_that_comes_again_counts_once(pipeline, database):
     assert deeds(database) == [Deed.REMOVE, Deed.TELL]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Y0U are a l o s e r &amp;amp; ALL know it", "\ufdfa" * 6000, "https://a.example"],
+    ids=["disguised", "longer when plain", "nothing when plain"],
+)
+def test_a_text_that_is_normalised_once_scores_as_it_does_alone(pipeline, classifier, text):
+    (judgement,) = pipeline.process([said(text)])
+
+    assert judgement.worst.score == classifier.classify([text])[0].score
+
+
 def test_nothing_is_removed_on_the_quick_scorers_word(pipeline, database):
     (judgement,) = pipeline.process([replace(said(INSULT), hurried=True)])
 

@@ -10,7 +10,7 @@ from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, Depth
 from upstander.classifiers.community.repeats import text_digest
 from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.verdict import is_doubtful, judge_pictures
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.normalise import Plain, normalise
 from upstander.config.policy import Policy
 from upstander.domain.community import Community, Rules, rules_for
 from upstander.domain.judgement import Basis, Finding, Judgement, worst_first
@@ -23,11 +23,18 @@ from upstander.storage.store import Store
 
 
 @dataclass(frozen=True, slots=True)
+class _Passage:
+    part: Part
+    plain: Plain
+    read: Plain
+    """What the models are to read: the same, without the community's allowed words."""
+
+
+@dataclass(frozen=True, slots=True)
 class _Hearing:
     arrival: Arrival
     rules: Rules
-    parts: list[tuple[Part, str]]
-    """Each part to judge, and what the model is to read of it."""
+    passages: list[_Passage]
 
 
 class Judge:
@@ -45,7 +52,7 @@ class Judge:
         verdicts: dict[tuple[str, bool], Verdict] = {}
         for hurried, depth in ((False, Depth.USUAL), (True, Depth.QUICK)):
             heard = (one for each in hearings for one in each if one.arrival.hurried == hurried)
-            if texts := list(dict.fromkeys(read for one in heard for _, read in one.parts)):
+            if texts := list(dict.fromkeys(passage.read for one in heard for passage in one.passages)):
                 scored = classify_on_all_cores(self.classifier, texts, depth)
                 verdicts |= {(text, hurried): verdict for text, verdict in scored.items()}
         return [
@@ -72,23 +79,25 @@ class Judge:
         hearings: Sequence[_Hearing],
         verdicts: Mapping[tuple[str, bool], Verdict],
     ) -> list[Judgement]:
-        keys = [(read, one.arrival.hurried) for one in hearings for _, read in one.parts]
-        base = adjusted = [verdicts[key] for key in keys]
-        if keys and (model := self._lessons.model(store, community)):
-            adjusted = model.adjust(self.classifier, [read for read, _ in keys], base)
-        digests = [text_digest(store, community.id, part.text) for one in hearings for part, _ in one.parts]
+        passages = [passage for one in hearings for passage in one.passages]
+        base = adjusted = [
+            verdicts[each.read, one.arrival.hurried] for one in hearings for each in one.passages
+        ]
+        if passages and (model := self._lessons.model(store, community)):
+            adjusted = model.adjust(self.classifier, [one.read for one in passages], base)
+        digests = [text_digest(store, community.id, one.plain or one.part.text) for one in passages]
         repeats = store.labels.repeats(community.id, set(digests))
         scored = zip(base, adjusted, digests, strict=True)
 
         judgements = []
         for hearing in hearings:
             arrival, rules, findings = hearing.arrival, hearing.rules, []
-            for (part, _), (by_base, verdict, digest) in zip(hearing.parts, scored, strict=False):
-                finding = _finding(community.policy, part, by_base, verdict, arrival.hurried)
+            for passage, (by_base, verdict, digest) in zip(hearing.passages, scored, strict=False):
+                finding = _finding(community.policy, passage.part, by_base, verdict, arrival.hurried)
                 if digest in repeats:
                     # Words can be abuse in one place and harmless in the next, unless the model agrees.
                     finding = _as_repeat(finding, repeats[digest], finding.score < rules.thresholds.review)
-                findings.append(_with_blocked_words(community.policy, finding))
+                findings.append(_with_blocked_words(community.policy, finding, passage.plain))
             findings += self._in_pictures(store, community, arrival.pictures)
             judgements.append(
                 Judgement(
@@ -113,7 +122,8 @@ class Judge:
             finding = _finding(
                 policy, Part(Source.PICTURE, picture.words), by_base, verdict, is_doubtful(picture, by_base)
             )
-            finding = _with_blocked_words(policy, replace(finding, picture=replace(picture, views=b"")))
+            finding = replace(finding, picture=replace(picture, views=b""))
+            finding = _with_blocked_words(policy, finding, picture.words)
             if label := self._lessons.label_of(store, community, picture):
                 # The models' doubt is about their own score, and a moderator has seen this very picture.
                 known = replace(finding, doubtful=False)
@@ -131,7 +141,12 @@ def _hearing(community: Community, arrival: Arrival) -> _Hearing:
         if part.source is not Source.QUOTE and (letter.referral or not rules.exempt)
         for start in range(0, len(part.text), MAX_CHARACTERS)
     ]
-    return _Hearing(arrival, rules, [(part, _without_allowed(policy, part.text)) for part in parts])
+    return _Hearing(arrival, rules, [_passage(policy, part) for part in parts])
+
+
+def _passage(policy: Policy, part: Part) -> _Passage:
+    plain, rest = Plain(normalise(part.text)), _without_allowed(policy, part.text)
+    return _Passage(part, plain, plain if rest == part.text else Plain(normalise(rest)))
 
 
 def _without_allowed(policy: Policy, text: str) -> str:
@@ -166,8 +181,8 @@ def _as_repeat(finding: Finding, abusive: bool, doubtful: bool) -> Finding:
     return replace(finding, score=float(abusive), basis=Basis.REPEAT, doubtful=doubtful)
 
 
-def _with_blocked_words(policy: Policy, finding: Finding) -> Finding:
-    if not policy.blocked_words or not finder(policy.blocked_words).search(normalise(finding.text)):
+def _with_blocked_words(policy: Policy, finding: Finding, text: str) -> Finding:
+    if not policy.blocked_words or not finder(policy.blocked_words).search(normalise(text)):
         return finding
     category = finding.category if finding.score >= policy.thresholds.review else Basis.BLOCKED_WORD.value
     # A word may have been misread in a picture.

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from upstander.classifiers.model import SHIPPED_MODEL, TextModel, load_model
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.normalise import Plain, normalise
 from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.reasons import Weigh, driving_words
 from upstander.classifiers.scorers.base import HEADS, Floats
@@ -154,7 +154,7 @@ def _normalised(texts: Iterable[str]) -> list[str]:
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
             raise UpstanderError(f"Text {number} is {type(text).__name__}. Pass each text as a string.")
-        if len(text) > MAX_CHARACTERS:
+        if len(text) > MAX_CHARACTERS and not isinstance(text, Plain):
             raise TextTooLongError(
                 f"A text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
