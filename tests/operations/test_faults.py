@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.operations.watching import failing, metric, moderated, one_line, removed
+from tests.pictures import captioned, encoded
 from tests.servers import free_port
 from tests.stand_ins.bot_process import BotProcess
 from tests.stand_ins.crowd import GREETING, INSULT, Crowd
@@ -95,13 +96,26 @@ def test_a_damaged_row_costs_only_itself(running, bot):
     with one_line(bot, "is damaged, and is left out"):
         bot.sql(
             "INSERT INTO models (id, community_id, created_at, base_version, level, last_label_id, figures, "
-            "sealed, owed) SELECT 99, community_id, 0, model_version, 'scores', 0, '{}', randomblob(99), 0 "
-            "FROM verdicts ORDER BY id DESC LIMIT 1"
+            "sealed, owed) SELECT 99, community_id, 0, model_version, 'scores', 0, ?, randomblob(99), 0 "
+            "FROM verdicts ORDER BY id DESC LIMIT 1",
+            '{"reason": ""}',
         )
         bot.sql("UPDATE communities SET model_id = 99 WHERE chat = ?", crowd.communities[0].id)
         moderated(crowd)
     bot.sql("UPDATE communities SET model_id = NULL")
     bot.sql("DELETE FROM models")
+
+
+def test_a_message_whose_stored_picture_is_damaged_is_judged_by_its_text(running, bot):
+    bot.sql(
+        "CREATE TRIGGER rot AFTER INSERT ON uploads "
+        "BEGIN UPDATE uploads SET sealed = randomblob(99) WHERE id = new.id; END"
+    )
+    with one_line(bot, "A picture was not read"):
+        post = running.crowds["telegram"].say(INSULT, images=[encoded(captioned(GREETING), "JPEG")])
+        removed(post)
+    bot.sql("DROP TRIGGER rot")
+    assert bot.sql("SELECT unread FROM verdicts WHERE message = ?", post.id) == [(1,)]
 
 
 def test_a_locked_database_is_waited_for(running, bot):

@@ -12,10 +12,11 @@ from upstander.bot.inbox import PICTURES, TEXT, Inbox, downloads
 from upstander.bot.pipeline import Pipeline
 from upstander.bot.platform import Platform, RefusedError, TryLaterError
 from upstander.bot.records import Records
-from upstander.classifiers.images.limits import MAX_BYTES, UnreadableImageError
+from upstander.classifiers.images.limits import MAX_BYTES
 from upstander.classifiers.images.process import ImageProcess
 from upstander.domain.letter import Arrival, Letter
 from upstander.domain.message import Attachment
+from upstander.errors import OWN_FAULT, UpstanderError
 from upstander.storage.store import Store
 
 BATCH = 400
@@ -69,17 +70,24 @@ class Lanes:
         with ThreadPoolExecutor(1, "pictures") as thread:
             while True:
                 (delivery,) = await self._inbox.take(PICTURES, 1)
-                letter, pictures = delivery.letter, []
-                for upload in letter.uploads:
-                    # It is gone only if this letter was judged before, and has come again.
-                    if data := await self._records.surely_read(partial(_uploaded, upload)):
-                        try:
-                            pictures.append(await asyncio.wrap_future(images.read(data)))
-                        except UnreadableImageError as error:
-                            log.warning("A picture was not read. %s", error)
-                            letter = replace(letter, unread=(*letter.unread, str(error)))
-                await self._process(pipeline, thread, [Arrival(letter, self._clock(), tuple(pictures))])
+                await self._process(pipeline, thread, [await self._with_pictures(images, delivery.letter)])
                 await self._inbox.done([delivery])
+
+    async def _with_pictures(self, images: ImageProcess, letter: Letter) -> Arrival:
+        """A fault that stopped the bot would stop it again at each start, as the letter would still wait."""
+        pictures, unread = [], list(letter.unread)
+        for upload in letter.uploads:
+            try:
+                # It is gone only if this letter was judged before, and has come again.
+                if data := await self._records.surely_read(partial(_uploaded, upload)):
+                    pictures.append(await asyncio.wrap_future(images.read(data)))
+            except UpstanderError as error:
+                log.warning("A picture was not read. %s", error)
+                unread.append(str(error))
+            except Exception:
+                log.exception("A picture was not read.")
+                unread.append(OWN_FAULT)
+        return Arrival(replace(letter, unread=tuple(unread)), self._clock(), tuple(pictures))
 
     async def _with_uploads(self, platform: Platform, letter: Letter) -> Letter:
         attachments = letter.message.attachments
@@ -90,6 +98,9 @@ class Lanes:
                 data = await _fetch(platform, attachment)
             except (RefusedError, TryLaterError) as error:
                 unread.append(str(error))
+            except Exception:
+                log.exception("A picture was not downloaded.")
+                unread.append(OWN_FAULT)
             else:
                 uploads.append(await self._records.surely_write(partial(_upload, data, self._clock())))
         return replace(letter, uploads=tuple(uploads), unread=tuple(unread))

@@ -43,7 +43,7 @@ def restore(settings: Settings, file: Path, now: float) -> Restored:
             earlier = _make_ready(live, settings)
             with backup.connect() as source, transaction(live) as target:
                 erased = _replace(source, target, cipher, now)
-                count = len(Store(target, cipher).communities.all())
+                count = sum(not one.left_at for one in Store(target, cipher).communities.all())
     return Restored(count, erased, aside or earlier, needs_restart=bool(aside))
 
 

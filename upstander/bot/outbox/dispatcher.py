@@ -19,6 +19,7 @@ from upstander.domain.action import Action, Deed, Lane, Outcome
 from upstander.domain.case import Attention
 from upstander.domain.community import Community
 from upstander.domain.message import Member
+from upstander.errors import OWN_FAULT
 from upstander.storage.store import Store
 
 DEEDS: dict[Deed, Callable[[Errand], Awaitable[None]]] = {
@@ -143,7 +144,7 @@ class Dispatcher:
                 return await asyncio.sleep(max(error.seconds, 0.5))
         except Exception:
             log.exception("Action %d (%s) failed.", action.id, action.deed)
-            outcome, problem = Outcome.FAILED, "The bot met a fault of its own. Its operator can see the log."
+            outcome, problem = Outcome.FAILED, OWN_FAULT
         metrics.ACTIONS.labels(action.deed, outcome).inc(len(errand.actions))
         return await errand.write(partial(_finish, errand.actions, outcome, problem), flushed=False)
 
