@@ -11,7 +11,7 @@ from upstander.classifiers.images import limits
 from upstander.classifiers.images.decoding import decode
 from upstander.classifiers.images.known import KnownPictures
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS, plain
+from upstander.classifiers.images.pixels import WORKING_PIXELS, shrink
 
 WORDS = "you are a stupid worthless idiot"
 PLAIN = captioned(WORDS, photo(size=(320, 240)), type_size=26)
@@ -119,7 +119,7 @@ def test_a_large_photo_is_shrunk_as_it_is_decoded():
 @pytest.mark.parametrize("mode", ["RGB", "P", "CMYK"])
 def test_strips_leave_no_seams(mode):
     whole = PLAIN.resize((1500, 1111)).convert(mode)
-    shrunk = plain(whole, 300_000)
+    shrunk = shrink(whole, 300_000)
     at_once = whole.convert("RGB").resize(shrunk.size, Image.Resampling.HAMMING)
     assert abs(np.asarray(shrunk, int) - np.asarray(at_once)).max() <= 1
 

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, plain
+from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, opaque, shrink
 from upstander.classifiers.images.sampling import FRAME_PIXELS, sample
 
 # Pillow knows many more, and hands some of them to other programs.
@@ -72,13 +72,13 @@ def _still(image: Image.Image, data: bytes, make_room: Callable[[], None]) -> Im
         image.draft("RGB", fitted_size(image.size, WORKING_PIXELS * 3 // 4))
         limits.check_pixels(*image.size, limits.MAX_PIXELS)
         image.load()
-        still = plain(image)
-    still.info = {}
+        still = shrink(image, WORKING_PIXELS)
     # Viewers show a picture whose metadata is damaged, so it must not hide one from us.
     with suppress(Exception):
         still.getexif()[_ORIENTATION] = int(image.getexif()[_ORIENTATION])
+    image.close()
     ImageOps.exif_transpose(still, in_place=True)
-    return still
+    return opaque(still)
 
 
 def _animation_frames(
@@ -96,7 +96,7 @@ def _animation_frames(
             )
         if frame.width * frame.height > limits.LARGE_FRAME_PIXELS:
             make_room()
-        yield index / count, plain(frame, FRAME_PIXELS)
+        yield index / count, opaque(shrink(frame, FRAME_PIXELS))
 
 
 def _moving(frames: Iterator[tuple[float, Image.Image]]) -> Frames:

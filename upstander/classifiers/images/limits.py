@@ -19,7 +19,7 @@ MAX_WAIT_SECONDS = 900
 
 # Past these, decoding takes more memory than the networks at work, so it is not done beside them.
 LARGE_PIXELS = 13_000_000
-LARGE_FRAME_PIXELS = 2_100_000
+LARGE_FRAME_PIXELS = 1_000_000
 
 # How many of an animation's or a video's frames are read.
 SAMPLED_FRAMES = 6

@@ -57,23 +57,21 @@ class Ocr:
         characters = self._reader.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = ["", *characters, " "]
 
-    def read(self, frame: Image.Image) -> tuple[list[Line], int]:
+    def read(self, pixels: Pixels) -> tuple[list[Line], int]:
         """The legible pieces of writing, and the frame's width when it is turned so that they are upright."""
-        pixels = _bgr(frame)
-        scale = min(
-            _MOST_ENLARGED, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (frame.width * frame.height)))
-        )
+        height, width = pixels.shape[:2]
+        scale = min(_MOST_ENLARGED, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (width * height))))
         boxes, faint = self._finder.find(pixels, scale)
         lines = [self._line(pixels, box) for box in boxes[:1]]
         if lines and (turns := self._turns(pixels, boxes[0], lines[0])):
             for turn in turns:
-                frame = frame.transpose(turn)
-            pixels, lines = _bgr(frame), []
+                pixels = np.asarray(Image.fromarray(pixels).transpose(turn))
+            lines = []
             boxes, faint = self._finder.find(pixels, scale)
         lines += [self._line(pixels, box) for box in boxes[len(lines) :]]
         if scale < _CLOSE_ENOUGH:
             lines = self._look_closer(pixels, scale, list(zip(boxes, lines, strict=True)), faint)
-        return [line for line in lines if line.text and line.confidence >= _LEGIBLE], frame.width
+        return [line for line in lines if line.text and line.confidence >= _LEGIBLE], pixels.shape[1]
 
     def _look_closer(
         self, pixels: Pixels, scale: float, read: list[tuple[Box, Line]], faint: list[Box]
@@ -171,5 +169,6 @@ def _tint(strip: Pixels) -> tuple[float, float]:
     return red - green, blue - green
 
 
-def _bgr(frame: Image.Image) -> Pixels:
+def bgr(frame: Image.Image) -> Pixels:
+    """A frame as `Ocr` takes it."""
     return np.frombuffer(frame.tobytes("raw", "BGR"), np.uint8).reshape(frame.height, frame.width, 3)

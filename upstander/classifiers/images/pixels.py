@@ -19,8 +19,8 @@ def fitted_size(size: tuple[int, int], pixels: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def plain(frame: Image.Image, pixels: int = WORKING_PIXELS) -> Image.Image:
-    """Converted and shrunk a strip at a time, since either would make a second copy of the whole."""
+def shrink(frame: Image.Image, pixels: int) -> Image.Image:
+    """As RGB or RGBA. It goes a strip at a time, or converting would make a second copy of the whole."""
     shrunk = Image.new("RGBA" if frame.has_transparency_data else "RGB", fitted_size(frame.size, pixels))
     scale = frame.height / shrunk.height
     step = max(1, int(_STRIP_PIXELS / frame.width / scale))
@@ -32,7 +32,7 @@ def plain(frame: Image.Image, pixels: int = WORKING_PIXELS) -> Image.Image:
         strip = _converted(frame.crop((0, first, frame.width, last)), shrunk.mode)
         own = (0, top - first, frame.width, bottom - first)
         shrunk.paste(strip.resize((shrunk.width, rows), Image.Resampling.HAMMING, own), (0, row))
-    return _on_backdrop(shrunk) if shrunk.mode == "RGBA" else shrunk
+    return shrunk
 
 
 def _converted(strip: Image.Image, mode: str) -> Image.Image:
@@ -42,8 +42,10 @@ def _converted(strip: Image.Image, mode: str) -> Image.Image:
     return strip if strip.mode == mode else strip.convert(mode)
 
 
-def _on_backdrop(frame: Image.Image) -> Image.Image:
+def opaque(frame: Image.Image) -> Image.Image:
     """Lay a frame on the grey that hides least of its outline, since chat themes are both light and dark."""
+    if frame.mode == "RGB":
+        return frame
     alpha = frame.getchannel("A")
     outline = np.array(frame.convert("L").histogram(mask=alpha.filter(ImageFilter.FIND_EDGES)))
     grey = min(_BACKDROPS, key=lambda grey: outline[abs(np.arange(256) - grey) < _LEGIBLE_CONTRAST].sum())

@@ -10,7 +10,7 @@ from upstander.classifiers.images.fingerprint import Wording
 from upstander.classifiers.images.hashes import hash_views
 from upstander.classifiers.images.layout import Line, arrange
 from upstander.classifiers.images.network import Backbone, BeliefNetwork, check_model
-from upstander.classifiers.images.ocr import Ocr
+from upstander.classifiers.images.ocr import Ocr, bgr
 from upstander.domain.picture import Picture
 
 # The preview is enlarged from this many pixels a side, so no sharpening can bring back a face or a word.
@@ -26,27 +26,36 @@ class PictureReader:
         self._network = BeliefNetwork(model)
 
     def read(self, frames: Frames) -> Picture:
+        """The frames are closed on the way, to leave their memory to the reading of words."""
+        cover, size = frames.cover, frames.cover.size
+        (middle, views), features, preview = (
+            hash_views(cover),
+            self._backbone.features(cover),
+            _blurred(cover),
+        )
+        sampled = [bgr(frame) for frame in frames.sampled]
+        for frame in (cover, *frames.sampled):
+            frame.close()
+
         passages: list[str] = []
         every_line: list[Line] = []
-        for frame in frames.sampled:
-            lines, width = self._ocr.read(frame)
+        for pixels in sampled:
+            lines, width = self._ocr.read(pixels)
             passages += [passage for passage in arrange(lines, width) if passage not in passages]
             every_line += lines
         words = "\n".join(passages)
-        middle, views = hash_views(frames.cover)
-        wording = Wording.of(every_line, passages, frames.cover.size)
-        features = self._backbone.features(frames.cover)
+        wording = Wording.of(every_line, passages, size)
         return Picture(
             words=words,
             fingerprint=middle and middle + bytes(wording),
             features=features,
             score=self._network.score(features, words),
-            preview=blurred_preview(frames.cover),
+            preview=preview,
             views=views,
         )
 
 
-def blurred_preview(frame: Image.Image) -> bytes:
+def _blurred(frame: Image.Image) -> bytes:
     # Chat apps refuse a photo that is a thin strip.
     shares = [max(side / max(frame.size), 0.25) for side in frame.size]
     width, height = (round(share * _PREVIEW_DETAIL) for share in shares)

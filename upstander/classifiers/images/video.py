@@ -10,7 +10,7 @@ from PIL import Image
 
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, plain
+from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, opaque
 from upstander.classifiers.images.sampling import FRAME_PIXELS
 
 # Playlists and some containers name other files and addresses, which FFmpeg would open.
@@ -90,4 +90,4 @@ def _image(frame: VideoFrame, most_pixels: int) -> Image.Image:
     width, height = fitted_size((frame.width, frame.height), most_pixels)
     transparent = any(component.is_alpha for component in frame.format.components)
     pixels = frame.to_ndarray(width=width, height=height, format="rgba" if transparent else "rgb24")
-    return plain(Image.fromarray(pixels))
+    return opaque(Image.fromarray(pixels))
