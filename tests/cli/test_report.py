@@ -25,6 +25,8 @@ def test_each_community_gets_its_own_report(report, tmp_path):
     with closing(Database.open(Settings(home=tmp_path))) as database, database.writing() as store:
         Past(store, "Guild \x1b[2J", time.time()).chat(0, 1234)
         Past(store, "../Club", time.time())
+        Past(store, "Moderators", time.time())
+        store.communities.retire("discord", "Moderators", time.time())
 
     done = report("--out", "all")
     assert (done.returncode, "\x1b" in done.stdout, "Messages: 1,234" in done.stdout) == (0, False, True)

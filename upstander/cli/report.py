@@ -27,10 +27,10 @@ def report(
 
     settings = load_settings()
     with closing(Database.open(settings)) as database, database.reading() as store:
-        communities = chosen(store, community)
+        communities = [one for one in chosen(store, community) if community or one.left_at is None]
         if not communities:
             raise UpstanderError(
-                "The bot has not been in any community yet. For a report on a chat export, "
+                "The bot is not in any community. For a report on a chat export, "
                 "use upstander scan FILE --html PAGE."
             )
         for one in communities:
