@@ -2,6 +2,7 @@
 
 import csv
 import json
+from contextlib import closing
 
 import pytest
 from typer.testing import CliRunner
@@ -10,7 +11,10 @@ from tests.admin.school import uses_of
 from tests.pictures import encoded, photo
 from tests.stand_ins.bot_process import BotProcess
 from upstander.cli import app
+from upstander.config.settings import Settings
+from upstander.domain.message import Chat
 from upstander.errors import UpstanderError
+from upstander.storage.database import Database
 
 TAUNT = "and that makes you a snorvel"
 
@@ -84,6 +88,14 @@ def test_one_bad_row_imports_nothing(run, sheet, row, fault):
         run("labels", "import", file, "--community", "club")
     with pytest.raises(UpstanderError, match="no community yet"):
         run("labels", "export")
+
+
+def test_a_moderators_group_is_no_second_community_to_choose_from(run, sheet, tmp_path):
+    with closing(Database.open(Settings(home=tmp_path))) as database, database.writing() as store:
+        store.communities.enrol(Chat("-1", "Moderators", "telegram"))
+        store.communities.enrol(Chat("-2", "Club", "telegram"))
+        store.communities.retire("telegram", "-1", 1)
+    assert "Added 1 label to Club" in run("labels", "import", sheet([("fine", 0)]))
 
 
 def test_evaluate_never_writes_over_the_labels_that_it_reads(run, sheet, tmp_path):

@@ -11,8 +11,9 @@ def chosen(store: Store, name: str | None) -> list[Community]:
 
 
 def at_least_one(store: Store, name: str | None) -> list[Community]:
+    """While the bot moderates any, not those that it has left, among which a moderators' group counts."""
     if communities := chosen(store, name):
-        return communities
+        return [one for one in communities if one.left_at is None] or communities
     raise UnknownCommunityError(
         "There is no community yet. Run the bot, or make a local one with `upstander labels import FILE`."
     )
