@@ -34,6 +34,12 @@ def large_files():
     yield "a 1080p video", video([frame.resize((1920, 1080)) for frame in scene(WORDS, 30)])
     yield "a transparent PNG at the limit", encoded(enlarged((8000, 4500)).convert("RGBA"), compress_level=1)
     yield "a WebP at the limit", encoded(enlarged((8000, 4500)), "WEBP", method=0)
+    clear = enlarged((8000, 4500)).convert("RGBA")
+    clear.putpixel((0, 0), (0, 0, 0, 0))
+    yield "a transparent WebP at the limit", encoded(clear, "WEBP", method=0)
+    full_colour = encoded(enlarged((8000, 4500)), "JPEG", progressive=True, subsampling=0)
+    yield "a progressive JPEG at the limit", full_colour
+    yield "an AVIF at the limit", encoded(enlarged((8000, 4500)), "AVIF", speed=10)
 
 
 def megabytes():

@@ -117,7 +117,8 @@ class Models(Queries):
             Jobs(self._connection, self._cipher).request(community_id, JobKind.REFIT, now)
 
     def _live_id(self, community_id: int) -> int | None:
-        return self._connection.scalar(select(communities.c.model_id).where(communities.c.id == community_id))
+        live = select(communities.c.model_id).where(communities.c.id == community_id)
+        return next(iter(self._scalars(live)), None)
 
     def _make_live(self, community_id: int, model_id: int | None) -> None:
         self._change(communities.update().where(communities.c.id == community_id).values(model_id=model_id))

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from upstander.classifiers.images.verdict import TextClassifier
 from upstander.classifiers.odds import logit
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
-from upstander.domain.verdict import Verdict
 
 Array = NDArray[Any]
 Embed = Callable[[Sequence[str]], Array]
@@ -18,9 +18,7 @@ Embed = Callable[[Sequence[str]], Array]
 LINE = float(logit(np.array(DEFAULT_THRESHOLDS.review)))
 
 
-class BaseModel(Protocol):
-    def classify(self, texts: Sequence[str], /) -> Sequence[Verdict]: ...
-
+class BaseModel(TextClassifier, Protocol):
     def embed(self, texts: Sequence[str], /) -> Array: ...
 
 
