@@ -72,6 +72,16 @@ def test_a_letter_comes_again_until_it_is_done(opened):
             assert (await inbox.waiting(TEXT), await inbox.waiting(PICTURES)) == (2, 1)
 
 
+def test_a_letter_that_is_being_judged_is_not_taken_again(opened):
+    @play
+    async def story():
+        async with opened() as inbox:
+            await inbox.put(letters(1))
+            first = await inbox.take(TEXT, 10)
+            await inbox.put(letters(3)[1:])
+            assert (ids(first), ids(await inbox.take(TEXT, 10))) == ([0], [1, 2])
+
+
 def test_a_raid_does_not_stand_in_front_of_another_community(opened):
     @play
     async def story():

@@ -31,8 +31,14 @@ def database(tmp_path):
 
 
 @pytest.fixture
-def pipeline(database, classifier, tmp_path):
-    return Pipeline(Settings(home=tmp_path), database, Judge(classifier))
+def process(database, classifier, tmp_path):
+    pipeline = Pipeline(Settings(home=tmp_path), database, Judge(classifier))
+
+    def process(arrivals):
+        pipeline.record(batch := pipeline.judge(arrivals))
+        return [one.judgement for one in batch.messages]
+
+    return process
 
 
 def said(text, *, by=SAM, to=None, quoting=None, at=NOW):
@@ -51,10 +57,10 @@ def deeds(database):
         return [action.deed for case in cases(database) for action in store.outbox.of_case(case.id)]
 
 
-def test_a_message_that_comes_again_counts_once(pipeline, database):
+def test_a_message_that_comes_again_counts_once(process, database):
     insult = said(INSULT)
-    pipeline.process([insult, replace(insult)])
-    pipeline.process([insult])
+    process([insult, replace(insult)])
+    process([insult])
 
     assert len(cases(database)) == 1
     assert deeds(database) == [Deed.REMOVE, Deed.TELL]
@@ -65,28 +71,28 @@ def test_a_message_that_comes_again_counts_once(pipeline, database):
     ["Y0U are a l o s e r &amp;amp; ALL know it", "\ufdfa" * 6000, "https://a.example"],
     ids=["disguised", "longer when plain", "nothing when plain"],
 )
-def test_a_text_that_is_normalised_once_scores_as_it_does_alone(pipeline, classifier, text):
-    (judgement,) = pipeline.process([said(text)])
+def test_a_text_that_is_normalised_once_scores_as_it_does_alone(process, classifier, text):
+    (judgement,) = process([said(text)])
 
     assert judgement.worst.score == classifier.classify([text])[0].score
 
 
-def test_nothing_is_removed_on_the_quick_scorers_word(pipeline, database):
-    (judgement,) = pipeline.process([replace(said(INSULT), hurried=True)])
+def test_nothing_is_removed_on_the_quick_scorers_word(process, database):
+    (judgement,) = process([replace(said(INSULT), hurried=True)])
 
     assert judgement.decision == "review"
     assert deeds(database) == []
 
 
-def test_insults_hours_apart_are_no_incident_when_they_arrive_together(pipeline, database):
+def test_insults_hours_apart_are_no_incident_when_they_arrive_together(process, database):
     late = [replace(said(text, to=KIM, at=NOW - 2 * HOUR * n), at=NOW) for n, text in enumerate(INSULTS[:3])]
-    pipeline.process(late)
+    process(late)
 
     assert [case.kind for case in cases(database)] == [CaseKind.MESSAGE] * 3
 
 
-def test_erasure_reaches_a_members_words_where_others_quote_them(pipeline, database):
-    pipeline.process([said(text, to=KIM, quoting=HARMLESS) for text in (*INSULTS[:3], DESPAIR)])
+def test_erasure_reaches_a_members_words_where_others_quote_them(process, database):
+    process([said(text, to=KIM, quoting=HARMLESS) for text in (*INSULTS[:3], DESPAIR)])
 
     def quotes(store):
         pieces = [piece for case in store.cases.latest(1, 100) for piece in store.evidence.of(case)]

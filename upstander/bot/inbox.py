@@ -42,7 +42,7 @@ class Inbox(Protocol):
         """Return once each letter is safely in its lane."""
 
     async def take(self, lane: str, most: int) -> list[Delivery]:
-        """Wait for at least one letter. A process finishes what it took from a lane before it takes more."""
+        """Wait for at least one letter that this process has not taken. One task takes from each lane."""
 
     async def done(self, deliveries: Sequence[Delivery]) -> None: ...
 
@@ -58,6 +58,7 @@ class TableInbox:
         self._arrived: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._served_last: dict[str, str] = {}
         self._emptied: set[str] = set()
+        self._taken: set[int] = set()
         self._uncounted = 0
 
     async def put(self, letters: Sequence[tuple[str, Letter]]) -> None:
@@ -78,14 +79,17 @@ class TableInbox:
                         await self._arrived[lane].wait()
             self._arrived[lane].clear()
             if deliveries := await self._turn(lane, most):
+                self._taken.update(delivery.receipt for delivery in deliveries)
                 return deliveries
 
     async def _turn(self, lane: str, most: int) -> list[Delivery]:
         """Of the chats after the one that was served last. Once they are all served, it starts again."""
-        after = self._served_last.pop(lane, "")
+        after, taken = self._served_last.pop(lane, ""), list(self._taken)
         self._emptied.discard(lane)
         try:
-            found = await self._records.surely_read(lambda store: store.letters.next(lane, after, most))
+            found = await self._records.surely_read(
+                lambda store: store.letters.next(lane, after, most, taken)
+            )
         except DamagedRecordError as error:
             log.error("A waiting message is lost. %s", error)
             await self._records.surely_write(lambda store: store.letters.drop_damaged(lane))
@@ -104,6 +108,7 @@ class TableInbox:
     async def done(self, deliveries: Sequence[Delivery]) -> None:
         rows = [delivery.receipt for delivery in deliveries]
         await self._records.surely_write(lambda store: store.letters.drop(rows), flushed=False)
+        self._taken.difference_update(rows)
 
     async def waiting(self, lane: str) -> int:
         return sum((await self._records.surely_read(lambda store: store.letters.waiting(lane))).values())

@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
 from upstander.bot import metrics
-from upstander.bot.inbox import PICTURES, TEXT, Inbox, downloads
+from upstander.bot.inbox import PICTURES, TEXT, Delivery, Inbox, downloads
 from upstander.bot.pipeline import Pipeline
 from upstander.bot.platform import Platform, RefusedError, TryLaterError
 from upstander.bot.records import Records
@@ -37,18 +37,19 @@ class Lanes:
         self._inbox, self._records, self._clock = inbox, records, clock
 
     async def judge_text(self, pipeline: Pipeline) -> None:
-        with ThreadPoolExecutor(1, "text") as thread:
-            while True:
-                deliveries = await self._inbox.take(TEXT, BATCH)
-                letters, now = [delivery.letter for delivery in deliveries], self._clock()
-                late = [now - letter.received_at > TEXT_PATIENCE_SECONDS for letter in letters]
-                overloaded = any(late) and await self._inbox.waiting(TEXT) > TEXT_BACKLOG
-                arrivals = [
-                    Arrival(letter, now, hurried=overloaded and is_late)
-                    for letter, is_late in zip(letters, late, strict=True)
-                ]
-                await self._process(pipeline, thread, arrivals)
+        """Two batches are under way at once, so that neither a core nor a message waits for a slow one."""
+        with ThreadPoolExecutor(2, "text") as threads:
+
+            async def finish(deliveries: list[Delivery], after: Awaitable[None]) -> None:
+                await self._process(pipeline, threads, await self._arrivals(deliveries), after)
                 await self._inbox.done(deliveries)
+
+            async with asyncio.TaskGroup() as batches:
+                earlier = batches.create_task(asyncio.sleep(0))
+                while True:
+                    later = batches.create_task(finish(await self._inbox.take(TEXT, BATCH), earlier))
+                    await earlier
+                    earlier = later
 
     async def download(self, platform: Platform) -> None:
         """Pictures are fetched before their message is judged, so that a removal never loses the evidence."""
@@ -72,6 +73,15 @@ class Lanes:
                 (delivery,) = await self._inbox.take(PICTURES, 1)
                 await self._process(pipeline, thread, [await self._with_pictures(images, delivery.letter)])
                 await self._inbox.done([delivery])
+
+    async def _arrivals(self, deliveries: Sequence[Delivery]) -> list[Arrival]:
+        letters, now = [delivery.letter for delivery in deliveries], self._clock()
+        late = [now - letter.received_at > TEXT_PATIENCE_SECONDS for letter in letters]
+        overloaded = any(late) and await self._inbox.waiting(TEXT) > TEXT_BACKLOG
+        return [
+            Arrival(letter, now, hurried=overloaded and is_late)
+            for letter, is_late in zip(letters, late, strict=True)
+        ]
 
     async def _with_pictures(self, images: ImageProcess, letter: Letter) -> Arrival:
         """A fault that stopped the bot would stop it again at each start, as the letter would still wait."""
@@ -105,22 +115,32 @@ class Lanes:
                 uploads.append(await self._records.surely_write(partial(_upload, data, self._clock())))
         return replace(letter, uploads=tuple(uploads), unread=tuple(unread))
 
-    async def _process(self, pipeline: Pipeline, thread: Executor, arrivals: Sequence[Arrival]) -> None:
-        """A letter that cannot be processed must not hold up the others for ever."""
-        loop = asyncio.get_running_loop()
+    async def _process(
+        self,
+        pipeline: Pipeline,
+        threads: Executor,
+        arrivals: Sequence[Arrival],
+        after: Awaitable[None] | None = None,
+    ) -> None:
+        """It is recorded `after` the batch before. A faulty letter must not hold up the others for ever."""
+        in_thread = partial(asyncio.get_running_loop().run_in_executor, threads)
         try:
-            judged = await self._records.insist(
-                lambda: loop.run_in_executor(thread, pipeline.process, arrivals)
-            )
+            try:
+                batch = await self._records.insist(lambda: in_thread(pipeline.judge, arrivals))
+            finally:
+                if after:
+                    await after
+            await self._records.insist(lambda: in_thread(pipeline.record, batch))
         except Exception:
             if len(arrivals) == 1:
                 message = arrivals[0].letter.message
                 log.exception("Message %s in chat %s could not be judged.", message.id, message.chat.id)
                 return
             for arrival in arrivals:
-                await self._process(pipeline, thread, [arrival])
+                await self._process(pipeline, threads, [arrival])
         else:
-            metrics.count(judged, self._clock() - min(arrival.letter.received_at for arrival in arrivals))
+            delay = self._clock() - min(arrival.letter.received_at for arrival in arrivals)
+            metrics.count([one.judgement for one in batch.messages], delay)
 
 
 async def _fetch(platform: Platform, attachment: Attachment) -> bytes:

@@ -1,6 +1,6 @@
 """What a process counts, for Prometheus. No label names a community or a member."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -28,8 +28,7 @@ UP = Gauge(
 )
 
 
-def count(batch: Iterable[Judgement | None], delay: float) -> None:
-    judgements = [judgement for judgement in batch if judgement]
+def count(judgements: Sequence[Judgement], delay: float) -> None:
     decisions = [judgement.decision for judgement in judgements]
     for decision in set(decisions):
         JUDGED.labels(decision).inc(decisions.count(decision))

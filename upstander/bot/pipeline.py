@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from upstander.bot.casework import opening, referrals
 from upstander.bot.casework.work import Work
@@ -19,12 +21,27 @@ from upstander.storage.database import Database
 from upstander.storage.store import Store
 
 Docket = tuple[Community, list[Arrival]]
-Ruled = tuple[int, Arrival, Judgement]
-"""An arrival, between its community's id and its judgement."""
+
+
+class Judged(NamedTuple):
+    community_id: int
+    arrival: Arrival
+    judgement: Judgement
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Judged, and yet to be recorded."""
+
+    arrivals: Sequence[Arrival]
+    dockets: list[Docket]
+    messages: list[Judged]
+    """Without news of names, and what is said at a desk."""
+    moods: Mapping[int, str]
 
 
 class Pipeline:
-    """A message that comes twice counts once."""
+    """Safe to share between threads. A message that comes twice counts once."""
 
     def __init__(
         self, settings: Settings, database: Database, judge: Judge, mood: MoodModel | None = None
@@ -33,24 +50,21 @@ class Pipeline:
         self._names = Names()
         self._mood = MoodSampler(mood)
 
-    def process(self, arrivals: Sequence[Arrival]) -> list[Judgement | None]:
-        """The judgement of each arrival; None for news of a name, and for what is said at a desk."""
+    def judge(self, arrivals: Sequence[Arrival]) -> Batch:
         with self._database.reading() as store:
             dockets = self._dockets(store, arrivals)
             posts = [(here, [one for one in theirs if one.letter.message.id]) for here, theirs in dockets]
-            ruled = self._judged(store, posts)
-        moods = self._mood.read([judgement for _, _, judgement in ruled])
+            messages = self._judged(store, posts)
+        return Batch(arrivals, dockets, messages, self._mood.read([one.judgement for one in messages]))
 
+    def record(self, batch: Batch) -> None:
         # If a power cut undoes a verdict, its letter is back in the inbox. A case's number must not change.
-        with self._database.writing(flushed=any(map(_may_open_a_case, ruled))) as store:
-            self._record(store, ruled, moods)
-            if uploads := [upload for arrival in arrivals for upload in arrival.letter.uploads]:
+        with self._database.writing(flushed=any(map(_may_open_a_case, batch.messages))) as store:
+            self._take_up_messages(store, batch)
+            if uploads := [upload for arrival in batch.arrivals for upload in arrival.letter.uploads]:
                 store.letters.discard_uploads(uploads)
-
         # Last, so that no removal waits for them.
-        self._take_up_names(dockets)
-        by_arrival = {id(arrival): judgement for _, arrival, judgement in ruled}
-        return [by_arrival.get(id(arrival)) for arrival in arrivals]
+        self._take_up_names(batch.dockets)
 
     def _dockets(self, store: Store, arrivals: Sequence[Arrival]) -> list[Docket]:
         chats = {arrival.letter.message.chat for arrival in arrivals}
@@ -68,49 +82,49 @@ class Pipeline:
                 dockets.setdefault(community.id, (community, []))[1].append(arrival)
         return list(dockets.values())
 
-    def _judged(self, store: Store, dockets: Sequence[Docket]) -> list[Ruled]:
+    def _judged(self, store: Store, dockets: Sequence[Docket]) -> list[Judged]:
         """Community by community."""
         return [
-            (community.id, arrival, judgement)
+            Judged(community.id, arrival, judgement)
             for (community, theirs), judged in zip(dockets, self._judge.judge(store, dockets), strict=True)
             for arrival, judgement in zip(theirs, judged, strict=True)
         ]
 
-    def _record(self, store: Store, ruled: Sequence[Ruled], moods: Mapping[int, str]) -> None:
+    def _take_up_messages(self, store: Store, batch: Batch) -> None:
         # A community may have changed its desk or its policy, or gone, while the models were reading.
-        communities = store.communities.lock_all({here for here, _, _ in ruled})
-        ruled = [one for one in ruled if one[0] in communities]
-        judged = defaultdict(list)
-        for here, _, judgement in ruled:
-            judged[here].append(judgement)
-        fresh = store.verdicts.add(judged, max((arrival.at for _, arrival, _ in ruled), default=0))
+        communities = store.communities.lock_all({one.community_id for one in batch.messages})
+        messages = [one for one in batch.messages if one.community_id in communities]
+        judgements = defaultdict(list)
+        for one in messages:
+            judgements[one.community_id].append(one.judgement)
+        fresh = store.verdicts.add(judgements, max(arrival.at for arrival in batch.arrivals))
 
         counted = []
-        for (here, arrival, judgement), is_fresh in zip(ruled, fresh, strict=True):
+        for (here, arrival, judgement), is_fresh in zip(messages, fresh, strict=True):
             work, letter = Work(store, communities[here], self._settings, arrival.at), arrival.letter
             if is_fresh:
                 counted.append((work.community, judgement, arrival.at))
                 opening.take_up(work, judgement, letter.uploads)
             if letter.referral:
                 referrals.take_up(work, judgement, letter.referral, letter.uploads)
-        tally(store, counted, moods)
+        tally(store, counted, batch.moods)
 
     def _take_up_names(self, dockets: Sequence[Docket]) -> None:
         names = [(here, new) for here, theirs in dockets if (new := self._names.unjudged(here, theirs))]
         if not names:
             return
         with self._database.reading() as store:
-            ruled = self._judged(store, [(here, list(new.values())) for here, new in names])
+            judged = self._judged(store, [(here, list(new.values())) for here, new in names])
         with self._database.writing() as store:
             communities = store.communities.lock_all(here.id for here, _ in names)
-            for here, arrival, judgement in ruled:
+            for here, arrival, judgement in judged:
                 if here in communities:
                     work = Work(store, communities[here], self._settings, arrival.at)
                     opening.take_up_name(work, judgement)
         self._names.remember(key for _, new in names for key in new)
 
 
-def _may_open_a_case(ruled: Ruled) -> bool:
-    _, arrival, judgement = ruled
+def _may_open_a_case(message: Judged) -> bool:
+    _, arrival, judgement = message
     flagged = judgement.decision is not Decision.ALLOW or judgement.at_risk
     return flagged or is_hostile(judgement) or arrival.letter.referral is not None

@@ -10,6 +10,9 @@ from upstander.domain.standing import Standing
 from upstander.domain.view import Button, View
 from upstander.errors import UpstanderError
 
+# In a busy chat, messages are gathered for this long. Most of what storing and judging cost is per batch.
+GATHER_SECONDS = 0.015
+
 
 class RefusedError(UpstanderError):
     """Trying again will not help. The message says why and how to mend it, and is shown to moderators."""

@@ -12,6 +12,7 @@ from upstander.bot.casework.work import Work
 from upstander.bot.command import Command
 from upstander.bot.commands import COMMANDS
 from upstander.bot.commands.setup import greeting
+from upstander.bot.platform import GATHER_SECONDS
 from upstander.bot.switchboard import Switchboard
 from upstander.domain.letter import Letter
 from upstander.domain.message import Channel, Chat, Member, Message
@@ -37,6 +38,7 @@ class Reception:
             switchboard.suggest,
         )
         self._held: list[Letter] = []
+        self._stored = 0
         self._held_of: Counter[Chat] = Counter()
         self._dropped: dict[Chat, tuple[float, float]] = {}
         self._heard = asyncio.Event()
@@ -46,17 +48,18 @@ class Reception:
         self.door.set()
 
     async def receive(self, messages: Sequence[Message]) -> None:
-        now = self._services.clock()
+        """Those that a webhook brings side by side are stored together."""
         await self.door.wait()
-        await self._services.send([Letter(message, now) for message in messages])
+        for message in messages:
+            self._hold(message)
+        await self.store_held()
 
     def hear(self, message: Message) -> None:
-        chat, now = message.chat, self._services.clock()
-        if len(self._held) < MOST_HELD and self._held_of[chat] < MOST_HELD_OF_A_CHAT:
-            self._held.append(Letter(message, now))
-            self._held_of[chat] += 1
+        if len(self._held) < MOST_HELD and self._held_of[message.chat] < MOST_HELD_OF_A_CHAT:
+            self._hold(message)
         else:
-            self._dropped[chat] = self._dropped.get(chat, (now, now))[0], now
+            now = self._services.clock()
+            self._dropped[message.chat] = self._dropped.get(message.chat, (now, now))[0], now
         self._heard.set()
 
     async def keep_storing(self) -> None:
@@ -64,7 +67,7 @@ class Reception:
             await self._heard.wait()
             await self.door.wait()
             self._heard.clear()
-            await self.store_held()
+            await asyncio.gather(self.store_held(), asyncio.sleep(GATHER_SECONDS))
             while self._dropped:
                 chat, (since, until) = self._dropped.popitem()
                 log.warning(
@@ -73,12 +76,14 @@ class Reception:
                 await self.missed(chat, since, until)
 
     async def store_held(self) -> None:
+        all_so_far = self._stored + len(self._held)
         async with self._storing:
-            for _ in range(0, len(self._held), STORED_AT_ONCE):
+            while self._stored < all_so_far:
                 letters = self._held[:STORED_AT_ONCE]
                 await self._services.send(letters)
                 del self._held[: len(letters)]
                 self._held_of -= Counter(letter.message.chat for letter in letters)
+                self._stored += len(letters)
 
     async def joined(self, chat: Chat, greet_in: Channel | None) -> None:
         def welcome(work: Work) -> None:
@@ -125,6 +130,10 @@ class Reception:
 
     async def remember(self, key: str, value: str) -> None:
         await self._records.surely_write(lambda store: store.notes.remember(key, value))
+
+    def _hold(self, message: Message) -> None:
+        self._held.append(Letter(message, self._services.clock()))
+        self._held_of[message.chat] += 1
 
     async def _in(self, chat: Chat, change: Callable[[Work], None]) -> None:
         def locked(store: Store) -> None:

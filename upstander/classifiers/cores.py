@@ -12,6 +12,8 @@ from upstander.domain.verdict import Verdict
 THREADS = min(os.cpu_count() or 1, 4)
 SHARE_CHARACTERS = 150
 
+_threads = ThreadPoolExecutor(THREADS, "classify")
+
 
 def classify_on_all_cores(
     classifier: Classifier, texts: Sequence[str], depth: Depth = Depth.USUAL
@@ -22,8 +24,5 @@ def classify_on_all_cores(
     # Texts of like length are read together. The longest go first, so that the threads end together.
     ordered = sorted(texts, key=len, reverse=True)
     shares = [ordered[n * len(texts) // count : (n + 1) * len(texts) // count] for n in range(count)]
-    with ThreadPoolExecutor(THREADS, "classify") as threads:
-        verdicts = [
-            one for share in threads.map(partial(classifier.classify, depth=depth), shares) for one in share
-        ]
-    return dict(zip(ordered, verdicts, strict=True))
+    judged = _threads.map(partial(classifier.classify, depth=depth), shares)
+    return dict(zip(ordered, (verdict for share in judged for verdict in share), strict=True))

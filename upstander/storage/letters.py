@@ -13,6 +13,7 @@ from upstander.storage.tables import inbox, uploads
 _NEXT = (
     select(inbox.c.id, inbox.c.sealed)
     .where(inbox.c.lane == bindparam("lane"), inbox.c.chat > bindparam("after"))
+    .where(inbox.c.id.not_in(bindparam("taken", expanding=True)))
     .order_by(inbox.c.chat, inbox.c.id)
     .limit(bindparam("most"))
 )
@@ -33,9 +34,11 @@ class Letters(Queries):
         ]
         self._connection.execute(inbox.insert(), rows)
 
-    def next(self, lane: str, after_chat: str, most: int) -> list[tuple[int, Letter]]:
+    def next(
+        self, lane: str, after_chat: str, most: int, taken: Sequence[int] = ()
+    ) -> list[tuple[int, Letter]]:
         """The oldest letters of the chats that follow one, so that chats can take turns."""
-        rows = self._rows(_NEXT, lane=lane, after=after_chat, most=most)
+        rows = self._rows(_NEXT, lane=lane, after=after_chat, most=most, taken=taken)
         return [(row.id, self._cipher.unseal(row.sealed, Letter)) for row in rows]
 
     def drop_damaged(self, lane: str) -> None:

@@ -102,7 +102,9 @@ class Dispatcher:
                 await asyncio.sleep(POLL_SECONDS)
         finally:
             del self._workers[community_id, lane]
-            self._woken.set()
+            # An action may have come since the last claim. Only a removal cannot wait for the next poll.
+            if lane is Lane.REMOVALS:
+                self._woken.set()
 
     def _claim(self, community_id: int, lane: Lane, store: Store) -> list[Errand] | None:
         """None while the lane is another gateway's."""

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import time
 from typing import Any
 
+from upstander.bot.platform import GATHER_SECONDS
 from upstander.bot.telegram.api import Client
 from upstander.bot.telegram.retrying import persistently
 from upstander.bot.telegram.updates import Updates
@@ -11,6 +13,7 @@ from upstander.bot.telegram.updates import Updates
 log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 25
+FULL_BATCH = 100
 
 
 async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None:
@@ -26,6 +29,9 @@ async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None
     while True:
         batch = await persistently(fetch, hearing.clear)
         hearing.set()
+        came_at = time.monotonic()
         await updates.handle(batch)
+        if 0 < len(batch) < FULL_BATCH:
+            await asyncio.sleep(came_at + GATHER_SECONDS - time.monotonic())
         # After an idle week the ids start again anywhere, so an offset is dropped once it has done its work.
         offset = batch[-1]["update_id"] + 1 if batch else None
