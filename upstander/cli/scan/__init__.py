@@ -1,5 +1,6 @@
 """`upstander scan`: what the bot would have made of a chat's history."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -33,5 +34,7 @@ def scan(
     """Show what the bot would have done with a chat's history. Nothing is changed."""
     from upstander.cli.scan.run import run_scan
 
+    # A batch's objects would otherwise outlive several collections, and be gone through in each.
+    gc.set_threshold(100_000)
     source = Path("/dev/stdin") if str(file) == "-" else file
     run_scan(source, as_json=as_json, page=html, sheet=csv, community=community, split=split)
