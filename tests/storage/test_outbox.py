@@ -18,7 +18,7 @@ from upstander.storage.database import Database
 def test_a_claimed_action_is_due_again_only_if_its_lease_runs_out(store, here):
     ids = [store.outbox.add(Action(here, Deed.REMOVE, NOW, member=AUTHOR, message=str(n))) for n in range(3)]
     store.outbox.add(Action(here, Deed.UNSLOW, NOW), due_at=NOW + HOUR)
-    assert store.outbox.lanes_due(NOW) == [(here, Lane.REMOVALS)]
+    assert store.outbox.lanes_due(NOW) == {(here, Lane.REMOVALS): 3}
     done, dropped = store.outbox.claim(here, Lane.REMOVALS, NOW, NOW + 60, 2)
     store.outbox.finish([done], Outcome.DONE)
     assert [one.id for one in store.outbox.claim(here, Lane.REMOVALS, NOW, NOW + 90, 9)] == ids[2:]

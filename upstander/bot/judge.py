@@ -21,6 +21,8 @@ from upstander.domain.picture import Picture
 from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
 from upstander.storage.store import Store
 
+Explain = Callable[[str], list[str]]
+
 
 @dataclass(frozen=True, slots=True)
 class _Passage:
@@ -67,7 +69,7 @@ class Judge:
         message = Message(community.chat, Channel(""), "", Member(""), 0, (Part(Source.OWN, text),))
         return self.judge(store, [(community, [Arrival(Letter(message, 0), 0, tuple(pictures))])])[0][0]
 
-    def explainer(self, store: Store, community: Community) -> Callable[[str], list[str]]:
+    def explainer(self, store: Store, community: Community) -> Explain:
         """Gives the words that drove a text's score here. It needs the database no longer."""
         model = self._lessons.model(store, community)
         return partial(model.explain, self.classifier) if model else self.classifier.explain

@@ -18,6 +18,9 @@ from upstander.storage.tables import changes, communities
 c = communities.c
 _CHATS: BindParameter[list[str]] = bindparam("chats", expanding=True)
 _BY_CHAT = select(communities).where(c.chat.in_(_CHATS) | c.former_chat.in_(_CHATS) | c.desk.in_(_CHATS))
+_BY_DESK = (
+    select(communities).where(c.platform == bindparam("platform"), c.desk == bindparam("desk")).order_by(c.id)
+)
 _BY_ID = select(communities).where(c.id == bindparam("id"))
 _LOCKED = _BY_ID.with_for_update(key_share=True)
 # In order, so that two processes never wait on each other's locks.
@@ -81,7 +84,7 @@ class Communities(Queries):
         return {chat: known[chat.platform, chat.id] for chat in wanted if (chat.platform, chat.id) in known}
 
     def with_desk(self, platform: str, desk: str) -> list[Community]:
-        return self._where(c.platform == platform, c.desk == desk)
+        return [self._community(row) for row in self._rows(_BY_DESK, platform=platform, desk=desk)]
 
     def near(self, platform: str, member: str) -> list[int]:
         """The ids of the communities that someone may mean: first those that have had dealings with them."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import bindparam, select, text
+from sqlalchemy import bindparam, func, select, text
 
 from upstander.domain.action import Action, Deed, Lane, Outcome
 from upstander.domain.message import Member, Sender
@@ -14,7 +14,7 @@ from upstander.storage.tables import PENDING, announcements, outbox
 
 o = outbox.c
 _DUE = (text(PENDING), o.due_at <= bindparam("now"))
-_LANES_DUE = select(o.community_id, o.lane).where(*_DUE).distinct()
+_LANES_DUE = select(o.community_id, o.lane, func.count()).where(*_DUE).group_by(o.community_id, o.lane)
 _NEXT = (
     select(o.id)
     .where(*_DUE, o.community_id == bindparam("community"), o.lane == bindparam("which"))
@@ -88,8 +88,9 @@ class Outbox(Queries):
         sealed = self._scalars(select(announcements.c.sealed).where(announcements.c.id == action.subject))
         return _view(self._cipher.unseal(sealed[0], dict)) if sealed else None
 
-    def lanes_due(self, now: float) -> list[tuple[int, Lane]]:
-        return [(row[0], Lane(row[1])) for row in self._rows(_LANES_DUE, now=now)]
+    def lanes_due(self, now: float) -> dict[tuple[int, Lane], int]:
+        """How many actions are due, by community and lane."""
+        return {(row[0], Lane(row[1])): row[2] for row in self._rows(_LANES_DUE, now=now)}
 
     def claim(self, community_id: int, lane: Lane, now: float, lease: float, most: int) -> list[Action]:
         """Take a lane's next actions. If their outcome is not written by `lease`, they are due again."""

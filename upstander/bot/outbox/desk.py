@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from upstander.bot.cards import lists
 from upstander.bot.cards.card import draw_card
 from upstander.bot.cards.dossier import Dossier
 from upstander.bot.casework.work import Work
+from upstander.bot.judge import Explain
 from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
 from upstander.bot.platform import GoneError, RefusedError, TryLaterError
 from upstander.domain.case import Case, CaseKind, Evidence, Purpose, Statement
@@ -18,11 +20,11 @@ CONTEXT_MESSAGES = 3
 
 async def card(errand: Errand) -> None:
     """Edit the case's card, or post one where it has none or must be noticed again."""
-    dossier = await errand.read(lambda work: Dossier.of(work, errand.case(work)))
+    dossier, explain = await errand.read(partial(_papers, errand))
     case, desk = dossier.case, errand.community.desk
     if case.card_message and not (case.is_open and (case.ping or case.card_desk != desk)):
         with suppress(GoneError):
-            return await _edit(errand, dossier)
+            return await _edit(errand, dossier, explain)
     in_incident = case.parent_id and case.kind is not CaseKind.APPEAL
     if not desk or not (case.is_open or dossier.failed) or in_incident:
         raise NotNeededError
@@ -31,7 +33,7 @@ async def card(errand: Errand) -> None:
     # That check is how a move of the desk can come to light, and a card must be noted where it really is.
     if not await errand.read(lambda work: work.store.communities.with_desk(errand.chat.platform, desk)):
         raise NotYetError
-    view = await _drawn(errand, await _with_context(errand, dossier))
+    view = await draw_card(await _with_context(errand, dossier), errand.platform, explain)
     if case.ping and case.urgent and (on_call := errand.community.policy.on_call):
         view = replace(view, ping=(Role if on_call.is_role else Member)(on_call.id, on_call.name))
     await _blank(errand, case, "This case has a newer card.")
@@ -62,7 +64,7 @@ async def _post(errand: Errand, view: View | None) -> None:
     await errand.platform.post(channel, view, f"action:{errand.action.id}:{errand.action.created_at}")
 
 
-async def _edit(errand: Errand, dossier: Dossier) -> None:
+async def _edit(errand: Errand, dossier: Dossier, explain: Explain) -> None:
     case = dossier.case
     try:
         await errand.platform.check_desk(errand.chat, case.card_desk)
@@ -71,7 +73,8 @@ async def _edit(errand: Errand, dossier: Dossier) -> None:
         if case.card_desk == errand.community.desk:
             raise
         raise NotNeededError from None
-    await errand.platform.edit(case.card_desk, case.card_message, await _drawn(errand, dossier))
+    view = await draw_card(dossier, errand.platform, explain)
+    await errand.platform.edit(case.card_desk, case.card_message, view)
 
 
 async def _blank(errand: Errand, case: Case, why: str) -> None:
@@ -81,9 +84,8 @@ async def _blank(errand: Errand, case: Case, why: str) -> None:
             await errand.platform.edit(case.card_desk, case.card_message, View(f"Case {case.id}", (why,)))
 
 
-async def _drawn(errand: Errand, dossier: Dossier) -> View:
-    explain = await errand.read(lambda work: errand.services.judge.explainer(work.store, work.community))
-    return await draw_card(dossier, errand.platform, explain)
+def _papers(errand: Errand, work: Work) -> tuple[Dossier, Explain]:
+    return Dossier.of(work, errand.case(work)), errand.services.judge.explainer(work.store, work.community)
 
 
 async def _with_context(errand: Errand, dossier: Dossier) -> Dossier:

@@ -66,9 +66,8 @@ class Dispatcher:
             async with asyncio.TaskGroup() as workers:
                 while True:
                     self._woken.clear()
-                    for key in await self._due():
-                        if key not in self._workers:
-                            self._workers[key] = workers.create_task(self._work(*key))
+                    for key, count in (await self._due()).items():
+                        self._workers[key] = workers.create_task(self._work(*key, count))
                     with suppress(TimeoutError):
                         async with asyncio.timeout(POLL_SECONDS):
                             await self._woken.wait()
@@ -79,30 +78,34 @@ class Dispatcher:
         """Nothing is under way, and nothing that this process can do comes due in so many seconds."""
         return not await self._due(within) and not self._workers
 
-    async def _due(self, within: float = 0) -> list[tuple[int, Lane]]:
-        def find(store: Store) -> list[tuple[Community | None, Lane]]:
+    async def _due(self, within: float = 0) -> dict[tuple[int, Lane], int]:
+        """How many actions are due in each lane that this process serves, and that has no worker."""
+
+        def find(store: Store) -> list[tuple[Community | None, Lane, int]]:
             due = store.outbox.lanes_due(self._services.clock() + within)
-            return [(store.communities.get(id), lane) for id, lane in due if (id, lane) not in self._workers]
+            idle = [key for key in due if key not in self._workers]
+            return [(store.communities.get(id), lane, due[id, lane]) for id, lane in idle]
 
         found = await self._records.surely_read(find)
-        return [(community.id, lane) for community, lane in found if community and self._serves(community)]
+        return {(here.id, lane): count for here, lane, count in found if here and self._serves(here)}
 
     def _serves(self, community: Community) -> bool:
         platform = self._services.platforms.get(community.chat.platform)
         return platform is not None and platform.serves(community.chat)
 
-    async def _work(self, community_id: int, lane: Lane) -> None:
+    async def _work(self, community_id: int, lane: Lane, due: int) -> None:
         claim = partial(self._claim, community_id, lane)
         try:
-            while errands := await self._records.surely_write(claim, flushed=False):
+            while due > 0 and (errands := await self._records.surely_write(claim, flushed=False)):
                 await asyncio.gather(*map(self._attempt, errands))
+                due -= sum(len(errand.actions) for errand in errands)
                 if not self._serves(errands[0].community):
                     break
             if errands is None:
                 await asyncio.sleep(POLL_SECONDS)
         finally:
             del self._workers[community_id, lane]
-            # An action may have come since the last claim. Only a removal cannot wait for the next poll.
+            # More may have come meanwhile. Only a removal cannot wait for the next poll.
             if lane is Lane.REMOVALS:
                 self._woken.set()
 
