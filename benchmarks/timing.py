@@ -38,7 +38,7 @@ def command_line(folder):
 
     def seconds(line, size=""):
         words, typed = line.format(size).split(), long_text() if size == "large" else "hello"
-        return f"{timed(lambda: bot.cli(*words, typed=typed).check_returncode()):.2f}"
+        return f"{timed(partial(_succeed, bot, *words, typed=typed)):.2f}"
 
     print("| Command | Small, s | Large, s |\n|---|---|---|")
     for line in ("--help", "demo"):
@@ -60,8 +60,23 @@ def command_line(folder):
     ):
         small, large = (seconds(f"{name} {rest}", size) for size in ("small", "large"))
         print(f"| `{name}` | {small} | {large} |", flush=True)
+    trained = seconds("train {0}.jsonl --out model --scorer ngrams", "large")
+    print(f"| `train --scorer ngrams` | | {trained} |", flush=True)
     for name in ("backup", "restore"):
         print(f"| `{name}` | {seconds(f'{name} copy.db')} | |")
+    with traffic.STAGES["discord"]() as stage:
+        bot = BotProcess(folder / "new", stage)
+        print(f"| `run`, until it is connected | {timed(bot.start):.2f} | |")
+        try:
+            for name, typed in (("doctor", None), ("init", "\n\nscores\n")):
+                print(f"| `{name}` | {timed(partial(_succeed, bot, name, typed=typed)):.2f} | |", flush=True)
+        finally:
+            bot.stop()
+
+
+def _succeed(bot, *words, typed):
+    done = bot.cli(*words, typed=typed)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def chat(folder):
@@ -75,7 +90,6 @@ def chat(folder):
             for command in commands
             if command.name != "settings"
         }
-        print(f"doctor: {timed(lambda: bot.cli('doctor')):.2f} s")
     for name, seconds in sorted(times.items(), key=lambda pair: -pair[1]):
         print(f"/{name}: {1000 * seconds:.0f} ms")
 
