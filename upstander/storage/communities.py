@@ -23,13 +23,9 @@ _BY_DESK = (
 )
 _BY_ID = select(communities).where(c.id == bindparam("id"))
 _LOCKED = _BY_ID.with_for_update(key_share=True)
+_AMONG = select(communities).where(c.id.in_(bindparam("ids", expanding=True)))
 # In order, so that two processes never wait on each other's locks.
-_ALL_LOCKED = (
-    select(communities)
-    .where(c.id.in_(bindparam("ids", expanding=True)))
-    .order_by(c.id)
-    .with_for_update(key_share=True)
-)
+_ALL_LOCKED = _AMONG.order_by(c.id).with_for_update(key_share=True)
 
 
 class UnknownCommunityError(UpstanderError):
@@ -46,6 +42,9 @@ class Change:
 class Communities(Queries):
     def get(self, community_id: int) -> Community | None:
         return next(map(self._community, self._rows(_BY_ID, id=community_id)), None)
+
+    def among(self, ids: Iterable[int]) -> dict[int, Community]:
+        return {row.id: self._community(row) for row in self._rows(_AMONG, ids=list(ids))}
 
     def lock(self, community_id: int) -> Community | None:
         """Like `get`, and other processes' casework in it waits until this transaction ends."""

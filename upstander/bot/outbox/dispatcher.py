@@ -81,13 +81,14 @@ class Dispatcher:
     async def _due(self, within: float = 0) -> dict[tuple[int, Lane], int]:
         """How many actions are due in each lane that this process serves, and that has no worker."""
 
-        def find(store: Store) -> list[tuple[Community | None, Lane, int]]:
+        def find(store: Store) -> list[tuple[Community, Lane, int]]:
             due = store.outbox.lanes_due(self._services.clock() + within)
             idle = [key for key in due if key not in self._workers]
-            return [(store.communities.get(id), lane, due[id, lane]) for id, lane in idle]
+            communities = store.communities.among({id for id, _ in idle}) if idle else {}
+            return [(communities[id], lane, due[id, lane]) for id, lane in idle if id in communities]
 
         found = await self._records.surely_read(find)
-        return {(here.id, lane): count for here, lane, count in found if here and self._serves(here)}
+        return {(community.id, lane): count for community, lane, count in found if self._serves(community)}
 
     def _serves(self, community: Community) -> bool:
         platform = self._services.platforms.get(community.chat.platform)
