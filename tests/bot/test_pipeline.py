@@ -35,7 +35,7 @@ def process(database, classifier, tmp_path):
     pipeline = Pipeline(Settings(home=tmp_path), database, Judge(classifier))
 
     def process(arrivals):
-        pipeline.record(batch := pipeline.judge(arrivals))
+        pipeline.record(batch := pipeline.judge(arrivals), NOW)
         return [one.judgement for one in batch.messages]
 
     return process

@@ -130,7 +130,7 @@ class Lanes:
             finally:
                 if after:
                     await after
-            await self._records.insist(lambda: in_thread(pipeline.record, batch))
+            await self._records.insist(lambda: in_thread(pipeline.record, batch, self._clock()))
         except Exception:
             if len(arrivals) == 1:
                 message = arrivals[0].letter.message

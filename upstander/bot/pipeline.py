@@ -57,14 +57,14 @@ class Pipeline:
             messages = self._judged(store, posts)
         return Batch(arrivals, dockets, messages, self._mood.read([one.judgement for one in messages]))
 
-    def record(self, batch: Batch) -> None:
+    def record(self, batch: Batch, now: float) -> None:
         # If a power cut undoes a verdict, its letter is back in the inbox. A case's number must not change.
         with self._database.writing(flushed=any(map(_may_open_a_case, batch.messages))) as store:
-            self._take_up_messages(store, batch)
+            self._take_up_messages(store, batch, now)
             if uploads := [upload for arrival in batch.arrivals for upload in arrival.letter.uploads]:
                 store.letters.discard_uploads(uploads)
         # Last, so that no removal waits for them.
-        self._take_up_names(batch.dockets)
+        self._take_up_names(batch.dockets, now)
 
     def _dockets(self, store: Store, arrivals: Sequence[Arrival]) -> list[Docket]:
         chats = {arrival.letter.message.chat for arrival in arrivals}
@@ -90,26 +90,26 @@ class Pipeline:
             for arrival, judgement in zip(theirs, judged, strict=True)
         ]
 
-    def _take_up_messages(self, store: Store, batch: Batch) -> None:
+    def _take_up_messages(self, store: Store, batch: Batch, now: float) -> None:
         # A community may have changed its desk or its policy, or gone, while the models were reading.
         communities = store.communities.lock_all({one.community_id for one in batch.messages})
         messages = [one for one in batch.messages if one.community_id in communities]
         judgements = defaultdict(list)
         for one in messages:
             judgements[one.community_id].append(one.judgement)
-        fresh = store.verdicts.add(judgements, max(arrival.at for arrival in batch.arrivals))
+        fresh = store.verdicts.add(judgements, now)
 
         counted = []
         for (here, arrival, judgement), is_fresh in zip(messages, fresh, strict=True):
-            work, letter = Work(store, communities[here], self._settings, arrival.at), arrival.letter
+            work, letter = Work(store, communities[here], self._settings, now), arrival.letter
             if is_fresh:
-                counted.append((work.community, judgement, arrival.at))
+                counted.append((work.community, judgement))
                 opening.take_up(work, judgement, letter.uploads)
             if letter.referral:
                 referrals.take_up(work, judgement, letter.referral, letter.uploads)
-        tally(store, counted, batch.moods)
+        tally(store, counted, batch.moods, now)
 
-    def _take_up_names(self, dockets: Sequence[Docket]) -> None:
+    def _take_up_names(self, dockets: Sequence[Docket], now: float) -> None:
         names = [(here, new) for here, theirs in dockets if (new := self._names.unjudged(here, theirs))]
         if not names:
             return
@@ -117,10 +117,9 @@ class Pipeline:
             judged = self._judged(store, [(here, list(new.values())) for here, new in names])
         with self._database.writing() as store:
             communities = store.communities.lock_all(here.id for here, _ in names)
-            for here, arrival, judgement in judged:
+            for here, _, judgement in judged:
                 if here in communities:
-                    work = Work(store, communities[here], self._settings, arrival.at)
-                    opening.take_up_name(work, judgement)
+                    opening.take_up_name(Work(store, communities[here], self._settings, now), judgement)
         self._names.remember(key for _, new in names for key in new)
 
 

@@ -38,11 +38,11 @@ class MoodSampler:
 
 
 def tally(
-    store: Store, judged: Sequence[tuple[Community, Judgement, float]], moods: Mapping[int, str]
+    store: Store, judged: Sequence[tuple[Community, Judgement]], moods: Mapping[int, str], now: float
 ) -> None:
     totals: dict[tuple[int, date, Channel], Counter[str]] = defaultdict(Counter)
-    for community, judgement, at in judged:
-        counts = totals[community.id, day_in(community.policy, at), judgement.message.channel]
+    for community, judgement in judged:
+        counts = totals[community.id, day_in(community.policy, now), judgement.message.channel]
         if not judgement.message.edited:
             counts["messages"] += 1
             if mood := moods.get(id(judgement)):
