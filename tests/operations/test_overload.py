@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import itertools
+import sqlite3
 import time
 import tracemalloc
 from contextlib import closing
@@ -81,6 +82,41 @@ def test_what_cannot_be_held_is_dropped_for_that_chat_alone_and_moderators_are_t
         assert [view.title for view in platform.posts] == ["Some messages were not checked"]
 
     asyncio.run(asyncio.wait_for(story(), 120))
+
+
+def test_messages_that_come_side_by_side_are_each_stored_once_before_they_are_confirmed(tmp_path):
+    async def story():
+        async with serving(Settings(home=tmp_path), [DemoPlatform([])], judging=False) as bot:
+
+            def stored():
+                with bot.services.records.database.reading() as store:
+                    return [letter.message for _, letter in store.letters.oldest(1000).values()]
+
+            async def bring(one, delay):
+                await asyncio.sleep(delay)
+                await bot.reception.receive([one])
+                assert one in stored()
+
+            await asyncio.gather(*(bring(message(GREETING), number / 2000) for number in range(50)))
+            assert len(stored()) == 50
+
+    asyncio.run(asyncio.wait_for(story(), 120))
+
+
+def test_a_quick_batch_is_recorded_after_the_slow_one_before_it(tmp_path):
+    slow, quick = message(" ".join(f"{INSULT} {number}." for number in range(1500))), message(GREETING)
+
+    async def story():
+        async with serving(Settings(home=tmp_path), [DemoPlatform([])]) as bot:
+            await bot.reception.receive([slow, quick])
+            await bot.settled()
+
+    asyncio.run(asyncio.wait_for(story(), 120))
+    with closing(sqlite3.connect(tmp_path / "upstander.db")) as database:
+        assert database.execute("SELECT message FROM verdicts ORDER BY id").fetchall() == [
+            (slow.id,),
+            (quick.id,),
+        ]
 
 
 def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
