@@ -29,8 +29,10 @@ _BATCH_TEXTS = 256
 _ABUSE, _THREAT, _CONCERN = map(HEADS.index, ("abuse", "threat", "concern"))
 # The first scorer reads every window of a long message; the others read the most suspect ones.
 _CLOSELY_READ_WINDOWS = 3
+# A window counts only if it ends up likelier abuse than not, which hardly any does from below this.
+_SUSPECT_WINDOW = 0.15
 # Among many windows one looks bad by chance, so each loses this much log-odds times the log of their number.
-_WINDOW_DOUBT = 0.08
+_WINDOW_DOUBT = 0.04
 # Out of its context a window may be a quotation, so it takes more for one to reach removal.
 _WINDOW_CONFIDENCE = 0.8
 # A window that is more likely harmless than not says less than the whole text, so it is pushed down.
@@ -131,7 +133,7 @@ class Classifier:
         suspects = []
         for whole, *parts in spans:
             worst = sorted(parts, key=alarm.__getitem__, reverse=True)[:_CLOSELY_READ_WINDOWS]
-            doubted = [part for part in worst if alarm[part] >= self._model.exit_below]
+            doubted = [part for part in worst if alarm[part] >= _SUSPECT_WINDOW]
             if doubted or depth is Depth.FULL or alarm[whole] >= self._model.exit_below:
                 suspects += [whole, *doubted]
         return suspects

@@ -15,6 +15,8 @@ Logits = NDArray[np.float64]
 # How firmly the weights are drawn to a plain average; it tells only when there are few rows.
 _SHRINKAGE = 3.0
 _FEWEST_POSITIVES = 5
+# With fewer held-out rows of a category, the average of the scorers that learnt it is the better guess.
+_FEWEST_OF_A_CATEGORY = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +40,8 @@ class Stacker:
             knows = np.array([opinion.shape[1] > head for opinion in opinions] + [False])
             known = ~np.isnan(targets[:, head])
             weights[:, head] = knows / max(1, knows.sum())
-            if np.nansum(targets[:, head] >= 0.5) >= _FEWEST_POSITIVES and (
-                knows.any() or HEADS[head] != "concern"
-            ):
+            fewest = _FEWEST_OF_A_CATEGORY if head and knows.any() else _FEWEST_POSITIVES
+            if np.sum(targets[:, head] >= 0.5) >= fewest and (knows.any() or HEADS[head] != "concern"):
                 columns = [logit(opinion[known, min(head, opinion.shape[1] - 1)]) for opinion in opinions]
                 inputs = np.column_stack([*columns, np.ones(known.sum())])
                 weights[:, head] = _regress(inputs, targets[known, head], weights[:, head])
