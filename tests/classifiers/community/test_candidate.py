@@ -113,7 +113,7 @@ def test_an_everyday_word_stays_harmless_in_its_everyday_sense(fit, of_texts, sc
 
 
 def test_teaching_reaches_what_the_early_exit_passes(fit, of_texts, score, classifier):
-    text = "by the way gus is in the blue room"
+    text = "i think gus is in the blue room today"
     assert len(classifier.classify([text])[0].scorers) == 1
     model = CommunityModel.from_bytes(fit(of_texts(jargon())).model.to_bytes())
     assert score(model, text) >= REVIEW

@@ -25,7 +25,9 @@ def meme(text):
 
 @pytest.fixture(scope="module")
 def process():
+    others = children()
     with ImageProcess() as process:
+        process.others = others  # A bot that other tests share may have a child of its own.
         yield process
 
 
@@ -36,7 +38,8 @@ def children():
 def child_of(process):
     """The id of the child that is serving now."""
     process.read(meme("ready") + os.urandom(8)).result()
-    [child] = (pid for pid in children() if "images.child" in Path(f"/proc/{pid}/cmdline").read_text())
+    own = children() - process.others
+    [child] = (pid for pid in own if "images.child" in Path(f"/proc/{pid}/cmdline").read_text())
     return child
 
 
