@@ -31,6 +31,11 @@ def to_onnx(model: Any) -> bytes:
         return path.read_bytes()
 
 
+def onnx_content(model: bytes | Path) -> bytes:
+    """Of a network that was just fitted, or of one that was opened from its file."""
+    return model if isinstance(model, bytes) else model.read_bytes()
+
+
 def open_session(model: bytes | Path, *, plan_memory: bool = True) -> Any:
     """A thread-safe ONNX session that works on its caller's thread alone, so an idle bot uses no CPU."""
     import onnxruntime

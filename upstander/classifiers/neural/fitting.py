@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upstander.classifiers.neural.schedule import Schedule
-from upstander.classifiers.runtime import import_keras, open_session, to_onnx
+from upstander.classifiers.runtime import import_keras, onnx_content, open_session, to_onnx
 from upstander.classifiers.scorers.base import Floats, Progress, Step
 from upstander.errors import UpstanderError
 
@@ -49,7 +49,7 @@ class Network:
 
     @property
     def onnx(self) -> bytes:
-        return self._source if isinstance(self._source, bytes) else self._source.read_bytes()
+        return onnx_content(self._source)
 
     def probabilities(self, inputs: Inputs) -> Floats:
         """A row for each input, and a column for each column of the targets."""

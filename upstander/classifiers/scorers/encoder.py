@@ -10,7 +10,7 @@ from pydantic import Field
 from tokenizers import Tokenizer
 
 from upstander.classifiers.odds import sigmoid
-from upstander.classifiers.runtime import import_keras, open_session
+from upstander.classifiers.runtime import import_keras, onnx_content, open_session
 from upstander.classifiers.scorers.base import HEADS, Floats, Options, Progress, Rows, Scorer, quiet
 
 _CALIBRATION_ROWS = 300
@@ -123,7 +123,7 @@ class EncoderScorer(Scorer[EncoderOptions]):
 
     def write(self, folder: Path) -> None:
         for name, graph in zip(self.options.stages, self._graphs, strict=True):
-            (folder / name).write_bytes(graph if isinstance(graph, bytes) else graph.read_bytes())
+            (folder / name).write_bytes(onnx_content(graph))
         np.savez(folder / "words.npz", words=self._words, scales=self._scales)
         self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
