@@ -1,6 +1,7 @@
-PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# uv finds or fetches the Python that .python-version names. A machine without uv gets its own copy in .uv.
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+INSTALL := $(UV) pip install --quiet --python .venv --only-binary :all: --constraint constraints.txt --editable
 
 .PHONY: demo test lint reference constraints
 
@@ -21,18 +22,22 @@ lint: .venv/.tests
 reference: .venv/.bot
 	$(BIN)/python -m tools.reference
 
-# Needs uv. Add UPGRADE=--upgrade to move to the latest versions.
-constraints:
-	uv pip compile pyproject.toml --extra train --extra cluster --extra test --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file constraints.txt $(UPGRADE)
+# Add UPGRADE=--upgrade to move to the latest versions.
+constraints: | $(UV)
+	$(UV) pip compile pyproject.toml --extra train --extra cluster --extra test --universal --only-binary :all: \
+		--python-version $$(cat .python-version) --no-header --no-annotate --quiet \
+		--output-file constraints.txt $(UPGRADE)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.uv/bin/uv:
+	python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: --target .uv uv
 
-.venv/.bot: pyproject.toml constraints.txt | $(BIN)/python
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear --seed .venv
+
+.venv/.bot: pyproject.toml constraints.txt .venv/pyvenv.cfg | $(UV)
 	$(INSTALL) .
 	@touch $@
 
-.venv/.tests: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.tests: pyproject.toml constraints.txt .venv/pyvenv.cfg | $(UV)
 	$(INSTALL) '.[train,cluster,test]'
 	@touch $@ .venv/.bot
