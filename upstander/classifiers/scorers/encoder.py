@@ -64,6 +64,7 @@ class EncoderScorer(Scorer[EncoderOptions]):
         options = self.options
         base = fetch_pretrained(options.base, options.layers)
         self._tokenizer, kept = prune(base.tokenizer, train.texts, options.pieces)
+        self._compiled = self._tokenizer.compile()
         words = base.weights[WORDS][kept]
         weights = base.weights | {WORDS: words}
         for layers in options.stages.values():
@@ -115,7 +116,7 @@ class EncoderScorer(Scorer[EncoderOptions]):
 
     def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         most, half = self.options.tokens, self.options.tokens // 2
-        whole = (self._tokenizer.encode(text).ids for text in texts)
+        whole = (self._compiled.encode(text).ids for text in texts)
         return [tokens if len(tokens) <= most else tokens[:half] + tokens[-half:] for tokens in whole]
 
     def _open(self, graphs: Sequence[bytes | Path]) -> None:
@@ -130,5 +131,6 @@ class EncoderScorer(Scorer[EncoderOptions]):
     def read(self, folder: Path) -> None:
         self._open([folder / name for name in self.options.stages])
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._compiled = self._tokenizer.compile()
         with np.load(folder / "words.npz") as saved:
             self._words, self._scales = saved["words"], saved["scales"]

@@ -19,20 +19,20 @@ _CHARACTER_BONUS = 30
 
 def prune(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> tuple[Tokenizer, NDArray[np.intp]]:
     """A tokenizer of at most `size` pieces, and where each stood before. Only a unigram one is cut."""
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    tokenizer.padding = tokenizer.truncation = None
+    compiled = tokenizer.compile()
     config = json.loads(tokenizer.to_str())
     if config["model"]["type"] != "Unigram":
-        return tokenizer, np.arange(tokenizer.get_vocab_size())
+        return tokenizer, np.arange(compiled.get_vocab_size())
     pieces = config["model"]["vocab"]
-    used = chain.from_iterable(tokenizer.encode(text).ids for text in texts)
+    used = chain.from_iterable(compiled.encode(text).ids for text in texts)
     worth = np.bincount(np.fromiter(used, np.intp), minlength=len(pieces)).astype(float)
     for index, (piece, log_chance) in enumerate(pieces):
         worth[index] += _PRIOR_TOKENS * np.exp(log_chance) * (_CHARACTER_BONUS if len(piece) == 1 else 1)
         if plain_letters(piece) != piece:
             worth[index] = 0
     # The marks of a text's start and end must keep their numbers.
-    marks = 1 + max(*tokenizer.encode("").ids, config["model"]["unk_id"])
+    marks = 1 + max(*compiled.encode("").ids, config["model"]["unk_id"])
     worth[:marks] = np.inf
     kept = np.sort(np.argsort(-worth, kind="stable")[:size])
     # Members may type "</s>", which has to stay plain text.
