@@ -10,17 +10,17 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.speed import mixed_chat, seconds
 from benchmarks.text_sets import ENGLISH, LANGUAGES, parser, print_table
-from upstander.classifiers.model import SHIPPED_MODEL, load_model
-from upstander.classifiers.normalise import normalise
 from upstander.classifiers.odds import sigmoid
-from upstander.classifiers.scorers import SCORERS, scorer_class
-from upstander.classifiers.scorers.base import Rows
-from upstander.classifiers.stacker import Stacker
-from upstander.classifiers.training.bundled import bundled_examples
+from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
+from upstander.classifiers.text.normalise import normalise
+from upstander.classifiers.text.scorers import SCORERS, scorer_class
+from upstander.classifiers.text.scorers.base import Rows
+from upstander.classifiers.text.stacker import Stacker
+from upstander.classifiers.training.augment import bundled_examples
 from upstander.classifiers.training.corpus import build_corpus
-from upstander.classifiers.training.ensemble import tuning_places
 from upstander.classifiers.training.recipe import read_recipe
-from upstander.storage.files.examples import read_examples
+from upstander.classifiers.training.text import tuning_places
+from upstander.files.examples import read_examples
 
 
 def fitted(name, folder, train, size):

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.peers import PEERS, peer_scores
 from benchmarks.text_sets import CHAT, ENGLISH, LANGUAGES, LEFT_OUT, parser, print_table, split
-from tests.classifiers.disguised import DISGUISES
+from tests.classifiers.text.disguised import DISGUISES
 from upstander import Classifier
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 

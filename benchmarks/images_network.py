@@ -12,13 +12,13 @@ from sklearn.svm import SVC
 
 from benchmarks.images_sets import MEME_SETS, arguments, pictures_in, read, table
 from upstander import Classifier
-from upstander.classifiers.images.training.fitting import OPTIONS, Sample, fit_head, labels, matrix
-from upstander.classifiers.images.training.samples import learnable, part
 from upstander.classifiers.images.verdict import judge_words
-from upstander.classifiers.neural.belief import FEATURES, feature_lessons, fit_belief_network
-from upstander.classifiers.neural.fitting import fit_network
-from upstander.classifiers.runtime import import_keras
-from upstander.classifiers.scorers.base import quiet
+from upstander.classifiers.methods.neural.belief import FEATURES, feature_lessons, fit_belief_network
+from upstander.classifiers.methods.neural.fitting import fit_network
+from upstander.classifiers.onnx import import_keras
+from upstander.classifiers.text.scorers.base import quiet
+from upstander.classifiers.training.images.fitting import OPTIONS, Sample, fit_head, labels, matrix
+from upstander.classifiers.training.images.samples import learnable, part
 
 SEEDS = (0, 1, 2)
 

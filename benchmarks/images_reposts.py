@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks.images_sets import MEME_SETS, arguments, pictures_in, read, share, table
 from tests.pictures import ALTERATIONS, captioned, encoded, screenshot
-from upstander.classifiers.images.known import KnownPictures
+from upstander.classifiers.images.reposts import KnownPictures
 
 REWORDINGS = [
     ("when you finally finish your homework", "when nobody wants you in the group"),

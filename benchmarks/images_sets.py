@@ -17,7 +17,7 @@ from upstander.classifiers.images.network import BeliefNetwork
 from upstander.classifiers.images.process import SHIPPED_MODEL
 from upstander.classifiers.images.reader import PictureReader
 from upstander.domain.picture import Picture
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 MEME_SETS = ("harmeme", "multioff")
 SENTENCE_SETS = ("convabuse", "olid", "cad", "gametox")

@@ -18,9 +18,8 @@ from rapidocr import RapidOCR
 from benchmarks.images_sets import EACH, arguments, mix, table
 from benchmarks.processes import cpu_seconds
 from upstander import Classifier
-from upstander.classifiers.images.hashes import HASH_BYTES
-from upstander.classifiers.images.known import KnownPictures
 from upstander.classifiers.images.process import ImageProcess
+from upstander.classifiers.images.reposts import HASH_BYTES, KnownPictures
 from upstander.classifiers.images.verdict import judge_pictures
 
 

@@ -14,11 +14,11 @@ import numpy as np
 
 from benchmarks import learning_slang
 from benchmarks.learning_community import REVIEW, Remembering, Result, distinct, simulated
-from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.text.classifier import Classifier
 from upstander.domain.example import Example
 from upstander.domain.label import Origin
 from upstander.domain.retraining import Level
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 # The number of labels at the end of each week, and the weeks that are shown.
 WEEKS = (50, 100, 200, 300, 400, 500, 1000, 2000)

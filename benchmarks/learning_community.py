@@ -10,11 +10,10 @@ import msgspec
 import numpy as np
 
 from upstander.admin.retraining import retrain
-from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.community.model import CommunityModel
-from upstander.classifiers.community.repeats import text_digest
-from upstander.classifiers.model import SHIPPED_MODEL, load_model
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
+from upstander.classifiers.text.normalise import normalise, text_digest
 from upstander.config.settings import Settings
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.example import Example

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.learning_community import distinct
-from upstander.storage.files.examples import read_examples, write_examples
+from upstander.files.examples import read_examples, write_examples
 
 UPSTANDER = Path(sys.executable).with_name("upstander")
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.learning_community import REVIEW, distinct, simulated
-from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.text.classifier import Classifier
 from upstander.domain.example import Example
 from upstander.domain.label import Origin
 from upstander.domain.retraining import Level
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 COINED = ("zorble", "quennick", "dravo", "skibble", "plonth")
 EVERYDAY = ("chair", "pizza", "banana", "spoon", "cookie")

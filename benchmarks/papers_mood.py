@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 
 from upstander.classifiers.mood import MOODS, SHIPPED_MOOD, MoodModel
 from upstander.classifiers.training.mood.rows import mood_of
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 # These two are small, and the model has seen no row of either, so every split is fair to measure on.
 WHOLE = ("sentiment_twitch", "sentiment_ms")

@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from upstander.classifiers.boundary import BoundaryOptions
-from upstander.classifiers.normalise import normalise
-from upstander.classifiers.scorers import scorer_class
-from upstander.classifiers.scorers.base import Rows
-from upstander.classifiers.words.preprocessing import Preprocessing
-from upstander.classifiers.words.vectors import VectorOptions, word_vectors
-from upstander.classifiers.words.vocabulary import FIRST_WORD
-from upstander.storage.files.examples import read_examples
+from upstander.classifiers.methods.classical import BoundaryOptions
+from upstander.classifiers.methods.words.preprocessing import Preprocessing
+from upstander.classifiers.methods.words.vectors import VectorOptions, word_vectors
+from upstander.classifiers.methods.words.vocabulary import FIRST_WORD
+from upstander.classifiers.text.normalise import normalise
+from upstander.classifiers.text.scorers import scorer_class
+from upstander.classifiers.text.scorers.base import Rows
+from upstander.files.examples import read_examples
 
 TASKS = {
     "abuse": ("gametox", "formspring", "cad", "olid", "convabuse"),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from upstander import Classifier
 from upstander.config.settings import load_settings
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 MEMBERS, SECONDS_APART, SAMPLE = 50, 20, 20_000

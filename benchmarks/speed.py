@@ -12,7 +12,7 @@ import time
 from benchmarks.peers import PEERS
 from benchmarks.text_sets import parser, print_table, split
 from upstander import Classifier
-from upstander.classifiers.model import SHIPPED_MODEL
+from upstander.classifiers.text.model import SHIPPED_MODEL
 
 ROUNDS = 4
 LOAD = """

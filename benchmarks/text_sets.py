@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from upstander.classifiers.training.recipe import read_recipe
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 ENGLISH = ("gametox", "formspring", "cad", "olid", "convabuse")
 LEFT_OUT = ("hatexplain", "toxicr")

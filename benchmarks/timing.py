@@ -15,7 +15,7 @@ from tests.stories.club import Club
 from tests.stories.hand import Hand
 from upstander import Classifier
 from upstander.bot.commands import COMMANDS
-from upstander.classifiers.classifier import MAX_CHARACTERS
+from upstander.classifiers.text.classifier import MAX_CHARACTERS
 
 SMALL, LARGE = 100, 5000
 

@@ -5,11 +5,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from upstander.classifiers.letters import plain_letters
-from upstander.classifiers.lexicon import WORD_LIST
-from upstander.classifiers.training.bundled import bundled_examples
+from upstander.classifiers.text.disguises import WORD_LIST
+from upstander.classifiers.text.normalise import plain_letters
+from upstander.classifiers.training.augment import bundled_examples
 from upstander.classifiers.training.recipe import read_recipe
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 SIZE = 40_000
 WORD = re.compile(r"(?<![\w*@$'])(?:[a-z]{1,20}(?:'[a-z]{1,2})?|[а-яё]{1,20})(?![\w*@$])")

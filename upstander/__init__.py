@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
-    from upstander.classifiers.classifier import Classifier
+    from upstander.classifiers.text.classifier import Classifier
 
 __all__ = ["Classifier", "UpstanderError"]
 
@@ -13,7 +13,7 @@ __all__ = ["Classifier", "UpstanderError"]
 def __getattr__(name: str) -> Any:
     """Import the models' libraries only when they are asked for, so that `--help` stays quick."""
     if name == "Classifier":
-        from upstander.classifiers.classifier import Classifier
+        from upstander.classifiers.text.classifier import Classifier
 
         return Classifier
     raise AttributeError(name)

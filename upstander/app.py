@@ -25,10 +25,10 @@ from upstander.bot.pipeline import Pipeline
 from upstander.bot.platform import Platform
 from upstander.bot.reception import Reception
 from upstander.bot.records import Records
-from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
-from upstander.classifiers.model import DamagedModelError
 from upstander.classifiers.mood import MoodModel
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.text.model import DamagedModelError
 from upstander.config.settings import Settings
 from upstander.domain.letter import Letter
 from upstander.errors import UpstanderError

@@ -114,7 +114,7 @@ def _filled(record: logging.LogRecord, values: object) -> str:
     template = _cause(record.msg) if isinstance(record.msg, BaseException) else str(record.msg)
     try:
         return template % values if values else template
-    except (TypeError, ValueError, KeyError):
+    except TypeError, ValueError, KeyError:
         return template  # `logging` would print the values themselves, to help find the mistake.
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from upstander.admin.retraining import refit, retrain
 from upstander.bot.judge import Judge
-from upstander.classifiers.community.repeats import text_digest
+from upstander.classifiers.text.normalise import text_digest
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Content, Label, Origin
 from upstander.domain.message import Chat

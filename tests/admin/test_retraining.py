@@ -2,7 +2,7 @@ import pytest
 
 from tests.admin.school import NOW, jargon, judged_by_score, uses_of
 from upstander.admin.calendar import plan_refits
-from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.text.classifier import Classifier
 from upstander.domain.label import Origin
 from upstander.domain.retraining import Level
 from upstander.storage.jobs import JobKind

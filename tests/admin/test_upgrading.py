@@ -16,9 +16,9 @@ from tests.storage.keep_database import KEY, RELEASED
 from upstander.admin.calendar import plan_refits
 from upstander.admin.work import carry_out
 from upstander.bot.lessons import Lessons
-from upstander.classifiers.classifier import Classifier
-from upstander.classifiers.community.reading import Reading
-from upstander.classifiers.model import SHIPPED_MODEL, load_model
+from upstander.classifiers.community.inputs import Reading
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
 from upstander.config.policy import DAY
 from upstander.config.settings import Settings
 from upstander.domain.action import Lane

@@ -1,7 +1,7 @@
 import pytest
 
 from upstander.bot.wordlists import finder
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.normalise import normalise
 
 
 def finds(word, text):

@@ -3,7 +3,7 @@ import pytest
 
 from upstander.classifiers.mood import MOODS, MoodModel
 from upstander.errors import UpstanderError
-from upstander.storage.files.examples import read_examples
+from upstander.files.examples import read_examples
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from tests.stand_ins.bot_process import BotProcess
 from tests.stand_ins.crowd import INSULT, Crowd, small_talk
 from tests.stand_ins.stage import eventually
 from upstander.classifiers.images.process import SHIPPED_MODEL as IMAGE_MODEL
-from upstander.classifiers.model import SHIPPED_MODEL as TEXT_MODEL
+from upstander.classifiers.text.model import SHIPPED_MODEL as TEXT_MODEL
 
 
 def damaged_copy(model, folder):

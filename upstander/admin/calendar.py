@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from apscheduler.triggers.cron import CronTrigger
 
-from upstander.classifiers.model import model_version
+from upstander.classifiers.text.model import model_version
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
 from upstander.domain.retraining import LOCAL, Level, level_of

@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from upstander.admin.lessons import standing
-from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, TextTooLongError
-from upstander.classifiers.community.repeats import text_digest
-from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.verdict import judge_pictures
+from upstander.classifiers.text.classifier import (
+    MAX_CHARACTERS,
+    Classifier,
+    TextTooLongError,
+    classify_on_all_cores,
+)
+from upstander.classifiers.text.normalise import text_digest
 from upstander.config.settings import Settings
 from upstander.config.thresholds import Decision
 from upstander.domain.community import Community

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from upstander.classifiers.classifier import Classifier
-from upstander.classifiers.community.lesson import Lesson
+from upstander.classifiers.community.inputs import Lesson, Reading, Sight
 from upstander.classifiers.community.model import network_score
-from upstander.classifiers.community.reading import Reading, Sight
 from upstander.classifiers.images.verdict import judge_pictures
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.text.normalise import normalise
 from upstander.domain.label import BASE, EXAMPLES, IMAGE, Label, Origin, scores_of
 from upstander.domain.picture import Picture
 from upstander.domain.retraining import Level

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from upstander.classifiers.community.candidate import Candidate, Outcome
-from upstander.classifiers.community.lesson import Lesson, tally
+from upstander.classifiers.community.inputs import Lesson, tally
+from upstander.classifiers.training.community.candidate import Candidate, Outcome
 from upstander.domain.durations import count
 from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Figures, Retraining
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from upstander.admin import outcomes
 from upstander.admin.lessons import lessons_from, rescored, standing
-from upstander.classifiers.classifier import Classifier
-from upstander.classifiers.community.candidate import Outcome, fit_candidate
-from upstander.classifiers.community.model import CommunityModel
-from upstander.classifiers.community.words import learnt_words
+from upstander.classifiers.community.model import CommunityModel, learnt_words
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.training.community.candidate import Outcome, fit_candidate
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
 from upstander.domain.label import Label

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from upstander.admin.calendar import settle
 from upstander.admin.retraining import refit, retrain
-from upstander.classifiers.classifier import Classifier
+from upstander.classifiers.text.classifier import Classifier
 from upstander.config.settings import Settings
 from upstander.domain.durations import count
 from upstander.domain.retraining import Retraining

@@ -6,11 +6,9 @@ from functools import partial
 
 from upstander.bot.lessons import Lessons
 from upstander.bot.wordlists import finder
-from upstander.classifiers.classifier import MAX_CHARACTERS, Classifier, Depth
-from upstander.classifiers.community.repeats import text_digest
-from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.verdict import is_doubtful, judge_pictures
-from upstander.classifiers.normalise import Plain, normalise
+from upstander.classifiers.text.classifier import MAX_CHARACTERS, Classifier, Depth, classify_on_all_cores
+from upstander.classifiers.text.normalise import Plain, normalise, text_digest
 from upstander.config.policy import Policy
 from upstander.domain.community import Community, Rules, rules_for
 from upstander.domain.judgement import Basis, Finding, Judgement, worst_first

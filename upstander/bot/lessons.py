@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from upstander.classifiers.community.model import CommunityModel
-from upstander.classifiers.images.known import KnownPictures
+from upstander.classifiers.images.reposts import KnownPictures
 from upstander.domain.community import Community
 from upstander.domain.label import Label
 from upstander.domain.picture import Picture

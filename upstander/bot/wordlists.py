@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from upstander.classifiers.disguises import stand_ins
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.disguises import stand_ins
+from upstander.classifiers.text.normalise import normalise
 
 # Scripts from Thai onwards are mostly written without spaces, so their words have no edges to look for.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7af]")

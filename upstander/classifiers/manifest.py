@@ -30,7 +30,7 @@ def checked_version(folder: Path, damaged: Callable[[Path, str], Exception]) -> 
             raise damaged(folder, f"{MANIFEST} is damaged")
     except OSError as error:
         raise damaged(folder, f"{Path(error.filename).name}: {error.strerror}") from None
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise damaged(folder, f"{MANIFEST} is damaged") from None
     return str(manifest["version"])
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from upstander.classifiers.normalise import normalise
-from upstander.classifiers.scorers.base import Floats
-from upstander.classifiers.scorers.hybrid import HybridScorer
-from upstander.classifiers.scorers.published import PublishedMethod
-from upstander.classifiers.scorers.region_cnn import RegionCnnScorer
+from upstander.classifiers.methods.hybrid import HybridScorer
+from upstander.classifiers.methods.published import PublishedMethod
+from upstander.classifiers.methods.region_cnn import RegionCnnScorer
+from upstander.classifiers.text.normalise import normalise
+from upstander.classifiers.text.scorers.base import Floats
 from upstander.errors import UpstanderError
 
 MOODS = ("negative", "neutral", "positive")

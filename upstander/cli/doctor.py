@@ -114,7 +114,7 @@ def _tried(subject: str, test: Callable[["Settings"], str], settings: "Settings"
 
 
 def _text_model(settings: "Settings") -> str:
-    from upstander.classifiers.classifier import Classifier, Depth
+    from upstander.classifiers.text.classifier import Classifier, Depth
 
     classifier = Classifier.load(settings.model)
     classifier.classify(["Good morning"], depth=Depth.FULL)

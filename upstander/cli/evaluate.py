@@ -45,10 +45,10 @@ def evaluate(
     """Measure a model on labelled files. Gives accuracy, precision, recall, F1, ROC AUC, confusion matrix."""
     from rich.progress import track
 
-    from upstander.classifiers.evaluation import evaluate_scores
+    from upstander.classifiers.training.evaluation import evaluate_scores
     from upstander.cli.examining import examining
     from upstander.cli.terminal import notes, print_json
-    from upstander.storage.files.writing import csv_writer, require_apart
+    from upstander.files.writing import csv_writer, require_apart
 
     require_apart(files, [out] if out else [])
     chosen, records = _chosen_rows(files, split and split.lower()), []
@@ -68,8 +68,8 @@ def evaluate(
 
 
 def _chosen_rows(files: Sequence[Path], split: str | None) -> "list[tuple[str, str, list[Example]]]":
-    from upstander.classifiers.evaluation import rows_to_measure
-    from upstander.storage.files.examples import read_examples
+    from upstander.classifiers.training.evaluation import rows_to_measure
+    from upstander.files.examples import read_examples
 
     chosen = []
     for path in files:

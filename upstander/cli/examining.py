@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from upstander.bot.judge import Judge
-from upstander.classifiers.classifier import Classifier
-from upstander.classifiers.cores import classify_on_all_cores
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.images.verdict import judge_pictures
+from upstander.classifiers.text.classifier import Classifier, classify_on_all_cores
 from upstander.cli.pictures import picture_process, read_picture
 from upstander.config.settings import load_settings
 from upstander.config.thresholds import DEFAULT_THRESHOLDS

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from upstander.cli.examining import Examiner
     from upstander.domain.community import Community
     from upstander.domain.label import Label
-    from upstander.storage.files.examples import MarkedUp
+    from upstander.files.examples import MarkedUp
     from upstander.storage.store import Store
 
 labels = typer.Typer(name="labels", help="Import, export or retract labelled examples.", no_args_is_help=True)
@@ -87,8 +87,8 @@ def export(
     from upstander.cli.terminal import console, notes, print_json
     from upstander.config.settings import load_settings
     from upstander.domain.durations import count
+    from upstander.files.examples import write_examples
     from upstander.storage.database import Database
-    from upstander.storage.files.examples import write_examples
 
     settings = load_settings()
     with closing(Database.open(settings)) as database:
@@ -140,7 +140,7 @@ def retract(file: LabelledFile, community: OneCommunity = None) -> None:
 
 
 def _read(file: Path) -> "MarkedUp":
-    from upstander.storage.files.examples import read_marked_up
+    from upstander.files.examples import read_marked_up
 
     marked = read_marked_up(file)
     if not marked.examples:

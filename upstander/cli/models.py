@@ -17,7 +17,7 @@ def versions(context: typer.Context, community: AnyCommunity = None) -> None:
     if context.invoked_subcommand:
         return
 
-    from upstander.classifiers.model import model_version
+    from upstander.classifiers.text.model import model_version
     from upstander.cli.community import chosen
     from upstander.cli.terminal import console
     from upstander.cli.views import draw_view

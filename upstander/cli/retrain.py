@@ -14,7 +14,7 @@ def retrain(community: AnyCommunity = None) -> None:
     give_way()
 
     from upstander.admin import retraining
-    from upstander.classifiers.classifier import Classifier
+    from upstander.classifiers.text.classifier import Classifier
     from upstander.cli.community import at_least_one
     from upstander.cli.terminal import console, notes
     from upstander.cli.views import draw_view

@@ -32,15 +32,13 @@ def train(
     """Build a model from labelled examples. If a text model's run is stopped, the same command carries on."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-    from upstander.classifiers.scorers import base
-    from upstander.classifiers.training.bundled import bundled_examples
+    from upstander.classifiers.text.scorers import base
+    from upstander.classifiers.training.augment import bundled_examples
     from upstander.classifiers.training.corpus import build_corpus
-    from upstander.classifiers.training.curves import CHART
-    from upstander.classifiers.training.ensemble import new_scorers
     from upstander.classifiers.training.recipe import read_recipe
-    from upstander.classifiers.training.run import require_place, train_model
+    from upstander.classifiers.training.text import CHART, new_scorers, require_place, train_model
     from upstander.cli.terminal import console, notes
-    from upstander.storage.files.examples import read_examples
+    from upstander.files.examples import read_examples
 
     with notes.status("Reading the examples"):
         rows = [example for path in files for example in read_examples(path)]

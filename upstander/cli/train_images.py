@@ -7,9 +7,9 @@ from rich.progress import Progress, track
 
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
-from upstander.classifiers.images.training.run import require_place, train_model
-from upstander.classifiers.images.training.samples import learnable
-from upstander.classifiers.runtime import import_keras
+from upstander.classifiers.onnx import import_keras
+from upstander.classifiers.training.images.run import require_place, train_model
+from upstander.classifiers.training.images.samples import learnable
 from upstander.cli.pictures import read_picture
 from upstander.cli.terminal import console, member_text, notes
 from upstander.domain.example import Example

@@ -20,10 +20,10 @@ def train_mood(
     """Build a mood model from examples of sentiment."""
     from rich.progress import Progress as Bars
 
-    from upstander.classifiers.scorers.base import Progress
+    from upstander.classifiers.text.scorers.base import Progress
     from upstander.classifiers.training.mood.fit import fit_mood
     from upstander.cli.terminal import console, notes
-    from upstander.storage.files.examples import read_examples
+    from upstander.files.examples import read_examples
 
     examples = [example for path in files for example in read_examples(path)]
     with Bars(console=notes) as bars:

@@ -35,7 +35,7 @@ class Cipher:
     def unseal(self, sealed: bytes, kind: type[T]) -> T:
         try:
             plain = self._aes.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
-        except (InvalidTag, ValueError):
+        except InvalidTag, ValueError:
             raise DamagedRecordError("A stored record is damaged. Check the disk that holds it.") from None
         value: T = _decoder(kind).decode(plain)  # type: ignore[arg-type]
         return value

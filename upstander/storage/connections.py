@@ -119,7 +119,7 @@ def explaining_faults() -> Iterator[None]:
 def _parsed(address: str | URL) -> URL:
     try:
         url = make_url(address)
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         raise DatabaseError(_ADDRESSES) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         # The rest of the password would be taken for the host's name, and be shown in errors.

@@ -9,9 +9,9 @@ from PIL import Image
 from tests.pictures import animation, captioned, encoded, photo, scene, screenshot, sticker, video
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.decoding import decode
-from upstander.classifiers.images.known import KnownPictures
+from upstander.classifiers.images.frames import WORKING_PIXELS, shrink
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS, shrink
+from upstander.classifiers.images.reposts import KnownPictures
 
 WORDS = "you are a stupid worthless idiot"
 PLAIN = captioned(WORDS, photo(size=(320, 240)), type_size=26)

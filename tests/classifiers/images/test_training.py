@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 
 from tests.pictures import photo
 from upstander.classifiers.images.process import SHIPPED_MODEL
-from upstander.classifiers.images.training.run import require_place
-from upstander.classifiers.images.training.samples import learnable, part
+from upstander.classifiers.training.images.run import require_place
+from upstander.classifiers.training.images.samples import learnable, part
 from upstander.domain.example import Example
 from upstander.domain.picture import Picture
 from upstander.errors import UpstanderError

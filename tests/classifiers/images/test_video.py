@@ -6,8 +6,8 @@ from PIL import Image
 
 from tests.pictures import animation, photo, scene, sticker, video
 from upstander.classifiers.images.decoding import decode
-from upstander.classifiers.images.known import KnownPictures
 from upstander.classifiers.images.limits import SAMPLED_FRAMES, UnreadableImageError
+from upstander.classifiers.images.reposts import KnownPictures
 
 WORDS = "nobody likes you"
 MAKERS = {"GIF": animation, "PNG": animation, "WEBP": animation, "mp4": video, "webm": video}

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from upstander.classifiers.scorers.base import HEADS, quiet
-from upstander.classifiers.scorers.ngrams import NgramScorer
+from upstander.classifiers.text.scorers.base import HEADS, quiet
+from upstander.classifiers.text.scorers.ngrams import NgramScorer
 from upstander.classifiers.training.corpus import build_corpus
 from upstander.classifiers.training.recipe import Recipe, read_recipe
 from upstander.domain.example import Example

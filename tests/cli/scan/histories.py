@@ -4,7 +4,7 @@ from pathlib import Path
 from upstander.cli.scan.findings import Findings
 from upstander.cli.scan.replay import replaying
 from upstander.config.settings import Settings
-from upstander.storage.files.history import read_history
+from upstander.files.exports import read_history
 
 INSULT, FRIENDLY = "you are a stupid worthless idiot", "see you all at the library tomorrow"
 NOON, HOUR = 1_780_000_000, 3600

@@ -13,14 +13,14 @@ from PIL import Image, ImageDraw
 from tests.browser import DESKTOP, MARKUP, PHONE
 from tests.cli.scan.histories import FRIENDLY, HOUR, INSULT, NOON, found_in, history
 from upstander.admin.examples import as_labels
-from upstander.classifiers.classifier import MAX_CHARACTERS
+from upstander.classifiers.text.classifier import MAX_CHARACTERS
 from upstander.cli.scan.run import run_scan
 from upstander.config.settings import Settings
 from upstander.config.thresholds import PRESETS
 from upstander.domain.message import Chat
 from upstander.errors import UpstanderError
+from upstander.files.examples import read_marked_up
 from upstander.storage.database import Database
-from upstander.storage.files.examples import read_marked_up
 
 
 @pytest.fixture

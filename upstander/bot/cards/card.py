@@ -9,7 +9,7 @@ from upstander.bot.cards.outcomes import outcomes
 from upstander.bot.cards.wording import ERASED, gist, quotes, spoken, topic, when, who, with_names
 from upstander.bot.platform import Platform
 from upstander.bot.wordlists import finder
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.normalise import normalise
 from upstander.domain.action import Deed
 from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
 from upstander.domain.community import local_time

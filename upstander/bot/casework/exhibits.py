@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from upstander.bot.casework.work import Work
-from upstander.classifiers.community.repeats import text_digest
+from upstander.classifiers.text.normalise import text_digest
 from upstander.domain.case import Case, CaseKind, Evidence, Parties, Purpose, Statement
 from upstander.domain.community import aimed_at
 from upstander.domain.judgement import Finding, Judgement

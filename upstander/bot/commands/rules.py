@@ -8,7 +8,7 @@ from upstander.bot.call import Call, CommandError
 from upstander.bot.command import Argument, Kind
 from upstander.bot.commands.policy import STATE, change_policy, setting
 from upstander.bot.commands.settings import WEEKDAYS, ladder_of
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.normalise import normalise
 from upstander.config.policy import Person, Policy
 from upstander.domain.durations import count, parse_duration
 from upstander.domain.message import Member, Role

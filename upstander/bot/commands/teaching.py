@@ -5,7 +5,7 @@ from upstander.bot.cards.wording import spoken
 from upstander.bot.casework.work import Work
 from upstander.bot.command import Argument, Command, Kind, Right
 from upstander.bot.commands.cases import card_button
-from upstander.classifiers.community.repeats import text_digest
+from upstander.classifiers.text.normalise import text_digest
 from upstander.config.policy import Mode
 from upstander.config.thresholds import Decision
 from upstander.domain.judgement import Basis

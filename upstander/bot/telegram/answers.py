@@ -60,7 +60,7 @@ class Answers:
         view = reply.view
         try:
             await self.patiently(lambda: self._client.delete_messages(address.chat, [address.reply_to or 0]))
-        except (RefusedError, TryLaterError):
+        except RefusedError, TryLaterError:
             view = replace(view, blocks=(*view.blocks, STILL_THERE))
         if invocation.caller.kind is Sender.CHANNEL or await self._told(invocation.caller, view):
             return None

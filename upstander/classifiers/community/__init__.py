@@ -1,4 +1,4 @@
 """A small model for each community, which moves the base model's scores towards its moderators' labels.
 
-`model` is all that the bot imports. `candidate` fits one and measures it.
+`model` is all that the bot imports. `classifiers.training.community` fits one and measures it.
 """

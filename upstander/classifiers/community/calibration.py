@@ -6,8 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from upstander.classifiers.community.lesson import Lesson, readings, truths, weights
-from upstander.classifiers.community.reading import LINE, Array, Reading, base_odds
+from upstander.classifiers.community.inputs import (
+    LINE,
+    Array,
+    Lesson,
+    Reading,
+    base_odds,
+    readings,
+    truths,
+    weights,
+)
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.odds import logit
 

@@ -1,25 +1,27 @@
 """A community's model as it is served: changes, in log-odds, to what the base model said."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
+from itertools import pairwise
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.community.calibration import Calibration
-from upstander.classifiers.community.pixels import Pixels
-from upstander.classifiers.community.reading import Array, BaseModel, Embed, Reading, Sight
-from upstander.classifiers.community.slang import Slang
-from upstander.classifiers.community.wording import Wording
+from upstander.classifiers.community.image_head import Pixels
+from upstander.classifiers.community.inputs import Array, BaseModel, Embed, Lesson, Reading, Sight
+from upstander.classifiers.community.slang import Slang, stem, words_in
+from upstander.classifiers.community.text_head import Wording
 from upstander.classifiers.images.verdict import judge_picture, judge_words
-from upstander.classifiers.normalise import normalise
 from upstander.classifiers.odds import logit, sigmoid
-from upstander.classifiers.reasons import driving_words
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.text.explain import driving_words
+from upstander.classifiers.text.normalise import normalise
 from upstander.config.thresholds import PRESETS
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
@@ -147,3 +149,30 @@ def _moved(verdict: Verdict, score: float) -> Verdict:
         if verdict.score and name in categories:
             categories[name] = min(score, categories[name] * score / verdict.score)
     return replace(verdict, score=score, categories=categories)
+
+
+# A word that fewer people used could point at one of them.
+_FEWEST_VOICES = 3
+_MOST_EACH_WAY = 40
+_WORTH_SHOWING = 0.1
+_SLANG = 3.0
+
+
+def learnt_words(model: CommunityModel, lessons: Sequence[Lesson]) -> dict[str, float]:
+    """Each word's weight in log-odds: above zero towards abuse."""
+    voices: dict[str, set[str]] = defaultdict(set)
+    for lesson in lessons:
+        words = words_in(lesson.reading.plain) if lesson.voice else []
+        pairs = [f"{one} {other}" for one, other in pairwise(words)]
+        for word in (*words, *(pair for pair in pairs if _stemmed(pair) in model.slang.terms)):
+            voices[word].add(lesson.voice)
+    shared = sorted(word for word in voices if len(voices[word]) >= _FEWEST_VOICES and not word.isdigit())
+    effects = model.wording.of_words(shared) if model.wording else np.zeros(len(shared))
+    effects += [_SLANG * (_stemmed(word) in model.slang.terms) for word in shared]
+    order = np.argsort(-effects, kind="stable").tolist()
+    strongest = dict.fromkeys([*order[:_MOST_EACH_WAY], *order[-_MOST_EACH_WAY:]])
+    return {shared[i]: round(float(effects[i]), 3) for i in strongest if abs(effects[i]) >= _WORTH_SHOWING}
+
+
+def _stemmed(words: str) -> str:
+    return " ".join(map(stem, words.split()))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from upstander.classifiers.community.reading import Array
+from upstander.classifiers.community.inputs import Array
 from upstander.classifiers.odds import sigmoid
 
 

@@ -1,19 +1,135 @@
 """A community's own insults, each found in a few labels."""
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from functools import cache
+from itertools import compress, pairwise
 from typing import Self
 
 import numpy as np
 
-from upstander.classifiers.community.lesson import Lesson, truths
-from upstander.classifiers.community.reading import LINE, Array, Reading
-from upstander.classifiers.community.terms import RAREST, is_english, rank, terms_in, words_in
-from upstander.classifiers.community.usage import Usage, is_name_calling, learn_usage, odds_of_use
+from upstander.classifiers.community.inputs import LINE, Array, Lesson, Reading, truths
+from upstander.classifiers.community.regression import regress
+from upstander.classifiers.community.sentences import sentences
+from upstander.classifiers.text.disguises import ranks
 from upstander.domain.label import EXAMPLES
+
+# The rank of a word that is not among the common ones.
+RAREST = 100_000
+
+# Letters with their vowel signs, or one emoji. A script without spaces is read a character at a time.
+_WORD = re.compile(
+    r"[\u3040-\u9fff\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\W_\u3040-\u9fff]|[\u0900-\u0dff])+"
+)
+# The normaliser reads digits as letters only in words that it knows.
+_DIGITS = str.maketrans("013457", "oieast")
+
+
+def words_in(plain: str) -> list[str]:
+    """The words of a normalised text, as written."""
+    return _WORD.findall(plain)
+
+
+def stem(word: str) -> str:
+    """One form for "potato", "potatoes" and "p0tato"."""
+    if not word.isdigit():
+        word = word.translate(_DIGITS)
+    if word.endswith(("oes", "shes", "ches", "sses", "xes")) and len(word) > 5:
+        return word[:-2]
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
+
+
+def stems_in(plain: str) -> list[str]:
+    return [stem(word) for word in words_in(plain)]
+
+
+def terms_in(plain: str) -> set[str]:
+    stems = stems_in(plain)
+    return {*stems, *map(" ".join, pairwise(stems))}
+
+
+def rank(word: str) -> int:
+    """1 for the commonest word in chat."""
+    return _stem_ranks().get(stem(word), RAREST)
+
+
+def is_english(word: str) -> bool:
+    from simplemma import is_known
+
+    return rank(word) < RAREST or is_known(word, "en")
+
+
+@cache
+def _stem_ranks() -> Mapping[str, int]:
+    return {stem(word): place for word, place in reversed(ranks().items())}
+
+
+# The log-odds that each cue adds.
+Usage = dict[str, float]
+
+_SLOT = "_"
+_NEAR = 4
+# In log-odds: a coined word is given no benefit of the doubt, and an everyday word starts from harmless.
+_COINED, _EVERYDAY = 1.3, -2.0
+# The base model does not know the word, but it can tell whether the rest is aimed at someone.
+_TONE_SCORES, _TONE_ODDS = (0.02, 0.07, 0.3), (-1.4, -0.7, 0.4)
+_LABEL_WEIGHT = 3.0
+
+
+def odds_of_use(usage: Mapping[str, float], term: str, reading: Reading) -> float:
+    """Of the worst use in a text that has the term."""
+    worst = max(sum(usage.get(cue, 0.0) for cue in cues) for cues in _uses(reading.plain, term))
+    return usage[_SLOT] + worst + _tone(reading)
+
+
+def learn_usage(term: str, lessons: Sequence[Lesson]) -> Usage:
+    """Ten examples cannot show every use, so stock phrases with the term put in show the rest."""
+    coined = not all(map(is_english, term.split())) and all(lesson.abusive for lesson in lessons)
+    stock = sentences().frames
+    rows = [(one.reading.plain, one.abusive, _LABEL_WEIGHT, _tone(one.reading)) for one in lessons]
+    for frames, abusive, weight in (
+        (stock.insulting, True, 1.0),
+        (stock.mentioning, False, 2.0),
+        (stock.literal, False, 0.15 if coined else 1.0),
+    ):
+        rows += [(frame.replace(_SLOT, term), abusive, weight, 0.0) for frame in frames]
+    texts, *columns = zip(*rows, strict=True)
+    targets, weights, tones = map(np.array, columns)
+    uses = [set(_uses(text, term)[0]) for text in texts]
+    cues = sorted(set().union(*uses))
+    inputs = np.array([[cue in use for cue in cues] for use in uses], np.float32)
+    found = regress(inputs, targets, weights, tones + (0 if coined else _EVERYDAY))
+    return {_SLOT: _COINED if coined else _EVERYDAY, **dict(zip(cues, found.round(3).tolist(), strict=True))}
+
+
+def is_name_calling(term: str, lessons: Sequence[Lesson]) -> bool:
+    """Whether it stands where an insult would, and not where the victim's name or the topic does."""
+    calling = re.compile(rf"\b(?:an? (?:\w+ )?|you |u |so ){re.escape(term)}\b")
+    found = sum(bool(calling.search(" ".join(stems_in(lesson.reading.plain)))) for lesson in lessons)
+    return found >= max(2, len(lessons) / 4)
+
+
+def _tone(reading: Reading) -> float:
+    return float(np.interp(reading.score, _TONE_SCORES, _TONE_ODDS))
+
+
+def _uses(plain: str, term: str) -> list[list[str]]:
+    """The cues around each use of a term."""
+    words, parts = ["^", *stems_in(plain), "$"], term.split()
+    uses = []
+    for at in range(1, len(words) - len(parts)):
+        if words[at : at + len(parts)] == parts:
+            before = words[max(0, at - _NEAR) : at]
+            after = words[at + len(parts) : at + len(parts) + _NEAR]
+            beside = [f"{before[-1]} _", f"_ {after[0]}", f"{before[-1]} _ {after[0]}"]
+            further = [f"{' '.join(before[-2:])} _", f"_ {' '.join(after[:2])}"]
+            near = [*(f"{word} …" for word in before), *(f"… {word}" for word in after)]
+            uses.append(list(dict.fromkeys([*beside, *further, *near, *before, *after])))
+    return uses
+
 
 _FEWEST_USES, _MOST_TERMS = 3, 40
 _MISSED_BELOW = 0.8

@@ -8,9 +8,15 @@ from io import BytesIO
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from upstander.classifiers.images import limits
+from upstander.classifiers.images.frames import (
+    FRAME_PIXELS,
+    WORKING_PIXELS,
+    fitted_size,
+    opaque,
+    sample,
+    shrink,
+)
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, opaque, shrink
-from upstander.classifiers.images.sampling import FRAME_PIXELS, sample
 
 # Pillow knows many more, and hands some of them to other programs.
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")

@@ -13,12 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from upstander.classifiers.images.features import decode_features, encode_features
 from upstander.classifiers.manifest import checked_version
-from upstander.classifiers.normalise import normalise
 from upstander.classifiers.odds import logit, sigmoid
-from upstander.classifiers.runtime import open_session
+from upstander.classifiers.onnx import open_session
+from upstander.classifiers.text.normalise import normalise
 from upstander.errors import UpstanderError
+
+_STORED = np.dtype("<f2")
+
+
+def encode_features(vector: NDArray[np.float32]) -> bytes:
+    return (vector / np.linalg.norm(vector)).astype(_STORED).tobytes()
+
+
+def decode_features(features: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(features, _STORED).astype(np.float32)
+
 
 BACKBONE_FILE = "backbone.onnx"
 BELIEF_FILE = "belief.onnx"

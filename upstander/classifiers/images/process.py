@@ -100,7 +100,7 @@ class ImageProcess:
             send(child.stdin, data)
             taken = receive(child.stdout) == b""
             return msgspec.msgpack.decode(receive(child.stdout), type=Answer)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             self._end_child()
         finally:
             patience.cancel()

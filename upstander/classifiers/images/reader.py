@@ -6,11 +6,10 @@ from pathlib import Path
 from PIL import Image, ImageFilter
 
 from upstander.classifiers.images.decoding import Frames
-from upstander.classifiers.images.fingerprint import Wording
-from upstander.classifiers.images.hashes import hash_views
-from upstander.classifiers.images.layout import Line, arrange
 from upstander.classifiers.images.network import Backbone, BeliefNetwork, check_model
-from upstander.classifiers.images.ocr import Ocr, bgr
+from upstander.classifiers.images.ocr.layout import Line, arrange
+from upstander.classifiers.images.ocr.recogniser import Ocr, bgr
+from upstander.classifiers.images.reposts import Wording, hash_views
 from upstander.domain.picture import Picture
 
 # The preview is enlarged from this many pixels a side, so no sharpening can bring back a face or a word.

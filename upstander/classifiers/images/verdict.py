@@ -8,8 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from upstander.classifiers.images.layout import TIMESTAMP
 from upstander.classifiers.images.limits import REMEMBERED_FILES
+from upstander.classifiers.images.ocr.layout import TIMESTAMP
 from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS, Decision
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import CATEGORIES, Verdict

@@ -9,9 +9,8 @@ from av.video import VideoFrame, VideoStream
 from PIL import Image
 
 from upstander.classifiers.images import limits
+from upstander.classifiers.images.frames import FRAME_PIXELS, WORKING_PIXELS, fitted_size, opaque
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.pixels import WORKING_PIXELS, fitted_size, opaque
-from upstander.classifiers.images.sampling import FRAME_PIXELS
 
 # Playlists and some containers name other files and addresses, which FFmpeg would open.
 _ONLY_THESE_BYTES = {"protocol_whitelist": "none", "format_whitelist": "mov,matroska"}

@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from upstander.classifiers.evaluation import DEV_SPLITS
-from upstander.classifiers.normalise import normalise
-from upstander.classifiers.scorers.base import HEADS, Progress, Rows, Scorer, Step
-from upstander.classifiers.training import bundled
-from upstander.classifiers.training.identities import with_identity_word
+from upstander.classifiers.text.normalise import normalise
+from upstander.classifiers.text.scorers.base import HEADS, Progress, Rows, Scorer, Step
+from upstander.classifiers.training import augment
+from upstander.classifiers.training.augment import swears, with_identity_word
+from upstander.classifiers.training.evaluation import DEV_SPLITS
 from upstander.classifiers.training.recipe import TEACHER, Recipe, Source
-from upstander.classifiers.training.swearing import swears
 from upstander.domain.example import Example
 from upstander.errors import UpstanderError
 
@@ -127,7 +126,7 @@ def _rows(rows: Sequence[tuple[str, Example]], recipe: Recipe) -> Rows:
 
 
 def _targets(example: Example, source: Source) -> list[float]:
-    if example.source == bundled.SOURCE and "targets" in example.extra:
+    if example.source == augment.BUNDLED_SOURCE and "targets" in example.extra:
         return [example.extra["targets"][head] for head in HEADS]
     marked = {
         "sexual_harassment" if name == "sexual" else name for name in example.extra.get("categories") or ()

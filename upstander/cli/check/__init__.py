@@ -35,7 +35,7 @@ def check(
 
 
 def _standard_input() -> str:
-    from upstander.classifiers.classifier import MAX_CHARACTERS
+    from upstander.classifiers.text.classifier import MAX_CHARACTERS
 
     try:
         with open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False) as stream:

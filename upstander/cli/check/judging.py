@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.verdict import judge_pictures, passages, picture_decision
+from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process, read_picture
 from upstander.config.settings import load_settings
 from upstander.config.thresholds import CONCERN_THRESHOLD, Decision

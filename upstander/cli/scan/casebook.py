@@ -19,8 +19,8 @@ from upstander.domain.judgement import Judgement
 from upstander.domain.message import Chat, Source
 from upstander.domain.patterns import is_hostile
 from upstander.domain.view import clip
+from upstander.files.exports.entry import REPLY_REACH, HistoryEntry
 from upstander.storage.database import Database
-from upstander.storage.files.history.entry import REPLY_REACH, HistoryEntry
 from upstander.storage.store import Store
 
 _AT_ONCE = 200

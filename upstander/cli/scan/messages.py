@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from upstander.config.policy import MINUTE
 from upstander.domain.message import Attachment, Chat, Member, Message, Part, Sender, Source, Title
 from upstander.domain.recent import Recent
-from upstander.storage.files.history.entry import NOBODY, REPLY_REACH, HistoryEntry
+from upstander.files.exports.entry import NOBODY, REPLY_REACH, HistoryEntry
 
 _TYPED_MENTION = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
 

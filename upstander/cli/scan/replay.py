@@ -11,9 +11,9 @@ from pydantic import SecretStr
 
 from upstander.bot.judge import Judge
 from upstander.bot.names import Names
-from upstander.classifiers.classifier import Classifier
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
+from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process
 from upstander.cli.scan.casebook import Casebook
 from upstander.cli.scan.messages import Transcript
@@ -24,8 +24,8 @@ from upstander.domain.judgement import Judgement
 from upstander.domain.letter import Arrival, Letter
 from upstander.domain.message import Chat
 from upstander.domain.picture import Picture
+from upstander.files.exports import HistoryEntry
 from upstander.storage.database import Database
-from upstander.storage.files.history import HistoryEntry
 
 # A batch ends at any of these, which bounds both its memory and the wait for its verdicts.
 _BATCH_MESSAGES, _BATCH_CHARACTERS, _BATCH_PICTURES = 1000, 500_000, 8

@@ -17,8 +17,8 @@ from upstander.config.atomic import real_path, replacing
 from upstander.config.settings import load_settings
 from upstander.domain.verdict import CATEGORIES, Verdict
 from upstander.errors import UpstanderError
-from upstander.storage.files.history import HistoryEntry, read_history
-from upstander.storage.files.writing import require_apart
+from upstander.files.exports import HistoryEntry, read_history
+from upstander.files.writing import require_apart
 
 
 def run_scan(

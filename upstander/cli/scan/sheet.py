@@ -7,9 +7,9 @@ from pathlib import Path
 
 from upstander.cli.scan.replay import Judged
 from upstander.config.atomic import UnwritableFileError
-from upstander.storage.files.table import DELIMITED, read_rows
-from upstander.storage.files.text_file import UnreadableFileError, ending, open_text
-from upstander.storage.files.writing import csv_writer
+from upstander.files.table import DELIMITED, read_rows
+from upstander.files.text import UnreadableFileError, ending, open_text
+from upstander.files.writing import csv_writer
 
 # Training takes a plain `score` column for the share of people who found a text abusive, which ours is not.
 COLUMNS = (

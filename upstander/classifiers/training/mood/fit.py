@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from upstander.classifiers.mood import METHODS, MOODS, MoodModel
-from upstander.classifiers.scorers.base import Progress
+from upstander.classifiers.text.scorers.base import Progress
 from upstander.classifiers.training.mood.rows import mood_rows
 from upstander.domain.example import Example
 

@@ -5,7 +5,7 @@ import random
 from functools import cache
 from pathlib import Path
 
-from upstander.classifiers.words.preprocessing import Preprocessing
+from upstander.classifiers.methods.words.preprocessing import Preprocessing
 
 # Malaysian chat mixes in English, so a few words may stay as they are.
 _LEAST_COVERED = 0.8

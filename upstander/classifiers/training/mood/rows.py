@@ -8,8 +8,8 @@ from math import nan
 import numpy as np
 
 from upstander.classifiers.mood import MOODS
-from upstander.classifiers.normalise import normalise
-from upstander.classifiers.scorers.base import Rows
+from upstander.classifiers.text.normalise import normalise
+from upstander.classifiers.text.scorers.base import Rows
 from upstander.classifiers.training.mood.malay import gloss, written_examples
 from upstander.classifiers.training.mood.signs import signed
 from upstander.domain.example import Example

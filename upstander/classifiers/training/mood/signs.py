@@ -2,7 +2,7 @@
 
 import random
 
-from upstander.classifiers.normalise import normalise
+from upstander.classifiers.text.normalise import normalise
 
 _SIGNS = {
     "negative": "😡 😠 🤬 😤 😒 🙄 😞 😔 😟 😕 🙁 ☹ 😣 😖 😫 😩 😢 😭 😥 😰 😨 😓 😿 💔 👎 🖕 🤮 🤢 💩 "

@@ -1,0 +1,1 @@
+"""The five published methods, as scorers. None is part of the shipped text model."""

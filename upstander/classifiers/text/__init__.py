@@ -1,0 +1,1 @@
+"""The text classifier: normalising, the scorers, and the stacker that joins their scores."""

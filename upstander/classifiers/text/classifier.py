@@ -1,0 +1,192 @@
+"""Texts in, verdicts out.
+
+normalise → first scorer → clearly harmless? done : the other scorers → stacker → calibrated scores
+"""
+
+import math
+import os
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from enum import StrEnum
+from functools import partial
+from itertools import accumulate, pairwise
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from upstander.classifiers.odds import logit, sigmoid
+from upstander.classifiers.text.explain import Weigh, driving_words
+from upstander.classifiers.text.model import SHIPPED_MODEL, TextModel, load_model
+from upstander.classifiers.text.normalise import Plain, normalise
+from upstander.classifiers.text.scorers.base import HEADS, Floats
+from upstander.classifiers.text.stacker import Logits
+from upstander.classifiers.text.windows import windows
+from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
+from upstander.errors import UpstanderError
+
+# Far more than either platform lets one message hold.
+MAX_CHARACTERS = 100_000
+
+_BATCH_TEXTS = 256
+_ABUSE, _THREAT, _CONCERN = map(HEADS.index, ("abuse", "threat", "concern"))
+# The first scorer reads every window of a long message; the others read the most suspect ones.
+_CLOSELY_READ_WINDOWS = 3
+# A window counts only if it ends up likelier abuse than not, which hardly any does from below this.
+_SUSPECT_WINDOW = 0.15
+# Among many windows one looks bad by chance, so each loses this much log-odds times the log of their number.
+_WINDOW_DOUBT = 0.04
+# Out of its context a window may be a quotation, so it takes more for one to reach removal.
+_WINDOW_CONFIDENCE = 0.8
+# A window that is more likely harmless than not says less than the whole text, so it is pushed down.
+_WINDOW_DISMISSAL = 10
+_WORTH_EXPLAINING = 0.2
+
+
+class Depth(StrEnum):
+    QUICK = "quick"
+    """The first scorer alone, for a bot that is falling behind."""
+    USUAL = "usual"
+    """Clearly harmless messages stop after the first scorer."""
+    FULL = "full"
+    """Every scorer reads every message."""
+
+
+class TextTooLongError(UpstanderError):
+    pass
+
+
+class Classifier:
+    """Safe to share between threads. A text's verdict never depends on the texts beside it."""
+
+    def __init__(self, model: TextModel) -> None:
+        self._model = model
+        self._first, *self._later = model.scorers.values()
+        self.version = model.version
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None) -> Self:
+        """The model that ships with the package, or one that `upstander train` wrote."""
+        return cls(load_model(SHIPPED_MODEL if path is None else Path(path)))
+
+    def classify(self, texts: Iterable[str], *, depth: Depth = Depth.USUAL) -> list[Verdict]:
+        """A verdict for each text, in order. A text may hold up to `MAX_CHARACTERS`."""
+        plain, depth = _normalised(texts), Depth(depth)
+        batches = (plain[start : start + _BATCH_TEXTS] for start in range(0, len(plain), _BATCH_TEXTS))
+        return [verdict for batch in batches for verdict in self._judge(batch, depth)]
+
+    def explain(self, text: str) -> list[str]:
+        """The writer's own words that drove the score, strongest first. None for a harmless text."""
+        # The slower scorers are asked only about what the first one did not see.
+        depth = Depth.QUICK if self.classify([text], depth=Depth.QUICK)[0].score >= 0.5 else Depth.USUAL
+
+        def weigh(depth: Depth) -> Weigh:
+            return lambda texts: logit(np.array([v.score for v in self.classify(texts, depth=depth)]))
+
+        if depth is Depth.USUAL and self.classify([text])[0].score < _WORTH_EXPLAINING:
+            return []
+        return driving_words(text, weigh(Depth.QUICK), weigh(depth))
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """The encoder's vector for each text; of no length if the model has no encoder."""
+        plain = _normalised(texts)
+        return np.hstack([scorer.embed(plain) for scorer in self._model.scorers.values()])
+
+    def _judge(self, texts: Sequence[str], depth: Depth) -> list[Verdict]:
+        """Each text is read whole and, if it is long, in windows too. Its worst passage decides."""
+        passages: list[str] = []
+        doubts, spans = [], []
+        for text in texts:
+            parts = windows(text)
+            spans.append(range(len(passages), len(passages) + 1 + len(parts)))
+            passages += [text, *parts]
+            doubts += [0.0] + [_WINDOW_DOUBT * math.log(1 + len(parts))] * len(parts)
+        doubt = np.array(doubts)[:, None]
+
+        first = self._first.score_heads(passages)
+        logits = self._model.first_stage.join([first]) - doubt
+        opinions = [[score] for score in first[:, _ABUSE].tolist()]
+        if suspects := self._suspects(logits, spans, depth):
+            later = [scorer.score_heads([passages[i] for i in suspects]) for scorer in self._later]
+            # Once a text has been read closely, the first scorer's view of its other windows is dropped.
+            closely_read = set(suspects)
+            logits[[passage for span in spans if span.start in closely_read for passage in span]] = -np.inf
+            logits[suspects] = self._model.stacker.join([first[suspects], *later]) - doubt[suspects]
+            for row, passage in enumerate(suspects):
+                opinions[passage] += [float(scores[row, _ABUSE]) for scores in later]
+
+        # The rows that the stacker is fitted on hold hardly any threats, so it underrates them.
+        logits[:, _ABUSE] += np.maximum(logits[:, _THREAT], 0)
+        is_window = doubt[:, 0] > 0
+        logits[is_window, _ABUSE] *= np.where(
+            logits[is_window, _ABUSE] > 0, _WINDOW_CONFIDENCE, _WINDOW_DISMISSAL
+        )
+        scores = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans])).tolist()
+        abuse = logits[:, _ABUSE].tolist()
+        return [
+            self._verdict(heads, opinions[max(span, key=abuse.__getitem__)]) if text else self._nothing()
+            for text, span, heads in zip(texts, spans, scores, strict=True)
+        ]
+
+    def _suspects(self, logits: Logits, spans: Sequence[range], depth: Depth) -> list[int]:
+        """The passages that the later scorers must read."""
+        if depth is Depth.QUICK or not self._later:
+            return []
+        alarm = sigmoid(np.maximum(logits[:, _ABUSE], logits[:, _CONCERN])).tolist()
+        suspects = []
+        for whole, *parts in spans:
+            worst = sorted(parts, key=alarm.__getitem__, reverse=True)[:_CLOSELY_READ_WINDOWS]
+            doubted = [part for part in worst if alarm[part] >= _SUSPECT_WINDOW]
+            if doubted or depth is Depth.FULL or alarm[whole] >= self._model.exit_below:
+                suspects += [whole, *doubted]
+        return suspects
+
+    def _verdict(self, heads: Sequence[float], opinions: Sequence[float]) -> Verdict:
+        categories = dict(zip(HEADS, heads, strict=True))
+        score, concern = categories.pop("abuse"), categories.pop("concern")
+        for name in ABUSE_CATEGORIES:
+            categories[name] = min(categories[name], score)
+        return Verdict(score, categories, dict(zip(self._model.scorers, opinions, strict=False)), concern)
+
+    def _nothing(self) -> Verdict:
+        return self._verdict([0.0] * len(HEADS), [0.0])
+
+
+def _normalised(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise UpstanderError("Pass a list of texts, even for one: classify([text]).")
+    plain = []
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise UpstanderError(f"Text {number} is {type(text).__name__}. Pass each text as a string.")
+        if len(text) > MAX_CHARACTERS and not isinstance(text, Plain):
+            raise TextTooLongError(
+                f"A text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
+            )
+        plain.append(normalise(text))
+    return plain
+
+
+# Past this, the part that is Python's is the limit, and more workers are the remedy.
+THREADS = min(os.cpu_count() or 1, 4)
+SHARE_CHARACTERS = 150
+
+_threads = ThreadPoolExecutor(THREADS, "classify")
+
+
+def classify_on_all_cores(
+    classifier: Classifier, texts: Sequence[str], depth: Depth = Depth.USUAL
+) -> dict[str, Verdict]:
+    characters = sum(map(len, texts))
+    count = min(2 * THREADS, len(texts), characters // SHARE_CHARACTERS)
+    if count < 2 or THREADS == 1 or depth is Depth.QUICK:
+        return dict(zip(texts, classifier.classify(texts, depth=depth), strict=True))
+    # Texts of like length are read together. Each share has about as many characters as the next.
+    ordered = sorted(texts, key=len, reverse=True)
+    starts = list(accumulate(map(len, ordered), initial=0))
+    cuts = {bisect_left(starts, characters * n / count) for n in range(count)} | {len(ordered)}
+    shares = [ordered[first:last] for first, last in pairwise(sorted(cuts))]
+    judged = _threads.map(partial(classifier.classify, depth=depth), shares)
+    return dict(zip(ordered, (verdict for share in judged for verdict in share), strict=True))

@@ -1,0 +1,41 @@
+"""Which words drove a score: those without which it falls."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from upstander.classifiers.odds import sigmoid
+from upstander.classifiers.text.stacker import Logits
+
+Weigh = Callable[[Sequence[str]], Logits]
+
+# Letters that are spaced out count as one word.
+_WORD = re.compile(r"(?<!\S)(?:\w ){2,60}\w(?!\w)|\S{1,120}")
+_CONTEXT_WORDS = 7
+_MOST_WORDS = 5
+_SHARE_OF_STRONGEST = 0.3
+
+
+def driving_words(text: str, roughly: Weigh, closely: Weigh) -> list[str]:
+    """Both functions give log-odds of abuse. The first picks candidates, and the second ranks them."""
+    words = _WORD.findall(text)
+
+    def drops(places: Sequence[int], weigh: Weigh) -> tuple[Logits, Logits]:
+        passages = []
+        for at in places:
+            before, after = words[max(0, at - _CONTEXT_WORDS) : at], words[at + 1 : at + 1 + _CONTEXT_WORDS]
+            passages += [" ".join([*before, words[at], *after]), " ".join([*before, *after])]
+        distinct = list(dict.fromkeys(passages))
+        weights = dict(zip(distinct, weigh(distinct), strict=True))
+        with_word, without = np.array([weights[passage] for passage in passages]).reshape(-1, 2).T
+        return with_word, with_word - without
+
+    around, drop = drops(range(len(words)), roughly)
+    # A word matters by how much it adds, to a passage that is itself suspect.
+    candidates = np.argsort(-drop * sigmoid(around), kind="stable")[:_MOST_WORDS].tolist()
+    around, drop = drops(candidates, closely)
+    effects = drop * sigmoid(around)
+    floor = _SHARE_OF_STRONGEST * effects.max(initial=0)
+    strongest = [words[candidates[i]] for i in np.argsort(-effects, kind="stable") if effects[i] > floor]
+    return list(dict.fromkeys(word.strip('.,;:?!"') or word for word in strongest))

@@ -1,0 +1,1 @@
+"""Fitting a community's model, and deciding whether it is better than the one in use."""

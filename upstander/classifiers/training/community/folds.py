@@ -1,0 +1,71 @@
+"""Near-duplicates, and folds that never part them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from upstander.classifiers.community.inputs import Array, Lesson
+from upstander.classifiers.community.slang import words_in
+from upstander.classifiers.images.network import decode_features
+from upstander.classifiers.text.features import hash_ngrams
+
+FOLDS = 5
+# The cosine from which two texts' n-grams, or two pictures' features, are near-duplicates.
+_SAME_TEXT, _SAME_PICTURE = 0.85, 0.93
+_SKETCH_BITS, _CHARACTERS, _BATCH = 9, 300, 200
+
+
+def with_families(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """Join the families that hold near-duplicates."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    joined = DisjointSet(lesson.family for lesson in lessons)
+    texts = [lesson for lesson in lessons if lesson.reading.plain]
+    kinds = [(texts, _sketches([lesson.reading.plain for lesson in texts]), _SAME_TEXT)]
+    seen = [(lesson, lesson.sight.features) for lesson in lessons if lesson.sight and lesson.sight.features]
+    for size in {len(features) for _, features in seen}:
+        alike = [(lesson, decode_features(features)) for lesson, features in seen if len(features) == size]
+        kinds.append(([one for one, _ in alike], np.array([vector for _, vector in alike]), _SAME_PICTURE))
+    for members, vectors, same in kinds:
+        families = np.array([lesson.family for lesson in members])
+        for start in range(0, len(members), _BATCH):
+            close = vectors[start : start + _BATCH] @ vectors[: start + _BATCH].T >= same
+            for row, others in enumerate(close, start):
+                kin = np.flatnonzero(others[: row + 1])
+                for family in np.unique(families[kin]).tolist():
+                    joined.merge(members[row].family, family)
+                families[kin] = joined[members[row].family]
+    return [replace(lesson, family=joined[lesson.family]) for lesson in lessons]
+
+
+def folds(lessons: Sequence[Lesson]) -> Array:
+    """The fold of each lesson. Families of each kind are dealt out in turn, so that folds are alike."""
+    fold_of: dict[int, int] = {}
+    dealt: Counter[tuple[bool, bool]] = Counter()
+    for lesson in lessons:
+        if lesson.family not in fold_of:
+            kind = lesson.abusive, lesson.sight is None
+            fold_of[lesson.family] = dealt[kind] % FOLDS
+            dealt[kind] += 1
+    return np.array([fold_of[lesson.family] for lesson in lessons], int)
+
+
+def _sketches(texts: Sequence[str]) -> Array:
+    """Short unit vectors whose cosines are close to those of the texts' n-grams."""
+    size = 2**_SKETCH_BITS
+    sketches = np.zeros((len(texts), size), np.float32)
+    for start in range(0, len(texts), _BATCH):
+        batch = [_bare(text[:_CHARACTERS]) for text in texts[start : start + _BATCH]]
+        found = hash_ngrams(batch, _SKETCH_BITS + 1)
+        cells = np.repeat(np.arange(len(batch)), np.diff(found.starts)) * size + found.buckets % size
+        signs = np.where(found.buckets < size, 1.0, -1.0)
+        sketches[start : start + _BATCH] = np.bincount(cells, signs, len(batch) * size).reshape(-1, size)
+    unit: Array = sketches / (np.linalg.norm(sketches, axis=1, keepdims=True) + np.float32(1e-9))
+    return unit
+
+
+def _bare(text: str) -> str:
+    """Without the numbers and punctuation by which copies are made to differ."""
+    return " ".join(word for word in words_in(text) if not word.isdigit()) or text
