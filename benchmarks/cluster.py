@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks import traffic
 from benchmarks.processes import cpu_seconds
+from tests.fakes.cluster import cluster
 from tests.servers import Nats, Postgres
-from tests.stand_ins.cluster import cluster
 
 
 def main():

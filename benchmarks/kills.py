@@ -7,9 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import Crowd, patiently, small_talk
-from tests.stand_ins.stages import PLATFORMS, stage_for
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platforms import PLATFORMS, stage_for
+from tests.fakes.traffic import Crowd, patiently, small_talk
 
 MESSAGES_A_SECOND, PICTURES_A_SECOND = 30, 0.4
 LONGEST_LIFE_SECONDS, STARTING_SECONDS = 3, 1.5

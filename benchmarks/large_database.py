@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks import traffic
 from benchmarks.report import fill
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import Crowd
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.traffic import Crowd
 from upstander.config.settings import Settings
 from upstander.domain.case import Statement
 from upstander.domain.message import Part, Source

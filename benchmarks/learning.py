@@ -15,8 +15,7 @@ import numpy as np
 from benchmarks import learning_slang
 from benchmarks.learning_community import REVIEW, Remembering, Result, distinct, simulated
 from upstander.classifiers.text.classifier import Classifier
-from upstander.domain.example import Example
-from upstander.domain.label import Origin
+from upstander.domain.label import Example, Origin
 from upstander.domain.retraining import Level
 from upstander.files.examples import read_examples
 

@@ -9,20 +9,19 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from upstander.admin.retraining import retrain
+from upstander.admin.learning.retraining import retrain
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.text.classifier import Classifier
 from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
 from upstander.classifiers.text.normalise import normalise, text_digest
 from upstander.config.settings import Settings
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
-from upstander.domain.example import Example
-from upstander.domain.label import EXAMPLES, Content, Label, Origin, scores_of
+from upstander.domain.label import EXAMPLES, Content, Example, Label, Origin, scores_of
 from upstander.domain.message import Chat
 from upstander.domain.retraining import Level, Retraining
 from upstander.domain.verdict import Verdict
 from upstander.storage.database import Database
-from upstander.storage.offers import OFFERS_A_WEEK, UNCERTAIN_FROM
+from upstander.storage.queries.uncertain import OFFERS_A_WEEK, UNCERTAIN_FROM
 
 REVIEW = DEFAULT_THRESHOLDS.review
 # The share of missed abuse that members report, and of harmless messages that they report wrongly.

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from upstander.admin.report import weekly_view
-from upstander.config.policy import DAY
 from upstander.config.settings import Settings
+from upstander.config.units import DAY
 from upstander.domain.case import Parties
 from upstander.domain.message import Channel, Chat, Member
 from upstander.storage.database import Database

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks import traffic
 from benchmarks.large_database import timed
+from tests.fakes.bot_process import BotProcess
 from tests.pictures import captioned, encoded, photo
-from tests.stand_ins.bot_process import BotProcess
 from tests.stories.club import Club
 from tests.stories.hand import Hand
 from upstander import Classifier

@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.processes import cpu_seconds
 from tests.conftest import SHARED
-from tests.stand_ins.crowd import INSULT, Crowd, patiently
-from tests.stand_ins.discord import DiscordStage
-from tests.stand_ins.stage import eventually
-from tests.stand_ins.telegram import TelegramStage
+from tests.fakes.discord import DiscordStage
+from tests.fakes.platform import eventually
+from tests.fakes.telegram import TelegramStage
+from tests.fakes.traffic import INSULT, Crowd, patiently
 from upstander import Classifier
-from upstander.bot.lanes import TEXT_BACKLOG
+from upstander.bot.pipeline.consumers import TEXT_BACKLOG
 
 STAGES = {"telegram": TelegramStage, "discord": DiscordStage}
 """Without their checks against the specifications, which cost more than the bot does."""

@@ -10,7 +10,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from tests.stand_ins.stage import eventually
+from tests.fakes.platform import eventually
 
 PASSWORD = "a-password-of-the-tests"
 _MEMORY = Path("/dev/shm")

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from upstander.config.policy import DAY, HOUR
+from upstander.config.units import DAY, HOUR
 from upstander.domain.case import Case, CaseKind, Parties, State
 from upstander.domain.message import Channel, Chat, Member
 from upstander.domain.retraining import Confusion, Figures, Level, Retraining

@@ -6,8 +6,8 @@ from typing import Any
 
 from typer.main import get_command
 
-from upstander.bot.command import Argument, Command, Right
 from upstander.bot.commands import COMMANDS
+from upstander.bot.routing.definition import Argument, Command, Right
 from upstander.cli import app
 from upstander.config.settings import Settings
 

@@ -12,25 +12,24 @@ from contextlib import (
     nullcontext,
     suppress,
 )
-from dataclasses import replace
 from typing import Any
 
-from upstander.admin.schedule import run_schedule
-from upstander.bot.call import Services
-from upstander.bot.inbox import PICTURES, TEXT, Inbox, TableInbox, downloads
-from upstander.bot.judge import Judge
-from upstander.bot.lanes import Lanes
+from upstander.admin.jobs.scheduler import run_schedule
+from upstander.bot.context import Services
+from upstander.bot.database import Records
+from upstander.bot.events import Events
 from upstander.bot.outbox.dispatcher import Dispatcher
-from upstander.bot.pipeline import Pipeline
-from upstander.bot.platform import Platform
-from upstander.bot.reception import Reception
-from upstander.bot.records import Records
+from upstander.bot.pipeline.consumers import Lanes
+from upstander.bot.pipeline.inbox import PICTURES, TEXT, Inbox, TableInbox, downloads
+from upstander.bot.pipeline.intake import Intake
+from upstander.bot.pipeline.process import Pipeline
+from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.platforms.base import Platform
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
 from upstander.classifiers.mood import MoodModel
 from upstander.classifiers.text.classifier import Classifier
 from upstander.classifiers.text.model import DamagedModelError
 from upstander.config.settings import Settings
-from upstander.domain.letter import Letter
 from upstander.errors import UpstanderError
 from upstander.storage.connections import sqlite_file
 from upstander.storage.database import Database
@@ -53,8 +52,9 @@ class Bot:
     ) -> None:
         self.inbox = inbox
         named = {platform.name: platform for platform in platforms}
-        self.services = Services(settings, records, judge, named, clock, self._send)
-        self.reception = Reception(self.services)
+        self._intake = Intake(inbox, settings, clock)
+        self.services = Services(settings, records, judge, named, clock, self._intake)
+        self.reception = Events(self.services)
         self._dispatcher = Dispatcher(self.services)
         self._lanes = Lanes(inbox, records, clock)
         self._judges = False
@@ -66,7 +66,7 @@ class Bot:
         services, platforms = self.services, self.services.platforms.values()
         parts: list[Coroutine[Any, Any, None]] = [self._lanes.download(platform) for platform in platforms]
         if platforms:
-            parts += [self.reception.keep_storing(), self._dispatcher.run()]
+            parts += [self._intake.keep_storing(self.reception.missed), self._dispatcher.run()]
         if pipeline:
             parts += [self._lanes.judge_text(pipeline), self._lanes.judge_pictures(pipeline, images)]
             parts += [run_schedule(services.settings, services.records.database, services.clock)]
@@ -85,13 +85,13 @@ class Bot:
 
     async def settled(self) -> None:
         """Wait until every message that has come is judged, and every action that is due is done."""
-        await self.reception.store_held()
+        await self._intake.store_held()
         while await self._has_letters() or not await self._dispatcher.is_idle(within=1):
             await asyncio.sleep(0.05)
 
     async def stop(self) -> None:
         """Take nothing new, and finish what has come while the platforms can still be asked to act."""
-        self.reception.door.clear()
+        self._intake.door.clear()
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 if any(platform.connected for platform in self.services.platforms.values()):
@@ -100,9 +100,9 @@ class Bot:
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 await _cancel(self._connections)
-                await self.reception.store_held()
+                await self._intake.store_held()
         await _cancel(self._parts)
-        self.reception.door.set()
+        self._intake.door.set()
 
     async def _has_letters(self) -> bool:
         """In the order that a letter passes through the lanes, so that none slips by."""
@@ -118,17 +118,6 @@ class Bot:
                 "%s is not being moderated. %s", platform.name.title(), "" if trace else error, exc_info=trace
             )
             raise
-
-    async def _send(self, letters: Sequence[Letter]) -> None:
-        if letters:
-            await self.inbox.put([self._addressed(letter) for letter in letters])
-
-    def _addressed(self, letter: Letter) -> tuple[str, Letter]:
-        if not letter.message.attachments:
-            return TEXT, letter
-        if not self.services.settings.images:
-            return TEXT, replace(letter, unread=("The bot's operator has switched pictures off.",))
-        return downloads(letter.message.chat.platform), letter
 
 
 @asynccontextmanager
@@ -185,7 +174,7 @@ def _inbox(settings: Settings, records: Records, *, is_gateway: bool) -> Abstrac
     if not settings.nats_url:
         return nullcontext(TableInbox(records))
     try:
-        from upstander.bot.jetstream.joining import joined
+        from upstander.bot.pipeline.jetstream.joining import joined
     except ImportError:
         raise UpstanderError("nats_url needs the `cluster` extra: pip install '.[cluster]'") from None
     return joined(settings.nats_url, records, is_gateway=is_gateway)

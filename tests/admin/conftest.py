@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.admin.school import School
+from tests.admin.learning_fixture import School
 from upstander.config.settings import Settings
 from upstander.storage.database import Database
 

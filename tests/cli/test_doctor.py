@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.stages import PLATFORMS, stage_for
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platforms import PLATFORMS, stage_for
 from upstander.config.settings import Settings
 from upstander.domain.message import Chat
 from upstander.storage.database import Database

@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.stages import stage_for
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platforms import stage_for
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 from typer.testing import CliRunner
 
-from tests.admin.school import uses_of
+from tests.admin.learning_fixture import uses_of
+from tests.fakes.bot_process import BotProcess
 from tests.pictures import encoded, photo
-from tests.stand_ins.bot_process import BotProcess
 from upstander.cli import app
 from upstander.config.settings import Settings
 from upstander.domain.message import Chat

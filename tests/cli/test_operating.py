@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.stand_ins.bot_process import BotProcess
+from tests.fakes.bot_process import BotProcess
 from tests.storage.records import AUTHOR, CHAT, ELSEWHERE, SECRET, TARGET, WORDS, exhibit, fill
 from upstander.config.settings import Settings
 from upstander.domain.message import Part, Source

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.stages import PLATFORMS, stage_for
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platforms import PLATFORMS, stage_for
 
 
 def test_with_no_token_it_says_what_to_do(tmp_path):

@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 
 from upstander.config.policy import LOWEST_THRESHOLD, ChannelPolicy, Mode, Person, Policy
 from upstander.config.thresholds import Decision, Thresholds
+from upstander.domain.assessment import SEVERITY, Finding, Judgement, worst_first
 from upstander.domain.case import Pattern
-from upstander.domain.community import rules_for, rules_in, timeout_for
-from upstander.domain.durations import LONGEST_TIMEOUT, parse_duration
-from upstander.domain.judgement import SEVERITY, Finding, Judgement, worst_first
+from upstander.domain.community import Standing, rules_for, rules_in, timeout_for
+from upstander.domain.incidents import pattern_of
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Source
-from upstander.domain.patterns import pattern_of
-from upstander.domain.standing import Standing
+from upstander.domain.views.text import LONGEST_TIMEOUT, parse_duration
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 SAM, KIM, THREAD = Member("sam"), Member("kim"), Channel("thread", parent="channel")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.files.examples import read_examples, read_marked_up
 from upstander.files.text import MAX_RECORD, UnreadableFileError
 

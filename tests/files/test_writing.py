@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from upstander.config.atomic import UnwritableFileError
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.files.examples import read_examples, read_marked_up, write_examples
 from upstander.files.writing import csv_writer
 

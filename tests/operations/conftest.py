@@ -1,6 +1,6 @@
 import pytest
 
-from tests.stand_ins.stages import stage_for
+from tests.fakes.platforms import stage_for
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ import signal
 
 import pytest
 
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.cluster import cluster
+from tests.fakes.platform import eventually
+from tests.fakes.traffic import INSULT, Crowd, small_talk
 from tests.operations.watching import complaints, removed
 from tests.servers import PASSWORD, free_port
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.cluster import cluster
-from tests.stand_ins.crowd import INSULT, Crowd, small_talk
-from tests.stand_ins.stage import eventually
 
 
 def webhook():

@@ -8,13 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platform import eventually
+from tests.fakes.platforms import PLATFORMS, stage_for
+from tests.fakes.traffic import GREETING, INSULT, Crowd
 from tests.operations.watching import failing, metric, moderated, one_line, removed
 from tests.pictures import captioned, encoded
 from tests.servers import free_port
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import GREETING, INSULT, Crowd
-from tests.stand_ins.stage import eventually
-from tests.stand_ins.stages import PLATFORMS, stage_for
 
 
 @pytest.fixture(scope="module")

@@ -9,20 +9,19 @@ import tracemalloc
 from contextlib import closing
 from dataclasses import replace
 
-from tests.admin.school import uses_of
+from tests.admin.learning_fixture import uses_of
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.traffic import GREETING, INSULT, Crowd, small_talk
 from tests.operations.watching import removed
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import GREETING, INSULT, Crowd, small_talk
-from upstander.admin.retraining import retrain
+from upstander.admin.learning.retraining import retrain
 from upstander.app import serving
-from upstander.bot.inbox import TEXT
-from upstander.bot.lanes import BATCH, TEXT_BACKLOG
-from upstander.bot.reception import MOST_HELD_OF_A_CHAT
+from upstander.bot.pipeline.consumers import BATCH, TEXT_BACKLOG
+from upstander.bot.pipeline.inbox import TEXT
+from upstander.bot.pipeline.intake import MOST_HELD_OF_A_CHAT
 from upstander.cli.demo.platform import DemoPlatform
 from upstander.config.settings import Settings
 from upstander.domain.label import Content, Label, Origin
-from upstander.domain.letter import Letter
-from upstander.domain.message import Channel, Chat, Member, Message, Part, Source
+from upstander.domain.message import Channel, Chat, Letter, Member, Message, Part, Source
 from upstander.storage.database import Database
 
 CHAT = Chat("1", "Chess club", "demo")

@@ -1,9 +1,9 @@
 import re
 
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platform import eventually
+from tests.fakes.traffic import INSULT, Crowd
 from tests.operations.watching import removed
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import INSULT, Crowd
-from tests.stand_ins.stage import eventually
 
 WORD = "marzipan"
 

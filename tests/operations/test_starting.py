@@ -3,10 +3,10 @@
 import shutil
 import socket
 
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platform import eventually
+from tests.fakes.traffic import INSULT, Crowd, small_talk
 from tests.operations.watching import complaints, moderated, one_line, removed
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.crowd import INSULT, Crowd, small_talk
-from tests.stand_ins.stage import eventually
 from upstander.classifiers.images.process import SHIPPED_MODEL as IMAGE_MODEL
 from upstander.classifiers.text.model import SHIPPED_MODEL as TEXT_MODEL
 

@@ -7,8 +7,8 @@ from urllib.error import HTTPError
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.stand_ins.crowd import INSULT
-from tests.stand_ins.stage import eventually
+from tests.fakes.platform import eventually
+from tests.fakes.traffic import INSULT
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

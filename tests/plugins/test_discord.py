@@ -10,9 +10,9 @@ from discord.ext import commands
 from yarl import URL
 
 import upstander
-from tests.stand_ins.server import LoopbackServer
-from tests.stand_ins.stage import eventually
-from tests.stand_ins.stages import stage_for
+from tests.fakes.platform import eventually
+from tests.fakes.platforms import stage_for
+from tests.fakes.server import LoopbackServer
 from tests.stories.lines import INSULT, INSULTS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "discord_plugin.py"

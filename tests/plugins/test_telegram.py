@@ -10,11 +10,11 @@ import pytest
 from telegram import Message, Update
 from telegram.ext import Application, CommandHandler, ConversationHandler, TypeHandler
 
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.stage import eventually
-from tests.stand_ins.stages import stage_for
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platform import eventually
+from tests.fakes.platforms import stage_for
 from tests.stories.lines import HARMLESS, INSULT
-from upstander.bot.telegram.reading import Reader
+from upstander.bot.platforms.telegram.parse import Reader
 from upstander.errors import UpstanderError
 from upstander.plugins.telegram import attach
 

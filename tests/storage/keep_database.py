@@ -9,13 +9,13 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.admin.school import uses_of
+from tests.admin.learning_fixture import uses_of
 from tests.storage.records import NOW, TARGET, WORDS, exhibit, fill, label
 from upstander import Classifier
-from upstander.admin.retraining import retrain
+from upstander.admin.learning.retraining import retrain
 from upstander.config.settings import Settings
+from upstander.domain.assessment import Finding
 from upstander.domain.case import Statement
-from upstander.domain.judgement import Finding
 from upstander.domain.label import Content, Origin
 from upstander.domain.message import Source
 from upstander.domain.picture import Picture

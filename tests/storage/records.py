@@ -6,18 +6,18 @@ from datetime import date
 
 from sqlalchemy import select
 
-from upstander.config.policy import DAY, Mode, Policy
+from upstander.config.policy import Mode, Policy
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
+from upstander.config.units import DAY
 from upstander.domain.action import Action, Deed
+from upstander.domain.assessment import Finding, Judgement
 from upstander.domain.case import Case, CaseKind, Evidence, Parties, Purpose, Statement
 from upstander.domain.community import Rules
-from upstander.domain.judgement import Finding, Judgement
 from upstander.domain.label import Content, Label, Origin
-from upstander.domain.letter import Letter
-from upstander.domain.message import Channel, Chat, Member, Message, Part, Source
-from upstander.domain.view import say
-from upstander.storage.communities import Change
-from upstander.storage.jobs import JobKind
+from upstander.domain.message import Channel, Chat, Letter, Member, Message, Part, Source
+from upstander.domain.views.view import say
+from upstander.storage.queries.communities import Change
+from upstander.storage.queries.jobs import JobKind
 from upstander.storage.tables import metadata
 
 NOW = 1_800_000_000.0

@@ -19,11 +19,10 @@ from tests.storage.records import (
     rows,
 )
 from upstander.config.settings import Settings
-from upstander.domain.letter import Letter
+from upstander.domain.message import Letter
 from upstander.errors import UpstanderError
-from upstander.storage.backup import BackupError, back_up
+from upstander.storage.backup import BackupError, back_up, restore
 from upstander.storage.database import Database
-from upstander.storage.restore import restore
 
 
 @pytest.fixture

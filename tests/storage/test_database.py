@@ -12,8 +12,8 @@ from sqlalchemy import text
 from tests.servers import PASSWORD, free_port
 from tests.storage.records import CHAT, SECRET, fill, rows
 from upstander.config.settings import Settings
+from upstander.storage.crypto import SecretKeyError
 from upstander.storage.database import Database, DatabaseError
-from upstander.storage.key import SecretKeyError
 from upstander.storage.schema import MIGRATIONS, SchemaError
 from upstander.storage.tables import metadata
 

@@ -12,8 +12,8 @@ from tests.storage.records import AUTHOR, CHAT, NOW, SECRET, TARGET, WORDS
 from upstander.classifiers.community.model import CommunityModel
 from upstander.config.settings import Settings
 from upstander.domain.action import Deed, Lane
+from upstander.storage.backup import restore
 from upstander.storage.database import Database
-from upstander.storage.restore import restore
 from upstander.storage.tables import metadata
 
 VERSIONS = ["0.1.0", "0.2.0"]

@@ -3,7 +3,7 @@
 import re
 import time
 
-from tests.stand_ins.stage import eventually
+from tests.fakes.platform import eventually
 
 _UNDER_WAY = """
     community_id = ? AND outcome = 'pending' AND problem = '' AND deed NOT IN ('digest', 'unslow', 'restore')

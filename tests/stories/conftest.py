@@ -5,8 +5,8 @@ from functools import cache
 
 import pytest
 
-from tests.stand_ins.bot_process import BotProcess
-from tests.stand_ins.stages import PLATFORMS, stage_for
+from tests.fakes.bot_process import BotProcess
+from tests.fakes.platforms import PLATFORMS, stage_for
 from tests.stories.club import Club
 
 

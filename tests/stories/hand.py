@@ -1,10 +1,10 @@
 """Using a command from its definition alone."""
 
-from tests.stand_ins.stage import Shown
+from tests.fakes.platform import Shown
 from tests.stories.club import number_of
 from tests.stories.lines import INSULT
-from upstander.bot.command import Kind
-from upstander.domain.view import Button
+from upstander.bot.routing.definition import Kind
+from upstander.domain.views.view import Button
 
 WORDS = {"timezone": "UTC", "steps": "warn 1h"}
 

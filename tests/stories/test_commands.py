@@ -5,8 +5,8 @@ import pytest
 from tests.pictures import captioned, encoded, photo
 from tests.stories.hand import Hand
 from tests.stories.lines import HARMLESS, INSULT
-from upstander.bot.command import Kind, Right
 from upstander.bot.commands import COMMANDS
+from upstander.bot.routing.definition import Kind, Right
 
 # Discord cannot offer a group of commands as a command too.
 LISTED = [one for one in COMMANDS if one.listed and one.name != "settings"]

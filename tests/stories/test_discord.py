@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from tests.fakes.discord.wire import Permission, snowflake
+from tests.fakes.platform import eventually
 from tests.pictures import encoded, screenshot
-from tests.stand_ins.discord.wire import Permission, snowflake
-from tests.stand_ins.stage import eventually
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
 
 PLATFORMS = ["discord"]

@@ -2,8 +2,8 @@
 
 import time
 
-from tests.admin.school import uses_of
-from tests.stand_ins.stage import JOB_PATIENCE_SECONDS, eventually
+from tests.admin.learning_fixture import uses_of
+from tests.fakes.platform import JOB_PATIENCE_SECONDS, eventually
 from tests.stories.lines import HARMLESS
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.stories.lines import DESPAIR, HARMLESS, INSULTS, THREAT
 from upstander.config.thresholds import CONCERN_THRESHOLD, DEFAULT_THRESHOLDS, Decision
-from upstander.domain.patterns import NEAR
+from upstander.domain.incidents import NEAR
 
 
 @pytest.mark.parametrize("line", [*INSULTS, THREAT])

@@ -1,11 +1,11 @@
 import json
 import signal
 
-from tests.stand_ins.stage import eventually
+from tests.fakes.platform import eventually
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
-from upstander.bot.telegram import lapsing
-from upstander.config.policy import DAY
+from upstander.bot.platforms.telegram import expiring
+from upstander.config.units import DAY
 
 
 def test_buttons_edits_and_lifted_timeouts_all_hold_across_a_restart(club, bot, moderator, sam, kim):
@@ -49,9 +49,9 @@ def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator,
     eventually(lambda: bot.sql(ageing, 31 * DAY, left.number), "the bot to notice that it was removed")
 
     bot.stop()
-    for (noted,) in bot.sql("SELECT value FROM notes WHERE key = ?", lapsing.NOTE):
+    for (noted,) in bot.sql("SELECT value FROM notes WHERE key = ?", expiring.NOTE):
         aged = [(due - DAY, *answer) for due, *answer in json.loads(noted)]
-        bot.sql("UPDATE notes SET value = ? WHERE key = ?", json.dumps(aged), lapsing.NOTE)
+        bot.sql("UPDATE notes SET value = ? WHERE key = ?", json.dumps(aged), expiring.NOTE)
     bot.start()
     eventually(lambda: not bot.sql("SELECT 1 FROM communities WHERE id = ?", left.number), "its data to go")
     club.settle()

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from tests.stand_ins.stage import eventually
+from tests.fakes.platform import eventually
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
-from upstander.config.policy import DAY, HOUR
+from upstander.config.units import DAY, HOUR
 
 
 def lasting(seconds):

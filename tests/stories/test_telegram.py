@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from tests.stand_ins.stage import eventually
-from tests.stand_ins.telegram.people import Broadcaster
+from tests.fakes.platform import eventually
+from tests.fakes.telegram.people import Broadcaster
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS
-from upstander.bot.switchboard import ASKED_AT_ONCE
+from upstander.bot.routing.router import ASKED_AT_ONCE
 
 PLATFORMS = ["telegram"]
 

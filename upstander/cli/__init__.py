@@ -13,9 +13,8 @@ from upstander.cli.evaluate import evaluate
 from upstander.cli.init import init
 from upstander.cli.labels import labels
 from upstander.cli.member import member
-from upstander.cli.models import models
+from upstander.cli.models import models, retrain
 from upstander.cli.report import report
-from upstander.cli.retrain import retrain
 from upstander.cli.run import run, worker
 from upstander.cli.scan import scan
 from upstander.cli.train import train
@@ -68,6 +67,6 @@ def main() -> None:
     try:
         app()
     except UpstanderError as error:
-        from upstander.cli.terminal import inert
+        from upstander.cli.output import inert
 
         sys.exit(f"Error: {inert(str(error))}")

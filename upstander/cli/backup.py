@@ -17,7 +17,7 @@ def backup(
     ] = None,
 ) -> None:
     """Copy the database to one file. The bot can stay running."""
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
     from upstander.config.settings import load_settings
     from upstander.storage.backup import back_up, backup_name, backup_place
 
@@ -33,9 +33,9 @@ def backup(
 
 def restore(file: Annotated[Path, typer.Argument(help="A file that `upstander backup` made.")]) -> None:
     """Put a backup in place of the database, SQLite or PostgreSQL. The bot can stay running."""
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
     from upstander.config.settings import load_settings
-    from upstander.storage.restore import restore as restore_database
+    from upstander.storage.backup import restore as restore_database
 
     settings = load_settings()
     restored = restore_database(settings, file, time.time())

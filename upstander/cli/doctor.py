@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 import typer
 
-from upstander.domain.diagnosis import Diagnosis
+from upstander.bot.platforms.diagnosis import Diagnosis
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ class PlatformDoctor(Protocol):
 
 
 def doctor_of(platform: str) -> PlatformDoctor:
-    return cast(PlatformDoctor, import_module(f"upstander.bot.{platform}.doctor"))
+    return cast(PlatformDoctor, import_module(f"upstander.bot.platforms.{platform}.doctor"))
 
 
 def doctor() -> None:
     """Find what is wrong. It checks the tokens, the bot's rights, the database, the key and the models."""
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
     from upstander.config.settings import load_settings
 
     faults = 0
@@ -47,7 +47,7 @@ def doctor() -> None:
 def show(found: Diagnosis) -> None:
     from rich.text import Text
 
-    from upstander.cli.terminal import console, member_text
+    from upstander.cli.output import console, member_text
 
     mark = Text("ok    ", "green") if found.healthy else Text("WRONG ", "bold red")
     line = Text.assemble(mark, member_text(f"{found.subject}:", "bold"), " ", member_text(found.detail))
@@ -78,8 +78,8 @@ def _storage(settings: "Settings") -> tuple[list[Diagnosis], list["Community"]]:
     """Opens the database as `upstander run` would."""
     from contextlib import closing
 
+    from upstander.storage.crypto import SecretKeyError
     from upstander.storage.database import Database
-    from upstander.storage.key import SecretKeyError
 
     try:
         with closing(Database.open(settings)) as database, database.writing() as store:

@@ -11,7 +11,7 @@ import typer
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
-    from upstander.domain.example import Example
+    from upstander.domain.label import Example
 
 _FIGURES = {
     "accuracy": "Accuracy",
@@ -46,8 +46,8 @@ def evaluate(
     from rich.progress import track
 
     from upstander.classifiers.training.evaluation import evaluate_scores
-    from upstander.cli.examining import examining
-    from upstander.cli.terminal import notes, print_json
+    from upstander.cli.output import notes, print_json
+    from upstander.cli.scoring import examining
     from upstander.files.writing import csv_writer, require_apart
 
     require_apart(files, [out] if out else [])
@@ -90,7 +90,7 @@ def _show(record: dict[str, Any]) -> None:
     from rich import box
     from rich.table import Table
 
-    from upstander.cli.terminal import console, member_text
+    from upstander.cli.output import console, member_text
 
     rows = f"{record['rows']:,} rows" + (
         "" if record["split"] == "all" else f" of the {record['split']} split"

@@ -36,7 +36,7 @@ _TERMS = {
 
 def init() -> None:
     """Set the bot up. It asks for the tokens, checks them, saves them and prints the invite links."""
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
     from upstander.config.settings import load_settings, save_settings
 
     before = settings = load_settings()
@@ -77,7 +77,7 @@ def _ask_for_token(platform: str, settings: "Settings") -> tuple["Settings", str
     """Settings with a token that the platform accepts, and the invite link. None if it is skipped."""
     import asyncio
 
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
 
     name, doctor = f"{platform}_token", doctor_of(platform)
     kept = getattr(settings, name)
@@ -116,7 +116,7 @@ def _token(typed: str) -> "SecretStr | None":
 
 def _ask_for_levels(platforms: list[str]) -> set[str]:
     """The platforms on which the operator chooses to train on content. There is no default."""
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
 
     console.print("\nLearning", style="bold")
     console.print(_LEVELS)

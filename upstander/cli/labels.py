@@ -12,7 +12,7 @@ from upstander.cli.options import OneCommunity
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
-    from upstander.cli.examining import Examiner
+    from upstander.cli.scoring import Examiner
     from upstander.domain.community import Community
     from upstander.domain.label import Label
     from upstander.files.examples import MarkedUp
@@ -36,11 +36,11 @@ def import_labels(
     """Add a file's examples to a community's labels. All are added, or none."""
     import shlex
 
-    from upstander.admin.examples import add_labels
-    from upstander.cli.examining import examining
-    from upstander.cli.terminal import console
+    from upstander.admin.learning.examples import add_labels
+    from upstander.cli.output import console
+    from upstander.cli.scoring import examining
     from upstander.config.settings import load_settings
-    from upstander.domain.durations import count
+    from upstander.domain.views.text import count
     from upstander.storage.database import Database
 
     marked = _read(file)
@@ -82,11 +82,11 @@ def export(
     community: OneCommunity = None,
 ) -> None:
     """Write out the labels whose text is kept."""
-    from upstander.admin.examples import stored_examples
-    from upstander.cli.community import the_one
-    from upstander.cli.terminal import console, notes, print_json
+    from upstander.admin.learning.examples import stored_examples
+    from upstander.cli.options import the_one
+    from upstander.cli.output import console, notes, print_json
     from upstander.config.settings import load_settings
-    from upstander.domain.durations import count
+    from upstander.domain.views.text import count
     from upstander.files.examples import write_examples
     from upstander.storage.database import Database
 
@@ -109,15 +109,14 @@ def export(
 @labels.command()
 def retract(file: LabelledFile, community: OneCommunity = None) -> None:
     """Take back the labels of a file's texts and pictures. All that was learnt from them goes too."""
-    from upstander.admin.examples import retract_labels
-    from upstander.admin.retraining import refit
-    from upstander.cli.community import the_one
-    from upstander.cli.examining import examining
-    from upstander.cli.terminal import console
-    from upstander.cli.views import draw_view
+    from upstander.admin.learning.examples import retract_labels
+    from upstander.admin.learning.retraining import refit
+    from upstander.cli.options import the_one
+    from upstander.cli.output import console, draw_view
+    from upstander.cli.scoring import examining
     from upstander.config.settings import load_settings
-    from upstander.domain.durations import count
-    from upstander.domain.versions import retraining_view
+    from upstander.domain.views.reports import retraining_view
+    from upstander.domain.views.text import count
     from upstander.storage.database import Database
 
     settings, marked = load_settings(), _read(file)
@@ -149,8 +148,8 @@ def _read(file: Path) -> "MarkedUp":
 
 
 def _scored(marked: "MarkedUp", examiner: "Examiner") -> list["Label"]:
-    from upstander.admin.examples import as_labels
-    from upstander.cli.terminal import notes
+    from upstander.admin.learning.examples import as_labels
+    from upstander.cli.output import notes
 
     with notes.status("Scoring the examples"):
         return as_labels(marked.examples, examiner.judge.classifier, examiner.picture, time.time())
@@ -158,7 +157,7 @@ def _scored(marked: "MarkedUp", examiner: "Examiner") -> list["Label"]:
 
 def _known(store: "Store", name: str | None) -> "Community | None":
     """The community to import into, unless it has yet to be made."""
-    from upstander.cli.community import the_one
+    from upstander.cli.options import the_one
 
     if name is not None and not name.strip():
         raise UpstanderError("The community's name is blank. Give one, as in --community my-server.")

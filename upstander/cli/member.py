@@ -14,7 +14,7 @@ from upstander.errors import UpstanderError
 if TYPE_CHECKING:
     from upstander.domain.community import Community
     from upstander.storage.database import Database
-    from upstander.storage.holdings import Holding
+    from upstander.storage.queries.privacy import Holding
 
 member = typer.Typer(name="member", help="Show or erase what is stored about a member.", no_args_is_help=True)
 
@@ -30,7 +30,7 @@ def record(
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each community.")] = False,
 ) -> None:
     """Show everything that is stored about a member. It shows nothing of anyone else's."""
-    from upstander.cli.terminal import console, member_text, notes, print_json
+    from upstander.cli.output import console, member_text, notes, print_json
 
     with _holdings(member_id, community) as (_database, held):
         records = [_record(where, holding) for where, holding in held]
@@ -56,7 +56,7 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a member's words, pictures and name. What was learnt from them goes too, and strikes stay."""
-    from upstander.cli.terminal import console
+    from upstander.cli.output import console
 
     with _holdings(member_id, community, everywhere=True) as (database, held):
         if not yes:
@@ -79,7 +79,7 @@ def _holdings(
     member_id: str, name: str | None, *, everywhere: bool = False
 ) -> Iterator[tuple["Database", list[tuple["Community", "Holding"]]]]:
     """With `everywhere`, also where the member has written nothing, since they may be named as a target."""
-    from upstander.cli.community import chosen
+    from upstander.cli.options import chosen
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database
 

@@ -1,11 +1,41 @@
-"""`upstander models`: the versions of a community's model, and the way back to one."""
+"""`upstander retrain` and `upstander models`: a community's model, its versions, and the way back to one."""
 
+import time
 from contextlib import closing
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from upstander.cli.options import AnyCommunity, OneCommunity
+
+
+def retrain(community: AnyCommunity = None) -> None:
+    """Fit a new model on a community's labels. It is used if it measures better."""
+    from upstander.processes import give_way
+
+    give_way()
+
+    from upstander.admin.learning import retraining
+    from upstander.classifiers.text.classifier import Classifier
+    from upstander.cli.options import at_least_one
+    from upstander.cli.output import console, draw_view, notes
+    from upstander.config.settings import load_settings
+    from upstander.domain.views.reports import retraining_view
+    from upstander.storage.database import Database
+
+    settings = load_settings()
+    with closing(Database.open(settings)) as database:
+        with database.reading() as store:
+            communities = at_least_one(store, community)
+        classifier = Classifier.load(settings.model)
+        for one in communities:
+            with notes.status("Retraining"):
+                view = retraining_view(
+                    retraining.retrain(database, one.id, settings, classifier, time.time())
+                )
+            console.print(draw_view(replace(view, title=f"{one.chat}: {view.title}")))
+
 
 models = typer.Typer(name="models")
 
@@ -18,11 +48,10 @@ def versions(context: typer.Context, community: AnyCommunity = None) -> None:
         return
 
     from upstander.classifiers.text.model import model_version
-    from upstander.cli.community import chosen
-    from upstander.cli.terminal import console
-    from upstander.cli.views import draw_view
+    from upstander.cli.options import chosen
+    from upstander.cli.output import console, draw_view
     from upstander.config.settings import load_settings
-    from upstander.domain.versions import versions_view
+    from upstander.domain.views.reports import versions_view
     from upstander.storage.database import Database
 
     settings = load_settings()
@@ -43,10 +72,10 @@ def rollback(
     community: OneCommunity = None,
 ) -> None:
     """Go back to an earlier version. A running bot follows at once."""
-    from upstander.cli.community import the_one
-    from upstander.cli.terminal import console
+    from upstander.cli.options import the_one
+    from upstander.cli.output import console
     from upstander.config.settings import load_settings
-    from upstander.domain.versions import model_name
+    from upstander.domain.views.reports import model_name
     from upstander.storage.database import Database
 
     settings = load_settings()

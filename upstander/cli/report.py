@@ -19,9 +19,8 @@ def report(
 ) -> None:
     """Report on the last seven days, as a page and a chart."""
     from upstander.admin.report import weekly_view
-    from upstander.cli.community import chosen
-    from upstander.cli.terminal import console
-    from upstander.cli.views import draw_view, save_files
+    from upstander.cli.options import chosen
+    from upstander.cli.output import console, draw_view, save_files
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database
 

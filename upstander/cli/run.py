@@ -7,7 +7,7 @@ import typer
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
-    from upstander.bot.platform import Platform
+    from upstander.bot.platforms.base import Platform
     from upstander.config.settings import Settings
 
 
@@ -57,11 +57,11 @@ def _serve(settings: "Settings", platforms: "list[Platform]", *, judging: bool) 
 def _platforms(settings: "Settings") -> "list[Platform]":
     platforms: list[Platform] = []
     if settings.discord_token:
-        from upstander.bot.discord.adapter import DiscordPlatform
+        from upstander.bot.platforms.discord.adapter import DiscordPlatform
 
         platforms.append(DiscordPlatform(settings))
     if settings.telegram_token:
-        from upstander.bot.telegram.adapter import TelegramPlatform
+        from upstander.bot.platforms.telegram.adapter import TelegramPlatform
 
         platforms.append(TelegramPlatform(settings))
     return platforms

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 
 from upstander.app import serving
-from upstander.bot.monitor import monitoring
-from upstander.bot.platform import Platform
-from upstander.bot.records import RETRY_SECONDS
+from upstander.bot.database import RETRY_SECONDS
+from upstander.bot.monitoring import monitoring
+from upstander.bot.platforms.base import Platform
 from upstander.config.settings import Settings
 from upstander.storage.connections import DatabaseAwayError
 

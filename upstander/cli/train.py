@@ -9,7 +9,7 @@ import typer
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
-    from upstander.domain.example import Example
+    from upstander.domain.label import Example
 
 
 def train(
@@ -37,7 +37,7 @@ def train(
     from upstander.classifiers.training.corpus import build_corpus
     from upstander.classifiers.training.recipe import read_recipe
     from upstander.classifiers.training.text import CHART, new_scorers, require_place, train_model
-    from upstander.cli.terminal import console, notes
+    from upstander.cli.output import console, notes
     from upstander.files.examples import read_examples
 
     with notes.status("Reading the examples"):
@@ -82,7 +82,7 @@ def train(
 
 
 def _texts(rows: "list[Example]", community: str | None) -> "list[Example]":
-    from upstander.admin.examples import stored_examples
+    from upstander.admin.learning.examples import stored_examples
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database
 

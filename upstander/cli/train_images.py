@@ -10,9 +10,9 @@ from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.onnx import import_keras
 from upstander.classifiers.training.images.run import require_place, train_model
 from upstander.classifiers.training.images.samples import learnable
+from upstander.cli.output import console, member_text, notes
 from upstander.cli.pictures import read_picture
-from upstander.cli.terminal import console, member_text, notes
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.domain.picture import Picture
 
 

@@ -22,7 +22,7 @@ def train_mood(
 
     from upstander.classifiers.text.scorers.base import Progress
     from upstander.classifiers.training.mood.fit import fit_mood
-    from upstander.cli.terminal import console, notes
+    from upstander.cli.output import console, notes
     from upstander.files.examples import read_examples
 
     examples = [example for path in files for example in read_examples(path)]

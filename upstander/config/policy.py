@@ -5,11 +5,7 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict
 
 from upstander.config.thresholds import DEFAULT_THRESHOLDS, Thresholds
-
-MINUTE = 60
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
-WEEK = 7 * DAY
+from upstander.config.units import DAY, HOUR
 
 # No threshold goes below this, so only verdicts from here up need an index.
 LOWEST_THRESHOLD = 0.1

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from upstander.domain.judgement import NOTHING, Finding
+from upstander.domain.assessment import NOTHING, Finding
 from upstander.domain.message import Channel, Member, Part, Source
 
 

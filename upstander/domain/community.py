@@ -1,4 +1,4 @@
-"""A server or group, and what its policy means for one message."""
+"""A server or group, its members' rights, and what its policy means for one message."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -83,3 +83,23 @@ def local_time(policy: Policy, at: float) -> datetime:
 
 def day_in(policy: Policy, at: float) -> date:
     return local_time(policy, at).date()
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    member: Member
+    rank: int = 0
+    """Their place in the platform's own hierarchy; higher is mightier."""
+    moderator: bool = False
+    """May remove messages or restrict members. Admins and owners are moderators too."""
+    admin: bool = False
+    """May change the community's settings."""
+    owner: bool = False
+    may_ban: bool = False
+    """The platform lets them ban. The bot lends nobody that right."""
+
+    def outranks(self, other: "Standing | None") -> bool:
+        """The one test of whether a member may act on another. Someone who has left has no rank."""
+        if other is None:
+            return True
+        return (self.owner, self.rank, self.moderator) > (other.owner, other.rank, other.moderator)

@@ -1,8 +1,10 @@
-"""A moderator's explicit decision about a text or a picture, kept to learn from."""
+"""Labelled texts and images: moderators' decisions, and examples to train on or to measure with."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
+from typing import Any
 
 from upstander.domain.verdict import Verdict
 
@@ -61,3 +63,17 @@ class Label:
 
 def scores_of(by_base_model: Verdict) -> dict[str, float]:
     return {**by_base_model.scorers, BASE: by_base_model.score}
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    abusive: bool | None
+    """None where the file labels something else, such as sentiment."""
+    image: Path | None = None
+    source: str = ""
+    """The name of the file it came from, without its endings."""
+    split: str = ""
+    lang: str = ""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """The row's other columns, such as `categories`, `score`, `group` and `sentiment`."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from upstander.config.atomic import UnwritableFileError, real_path
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.files.csv import plain_name
 from upstander.files.table import DELIMITED, JSON_LINES, Row, data_files, read_rows
 from upstander.files.text import UnreadableFileError, ending, is_file, open_text, quoted

@@ -2,10 +2,10 @@
 
 from discord.ext import commands
 
-from upstander.bot.discord.adapter import DiscordPlatform
+from upstander.bot.platforms.discord.adapter import DiscordPlatform
 from upstander.config.settings import load_settings
 from upstander.errors import UpstanderError
-from upstander.plugins.guest import Guest
+from upstander.plugins.embedded import Guest
 
 __all__ = ["setup"]
 

@@ -14,10 +14,10 @@ from telegram.ext import (
     TypeHandler,
 )
 
-from upstander.bot.telegram.adapter import Host, TelegramPlatform
-from upstander.bot.telegram.api import Access
+from upstander.bot.platforms.telegram.adapter import Host, TelegramPlatform
+from upstander.bot.platforms.telegram.api import Access
 from upstander.config.settings import load_settings
-from upstander.plugins.guest import Guest
+from upstander.plugins.embedded import Guest
 
 __all__ = ["Plugin", "attach"]
 

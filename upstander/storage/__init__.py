@@ -1,1 +1,1 @@
-"""Tables, queries, encryption, and files in and out."""
+"""Tables, queries, encryption and backups."""

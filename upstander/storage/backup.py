@@ -1,17 +1,80 @@
-"""A backup: one SQLite file, whichever database it is made from. Its content stays encrypted."""
+"""Backing up and restoring.
+
+A backup is one SQLite file, whichever database it is made from, and its content stays encrypted.
+Restoring puts a backup's rows in place of a database's, in one transaction, so that the bot can stay running.
+"""
 
 import os
+import shutil
+import sqlite3
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine, MetaData, Table, func, select, text
 
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
+from upstander.storage import tables
 from upstander.storage.connections import connected, sqlite_address, sqlite_file, transaction
-from upstander.storage.copying import copy_rows
-from upstander.storage.schema import MIGRATIONS, is_current, migrate, revision_of
+from upstander.storage.crypto import Cipher, load_cipher
+from upstander.storage.queries.base import upsert_into
+from upstander.storage.queries.kv import stored_key_check
+from upstander.storage.schema import MIGRATIONS, SchemaError, is_current, migrate, revision_of
+from upstander.storage.store import Store
+
+ROWS_AT_ONCE = 5000
+# One of these rows can hold megabytes.
+_BULKY = ("uploads", "models", "announcements")
+
+
+def tables_of(connection: Connection) -> list[Table]:
+    """As they are in the database, which may be from an older version. Owners come before what they own."""
+    found = MetaData()
+    found.reflect(connection)
+    return [table for table in found.sorted_tables if table.name != "alembic_version"]
+
+
+def copy_rows(source: Connection, target: Connection) -> None:
+    """Rows that the target already has stay as they are."""
+    originals = {table.name: table for table in tables_of(source)}
+    for table in tables_of(target):
+        insert = upsert_into(table, target.dialect.name).on_conflict_do_nothing()
+        most = 4 if table.name in _BULKY else ROWS_AT_ONCE
+        found = source.execute(originals[table.name].select().execution_options(yield_per=most))
+        for rows in found.mappings().partitions(most):
+            target.execute(insert, [dict(row) for row in rows])
+    # Old buttons name cases by id, so an id is never given out twice, even that of a deleted row.
+    theirs, ours = _last_ids(source), _last_ids(target)
+    for name, last in theirs.items():
+        if last > ours.get(name, 0):
+            _set_last_id(target, name, last)
+
+
+def _last_ids(connection: Connection) -> dict[str, int]:
+    query = (
+        "SELECT name, seq FROM sqlite_sequence"
+        if connection.dialect.name == "sqlite"
+        else "SELECT replace(sequencename, '_id_seq', ''), last_value FROM pg_sequences "
+        "WHERE schemaname = current_schema() AND last_value IS NOT NULL"
+    )
+    return {row[0]: row[1] for row in connection.execute(text(query))}
+
+
+def _set_last_id(connection: Connection, name: str, last: int) -> None:
+    statements = (
+        [
+            "DELETE FROM sqlite_sequence WHERE name = :name",
+            "INSERT INTO sqlite_sequence VALUES (:name, :last)",
+        ]
+        if connection.dialect.name == "sqlite"
+        else ["SELECT setval(pg_get_serial_sequence(:name, 'id'), :last)"]
+    )
+    for statement in statements:
+        connection.execute(text(statement), {"name": name, "last": last})
 
 
 class BackupError(UpstanderError):
@@ -67,3 +130,118 @@ def _copy_postgres(engine: Engine, file: Path, revision: str, migrations: Path) 
         snapshot = engine.execution_options(isolation_level="REPEATABLE READ")
         with snapshot.connect() as source, transaction(copy) as target:
             copy_rows(source, target)
+
+
+# What the bot has received and not yet judged is in no backup.
+_WAITING = (tables.inbox, tables.uploads)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    communities: int
+    erased_again: int
+    """Members who had their content erased after the backup was made."""
+    earlier: Path | None
+    """Where the database that was replaced is kept."""
+    needs_restart: bool
+    """The file itself was replaced, which a running bot does not follow."""
+
+
+def restore(settings: Settings, file: Path, now: float) -> Restored:
+    with _opened(settings, file) as (backup, cipher):
+        aside = _set_aside_if_unusable(sqlite_file(settings.database))
+        with connected(settings.database) as live:
+            earlier = _make_ready(live, settings)
+            with backup.connect() as source, transaction(live) as target:
+                erased = _replace(source, target, cipher, now)
+                count = sum(not one.left_at for one in Store(target, cipher).communities.all())
+    return Restored(count, erased, aside or earlier, needs_restart=bool(aside))
+
+
+@contextmanager
+def _opened(settings: Settings, file: Path) -> Iterator[tuple[Engine, Cipher]]:
+    """A checked copy of the backup, with today's schema. The backup itself is only read."""
+    try:
+        settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with tempfile.TemporaryDirectory(dir=settings.data_dir, prefix=".upstander-") as folder:
+            copy = Path(shutil.copyfile(file, Path(folder) / "backup.db"))
+            # A database that was copied by hand has its latest changes in a second file.
+            if (journal := Path(f"{file}-wal")).exists():
+                shutil.copyfile(journal, f"{copy}-wal")
+            if damage := _damage(copy):
+                raise BackupError(f"{file} is not a sound backup ({damage}). Nothing has been changed.")
+            with connected(sqlite_address(copy)) as backup:
+                with backup.connect() as connection:
+                    current, key_check = is_current(revision_of(connection)), stored_key_check(connection)
+                if not key_check:
+                    raise BackupError(f"{file} is not a backup of Upstander. Nothing has been changed.")
+                cipher = load_cipher(settings, key_check)
+                if not current:
+                    migrate(backup)
+                yield backup, cipher
+    except OSError as error:
+        raise BackupError(f"Cannot use {error.filename or file}: {error.strerror}.") from None
+
+
+def _damage(file: Path) -> str:
+    try:
+        with closing(sqlite3.connect(file)) as database:
+            (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        # A file that is locked, or that we may not open, is not thereby damaged.
+        return "" if isinstance(error, sqlite3.OperationalError) else str(error)
+    return "" if finding == "ok" else "some of its pages are damaged"
+
+
+def _set_aside_if_unusable(file: Path | None) -> Path | None:
+    """Rows cannot be replaced in a damaged file, nor in one that a newer version has upgraded."""
+    if not file or not file.exists() or not (_damage(file) or _is_newer(file)):
+        return None
+    aside = file.with_name(backup_name("unusable"))
+    for ending in ("-shm", "-wal", ""):
+        if (part := Path(f"{file}{ending}")).exists():
+            part.rename(f"{aside}{ending}")
+    return aside
+
+
+def _is_newer(file: Path) -> bool:
+    with connected(sqlite_address(file)) as engine, engine.connect() as connection:
+        try:
+            is_current(revision_of(connection))
+        except SchemaError:
+            return True
+    return False
+
+
+def _make_ready(live: Engine, settings: Settings) -> Path | None:
+    """Give the database today's schema. Returns where what it held is kept."""
+    with live.connect() as connection:
+        revision = revision_of(connection)
+    earlier = backup_place(settings, "before-restore") if revision else None
+    if earlier:
+        write_backup(live, earlier)
+    if not is_current(revision):
+        migrate(live)
+    return earlier
+
+
+def _replace(source: Connection, target: Connection, cipher: Cipher, now: float) -> int:
+    every_table = tables.metadata.sorted_tables
+    if target.dialect.name == "postgresql":
+        target.exec_driver_sql(f"LOCK {', '.join(table.name for table in every_table)} IN EXCLUSIVE MODE")
+    store = Store(target, cipher)
+    same_key = stored_key_check(target) == cipher.check
+    erasures = store.erasure.requests() if same_key else set()
+    revision = tables.communities.c.revision
+    highest = target.scalar(select(func.max(revision))) or 0
+    for table in reversed(every_table):
+        if not (same_key and table in _WAITING):
+            target.execute(table.delete())
+    copy_rows(source, target)
+    # So that a running bot reads each community's labelled pictures afresh.
+    target.execute(tables.communities.update().values(revision=revision + highest + 1))
+    undone = {(where, member) for where, member, _ in erasures - store.erasure.requests()}
+    undone = {(where, member) for where, member in undone if store.communities.get(where)}
+    for community_id, member in undone:
+        store.erasure.forget(community_id, member, now)
+    return len(undone)

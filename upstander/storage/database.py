@@ -10,7 +10,6 @@ from sqlalchemy import Engine
 
 from upstander.config.settings import Settings
 from upstander.storage.backup import backup_place, write_backup
-from upstander.storage.cipher import Cipher
 from upstander.storage.connections import (
     DatabaseError,
     connect,
@@ -19,8 +18,8 @@ from upstander.storage.connections import (
     sqlite_file,
     transaction,
 )
-from upstander.storage.key import load_cipher
-from upstander.storage.notes import KEY_CHECK, Notes, stored_key_check
+from upstander.storage.crypto import Cipher, load_cipher
+from upstander.storage.queries.kv import KEY_CHECK, Notes, stored_key_check
 from upstander.storage.schema import MIGRATIONS, is_current, migrate, revision_of
 from upstander.storage.store import Store
 

@@ -2,30 +2,28 @@
 
 from sqlalchemy import Connection
 
-from upstander.storage.cases import Cases
-from upstander.storage.cipher import Cipher
-from upstander.storage.communities import Communities
-from upstander.storage.erasure import Erasure
-from upstander.storage.evidence import EvidenceFiles
-from upstander.storage.holdings import Holdings
-from upstander.storage.jobs import Jobs
-from upstander.storage.labels import Labels
-from upstander.storage.letters import Letters
-from upstander.storage.models import Models
-from upstander.storage.notes import Notes
-from upstander.storage.offers import Offers
-from upstander.storage.outbox import Outbox
-from upstander.storage.remarks import Remarks
-from upstander.storage.replays import Replays
-from upstander.storage.strikes import Strikes
-from upstander.storage.tickets import Tickets
-from upstander.storage.totals import Totals
-from upstander.storage.verdicts import Verdicts
-from upstander.storage.weeks import Weeks
+from upstander.storage.crypto import Cipher
+from upstander.storage.queries.base import Queries
+from upstander.storage.queries.cases import Cases
+from upstander.storage.queries.communities import Communities
+from upstander.storage.queries.evidence import EvidenceFiles
+from upstander.storage.queries.hostile import Remarks
+from upstander.storage.queries.inbox import Letters
+from upstander.storage.queries.jobs import Jobs
+from upstander.storage.queries.kv import Notes, Tickets
+from upstander.storage.queries.labels import Labels
+from upstander.storage.queries.models import Models
+from upstander.storage.queries.outbox import Outbox
+from upstander.storage.queries.privacy import Erasure, Holdings
+from upstander.storage.queries.stats import Totals, Weeks
+from upstander.storage.queries.strikes import Strikes
+from upstander.storage.queries.uncertain import Offers
+from upstander.storage.queries.verdicts import Verdicts
 
 
 class Store:
     def __init__(self, connection: Connection, cipher: Cipher) -> None:
+        self._connection, self._cipher = connection, cipher
         self.digest = cipher.digest
         self.cases = Cases(connection, cipher)
         self.communities = Communities(connection, cipher)
@@ -40,9 +38,12 @@ class Store:
         self.offers = Offers(connection, cipher)
         self.outbox = Outbox(connection, cipher)
         self.remarks = Remarks(connection, cipher)
-        self.replays = Replays(connection, cipher)
         self.strikes = Strikes(connection, cipher)
         self.tickets = Tickets(connection, cipher)
         self.totals = Totals(connection, cipher)
         self.verdicts = Verdicts(connection, cipher)
         self.weeks = Weeks(connection, cipher)
+
+    def open[Q: Queries](self, queries: type[Q]) -> Q:
+        """Queries on tables outside the schema, in this same transaction."""
+        return queries(self._connection, self._cipher)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.browser import DESKTOP, MARKUP, PHONE
 from tests.weeks import Past
-from upstander.cli.views import save_files
+from upstander.cli.output import save_files
 from upstander.domain.case import State
 from upstander.domain.message import Channel
 

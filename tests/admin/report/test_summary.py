@@ -6,9 +6,9 @@ from PIL import Image
 from tests.weeks import GENERAL
 from upstander.admin.report.advice import suggest
 from upstander.admin.report.contents import gather
-from upstander.config.policy import HOUR
+from upstander.config.units import HOUR
 from upstander.domain.case import CaseKind, State
-from upstander.domain.view import Fact, Tone
+from upstander.domain.views.view import Fact, Tone
 
 
 def facts(view):

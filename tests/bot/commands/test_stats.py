@@ -4,13 +4,13 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from upstander.app import serving
-from upstander.bot.command import Invocation
+from upstander.bot.routing.definition import Invocation
 from upstander.cli.demo.platform import DemoPlatform
 from upstander.cli.demo.scene import CHAT, DESK, GENERAL
 from upstander.config.settings import Settings
 from upstander.domain.message import Member
-from upstander.domain.view import Fact
-from upstander.storage.jobs import JobKind
+from upstander.domain.views.view import Fact
+from upstander.storage.queries.jobs import JobKind
 
 ADMIN = Member("1", "an admin")
 

@@ -12,7 +12,7 @@ from tests.pictures import photo
 from upstander.classifiers.images.process import SHIPPED_MODEL
 from upstander.classifiers.training.images.run import require_place
 from upstander.classifiers.training.images.samples import learnable, part
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.domain.picture import Picture
 from upstander.errors import UpstanderError
 

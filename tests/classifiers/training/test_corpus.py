@@ -6,7 +6,7 @@ from upstander.classifiers.text.scorers.base import HEADS, quiet
 from upstander.classifiers.text.scorers.ngrams import NgramScorer
 from upstander.classifiers.training.corpus import build_corpus
 from upstander.classifiers.training.recipe import Recipe, read_recipe
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
 FILLER = [Example(f"message number {n}", n % 2 == 0, source="filler") for n in range(100)]

@@ -1,7 +1,7 @@
 import pytest
 
 from upstander.classifiers.training.evaluation import Evaluation, evaluate_scores, rows_to_measure
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 
 
 def test_figures_match_a_count_by_hand():

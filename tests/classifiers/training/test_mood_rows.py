@@ -5,7 +5,7 @@ import pytest
 
 from upstander.classifiers.training.mood.malay import gloss
 from upstander.classifiers.training.mood.rows import mood_of, mood_rows
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
 

@@ -8,7 +8,7 @@ from upstander.classifiers.text.scorers.base import quiet
 from upstander.classifiers.training.corpus import build_corpus
 from upstander.classifiers.training.recipe import Recipe
 from upstander.classifiers.training.text import new_scorers, train_model
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
 RECIPE = Recipe(scorers={"ngrams": {"bits": 12}, "vector_svm": {"classifier": "logistic"}})

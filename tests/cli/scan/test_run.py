@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from tests.browser import DESKTOP, MARKUP, PHONE
 from tests.cli.scan.histories import FRIENDLY, HOUR, INSULT, NOON, found_in, history
-from upstander.admin.examples import as_labels
+from upstander.admin.learning.examples import as_labels
 from upstander.classifiers.text.classifier import MAX_CHARACTERS
 from upstander.cli.scan.run import run_scan
 from upstander.config.settings import Settings

@@ -2,8 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from upstander.domain.durations import count, spell_duration
-from upstander.domain.summary import spell_day
+from upstander.domain.views.reports import spell_day
+from upstander.domain.views.text import count, spell_duration
 
 _PAGES = Environment(
     loader=PackageLoader(__name__),

@@ -6,8 +6,8 @@ from upstander.admin.report.contents import Report, gather
 from upstander.admin.report.page import weekly_page
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
-from upstander.domain.summary import key_facts, mood_warnings, title
-from upstander.domain.view import Block, Fact, File, Tone, View
+from upstander.domain.views.reports import key_facts, mood_warnings, title
+from upstander.domain.views.view import Block, Fact, File, Tone, View
 from upstander.storage.store import Store
 
 __all__ = ["weekly_view"]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from upstander.admin.report.contents import Report
-from upstander.config.policy import DAY, Mode
+from upstander.config.policy import Mode
+from upstander.config.units import DAY
 from upstander.domain.case import Pattern
-from upstander.domain.durations import count, spell_duration
 from upstander.domain.retraining import LOCAL
-from upstander.domain.view import clip
+from upstander.domain.views.text import clip, count, spell_duration
 
 LONG_WAIT = 2 * DAY
 # Fewer decisions than these could be bad luck, or good.

@@ -8,8 +8,7 @@ from math import nan
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from upstander.domain.mood import Mood
-from upstander.domain.week import DAYS, Week
+from upstander.domain.week import DAYS, Mood, Week
 
 # A phone shows the chart about 330 points wide, so type of this size comes out near 12 points there.
 _WIDTH_INCHES, _PANEL_INCHES, _DPI, _TYPE = 5.0, 1.75, 216, 13

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from upstander.config.policy import WEEK
 from upstander.config.settings import Settings
+from upstander.config.units import WEEK
 from upstander.domain.community import Community
-from upstander.domain.durations import count
 from upstander.domain.retraining import Level, Retraining, level_of
-from upstander.domain.versions import model_name
+from upstander.domain.views.reports import model_name
+from upstander.domain.views.text import count
 from upstander.domain.week import Week
 from upstander.storage.store import Store
 

@@ -5,7 +5,7 @@ import base64
 from upstander.admin.pages import render
 from upstander.admin.report.cloud import clouds
 from upstander.admin.report.contents import Report
-from upstander.domain.summary import mood_warnings, period
+from upstander.domain.views.reports import mood_warnings, period
 from upstander.domain.week import DAYS
 
 MOST_CHANNELS = 15

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from upstander.bot.cards.wording import one_line
-from upstander.bot.casework.work import Work
+from upstander.bot.cards.format import one_line
+from upstander.bot.context import Work
 from upstander.domain.case import Case
-from upstander.domain.durations import count
-from upstander.domain.view import Button, Tone, View
+from upstander.domain.views.text import count
+from upstander.domain.views.view import Button, Tone, View
 
 
 def case_buttons(cases: Sequence[Case]) -> tuple[Button, ...]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from upstander.bot.cards.dossier import Dossier
-from upstander.bot.cards.wording import gist, spoken, topic, when, with_names
-from upstander.bot.casework.work import Work
+from upstander.bot.cards.details import Dossier
+from upstander.bot.cards.format import gist, spoken, topic, when, with_names
+from upstander.bot.context import Work
 from upstander.domain.action import Action, Deed, Occasion, Outcome
 from upstander.domain.case import CaseKind, Purpose, State
-from upstander.domain.durations import count
 from upstander.domain.message import Member, Source
-from upstander.domain.view import Block, Button, File, Quote, Tone, View
+from upstander.domain.views.text import count
+from upstander.domain.views.view import Block, Button, File, Quote, Tone, View
 
 _QUOTED = 3
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 
-from upstander.bot.call import Call, CommandError
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Audience, Command, Kind, Right
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call, CommandError
+from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Right
 from upstander.domain.case import Case, CaseKind
-from upstander.domain.view import View
+from upstander.domain.views.view import View
 
 CASE = Argument("case", "The case's number", Kind.CASE)
 

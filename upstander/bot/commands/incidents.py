@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from upstander.bot.call import Call, CommandError
-from upstander.bot.casework import incidents, rulings
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Kind
+from upstander.bot.cases import decisions, incidents
 from upstander.bot.commands.cases import card_button, find_case
-from upstander.bot.commands.deciding import SHORTEST_TIMEOUT
+from upstander.bot.commands.decisions import SHORTEST_TIMEOUT
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call, CommandError
+from upstander.bot.routing.definition import Argument, Kind
 from upstander.domain.action import Deed
 from upstander.domain.case import CaseKind, Evidence, State, authors
-from upstander.domain.durations import count, spell_length
 from upstander.domain.message import Member
-from upstander.domain.view import Block, Fact, Tone, View, say
+from upstander.domain.views.text import count, spell_length
+from upstander.domain.views.view import Block, Fact, Tone, View, say
 
 NAMES_SHOWN = 20
 # A confirmation names the last piece of evidence that its preview showed, so later arrivals are spared.
@@ -23,7 +23,7 @@ async def punish(name: str, timeout: int, call: Call, case: int, seen: int | Non
     def at_issue(work: Work) -> list[Evidence]:
         incident = find_case(work, case, CaseKind.INCIDENT)
         if incident.state is State.OVERTURNED or (incident.state is State.UPHELD and not timeout):
-            raise CommandError(rulings.already_decided(incident))
+            raise CommandError(decisions.already_decided(incident))
         return incidents.at_issue(work, incident, seen)
 
     pieces = await call.read(at_issue)
@@ -44,7 +44,9 @@ async def punish(name: str, timeout: int, call: Call, case: int, seen: int | Non
         confirm = call.button("Confirm", f"{name} {case} {max(piece.id for piece in pieces)}", Tone.DANGER)
         return View(f"Case {case}: preview", tuple(blocks), (confirm,), tone=Tone.WARNING)
     await call.write(
-        lambda work: rulings.uphold_incident(work, find_case(work, case), call.caller.member, pieces, timeout)
+        lambda work: decisions.uphold_incident(
+            work, find_case(work, case), call.caller.member, pieces, timeout
+        )
     )
     return say(
         f"The bot will {what}. The card will show what was done.",
@@ -65,13 +67,13 @@ async def slow(call: Call, case: int, seen: int | None = None) -> View:
     def order(work: Work) -> None:
         incident = find_case(work, case)
         if incident.state is State.OVERTURNED:
-            raise CommandError(rulings.already_decided(incident))
+            raise CommandError(decisions.already_decided(incident))
         if work.store.outbox.in_force(work.community.id, Deed.SLOW, work.now, channel=channel.id):
             raise CommandError("The channel is slowed already, and goes back to its pace by itself.")
         slowed = work.order(Deed.SLOW, incident, channel=channel.id, until=work.now + slowing.seconds)
         work.order(Deed.UNSLOW, incident, channel=channel.id, subject=slowed, delay=slowing.seconds)
         if incident.is_open:
-            rulings.close(work, incident, call.caller.member)
+            decisions.close(work, incident, call.caller.member)
 
     await call.write(order)
     return say(f"The bot will slow {what}. You can still remove the messages from the card.")

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from upstander.bot.call import Call, CommandError
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Command, Kind, Right
-from upstander.domain.durations import count
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call, CommandError
+from upstander.bot.routing.definition import Argument, Command, Kind, Right
 from upstander.domain.label import Label, Origin
-from upstander.domain.versions import model_name, versions_view
-from upstander.domain.view import Link, Tone, View, say
-from upstander.storage.jobs import JobKind
-from upstander.storage.offers import Offer
+from upstander.domain.views.reports import model_name, versions_view
+from upstander.domain.views.text import count
+from upstander.domain.views.view import Link, Tone, View, say
+from upstander.storage.queries.jobs import JobKind
+from upstander.storage.queries.uncertain import Offer
 
 _ANSWERS = ("abusive", "harmless", "skip")
 

@@ -1,18 +1,17 @@
 """What any member can do: report a message, read a notice, and appeal."""
 
-from upstander.bot.call import Call, CommandError, right_of
 from upstander.bot.cards import notices
-from upstander.bot.cards.dossier import Dossier
-from upstander.bot.casework import appeals
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Audience, Command, Kind, Right
+from upstander.bot.cards.details import Dossier
+from upstander.bot.cases import appeals
 from upstander.bot.commands.cases import CASE
-from upstander.config.policy import MINUTE
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call, CommandError, right_of
+from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Right
+from upstander.config.units import MINUTE
 from upstander.domain.action import Occasion
 from upstander.domain.case import Case
-from upstander.domain.letter import Letter, Referral
-from upstander.domain.message import Member, Sender
-from upstander.domain.view import View, say
+from upstander.domain.message import Letter, Member, Referral, Sender
+from upstander.domain.views.view import View, say
 
 REPORTS, REPORT_PERIOD = 5, 10 * MINUTE
 GROUNDS = Argument("reason", "Why was this a mistake?", Kind.TEXT, required=False)
@@ -32,7 +31,7 @@ async def report(call: Call, reason: str = "") -> View:
     if accused.kind is Sender.HOUSE or right_of(await call.standing(accused)) is not Right.ANYONE:
         reporter = Member(reporter.id, "a member")
     await call.write(count_it)
-    await call.services.send([Letter(call.subject, call.now, Referral(reporter, reason))])
+    await call.services.intake.enqueue([Letter(call.subject, call.now, Referral(reporter, reason))])
     return say("Thank you. The moderators will see your report, and its author will not learn who made it.")
 
 

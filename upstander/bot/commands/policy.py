@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 
-from upstander.bot.call import Call
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Command, Kind, Right
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call
+from upstander.bot.routing.definition import Argument, Command, Kind, Right
 from upstander.config.policy import Policy
-from upstander.domain.view import View, say
+from upstander.domain.views.view import View, say
 
 STATE = Argument("state", "On or off", Kind.WORD, choices=("on", "off"))
 

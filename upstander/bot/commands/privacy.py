@@ -1,13 +1,13 @@
 """What is kept, a member's own record, and erasing it."""
 
-from upstander.bot.call import Call
-from upstander.bot.cards.wording import gist, topic, when
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Audience, Command, Right
+from upstander.bot.cards.format import gist, topic, when
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call
+from upstander.bot.routing.definition import Audience, Command, Right
 from upstander.domain.case import CaseKind, Purpose
-from upstander.domain.durations import count, spell_length
-from upstander.domain.patterns import WINDOW
-from upstander.domain.view import Block, Fact, Link, Quote, Tone, View, say
+from upstander.domain.incidents import WINDOW
+from upstander.domain.views.text import count, spell_length
+from upstander.domain.views.view import Block, Fact, Link, Quote, Tone, View, say
 
 CASES_SHOWN = 10
 

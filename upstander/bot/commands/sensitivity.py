@@ -1,17 +1,18 @@
 """How readily the bot flags, everywhere or in one channel."""
 
-from upstander.bot.arguments import misused
-from upstander.bot.call import Call, CommandError
-from upstander.bot.cards.wording import sensitivity_of
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Command, Kind, Right
+from upstander.bot.cards.format import sensitivity_of
 from upstander.bot.commands.policy import STATE, change_policy, setting
-from upstander.config.policy import LOWEST_THRESHOLD, WEEK, ChannelPolicy, Mode, Policy
+from upstander.bot.context import Work
+from upstander.bot.routing.arguments import misused
+from upstander.bot.routing.context import Call, CommandError
+from upstander.bot.routing.definition import Argument, Command, Kind, Right
+from upstander.config.policy import LOWEST_THRESHOLD, ChannelPolicy, Mode, Policy
 from upstander.config.thresholds import PRESETS, Thresholds
-from upstander.domain.durations import count
+from upstander.config.units import WEEK
 from upstander.domain.message import Channel
 from upstander.domain.verdict import CATEGORIES
-from upstander.domain.view import Fact, View, say
+from upstander.domain.views.text import count
+from upstander.domain.views.view import Fact, View, say
 
 MOST_CHANNELS = 200
 CHANNEL_RULES: dict[str, dict[str, object]] = {

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from upstander.bot.call import Call
-from upstander.bot.cards.wording import sensitivity_of, spoken, when
-from upstander.bot.command import Command, Right
+from upstander.bot.cards.format import sensitivity_of, spoken, when
+from upstander.bot.routing.context import Call
+from upstander.bot.routing.definition import Command, Right
 from upstander.config.policy import ChannelPolicy, Person
-from upstander.domain.durations import count, spell_length
 from upstander.domain.verdict import CATEGORIES
-from upstander.domain.view import Fact, View, clip
+from upstander.domain.views.text import clip, count, spell_length
+from upstander.domain.views.view import Fact, View
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 CHANGES_SHOWN = 20

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from upstander.bot.call import Call, CommandError, right_of, standing_in
-from upstander.bot.casework import desks
-from upstander.bot.casework.work import Work
-from upstander.bot.command import Argument, Audience, Command, Kind, Right
-from upstander.bot.commands.guide import mode_of
+from upstander.bot.cases import notify
+from upstander.bot.commands.help import mode_of
 from upstander.bot.commands.policy import change_policy
-from upstander.bot.platform import Platform
+from upstander.bot.context import Work
+from upstander.bot.platforms.base import Platform
+from upstander.bot.routing.context import Call, CommandError, right_of, standing_in
+from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Right
 from upstander.config.policy import Mode, Policy
 from upstander.domain.community import Community
 from upstander.domain.message import Member, Sender
-from upstander.domain.view import Block, Fact, Tone, View, say
+from upstander.domain.views.view import Block, Fact, Tone, View, say
 
 WRITERS_CHECKED = 30
 
@@ -119,7 +119,7 @@ async def _set_desk(call: Call, community: Community, desk: str, code: str = "")
         )
         work = replace(work, community=store.communities.lock(community.id) or community)
         call.record(work, f"Cards go to {call.invocation.channel}.")
-        desks.fill(work)
+        notify.fill(work)
 
     await call.platform.check_desk(community.chat, desk)
     await call.write(settle_in)

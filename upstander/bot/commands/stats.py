@@ -1,10 +1,10 @@
 """The week so far: its key numbers at once, and the whole report from the schedule."""
 
-from upstander.bot.call import Call
-from upstander.bot.command import Command, Right
-from upstander.domain.summary import key_facts, mood_warnings, title
-from upstander.domain.view import View
-from upstander.storage.jobs import JobKind
+from upstander.bot.routing.context import Call
+from upstander.bot.routing.definition import Command, Right
+from upstander.domain.views.reports import key_facts, mood_warnings, title
+from upstander.domain.views.view import View
+from upstander.storage.queries.jobs import JobKind
 
 
 async def stats(call: Call) -> View:

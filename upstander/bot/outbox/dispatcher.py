@@ -9,12 +9,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from upstander.bot import metrics
-from upstander.bot.call import Services
-from upstander.bot.casework.work import Work
-from upstander.bot.outbox import desk, enforcing, telling
-from upstander.bot.outbox.errand import Errand, NotNeededError, NotYetError
-from upstander.bot.platform import RefusedError, TryLaterError
+from upstander.bot import monitoring
+from upstander.bot.context import Services, Work
+from upstander.bot.outbox import member_notices, mod_posts, sanctions
+from upstander.bot.outbox.context import Errand, NotNeededError, NotYetError
+from upstander.bot.platforms.base import RefusedError, TryLaterError
 from upstander.domain.action import Action, Deed, Lane, Outcome
 from upstander.domain.case import Attention
 from upstander.domain.community import Community
@@ -23,20 +22,20 @@ from upstander.errors import OWN_FAULT
 from upstander.storage.store import Store
 
 DEEDS: dict[Deed, Callable[[Errand], Awaitable[None]]] = {
-    Deed.REMOVE: enforcing.remove,
-    Deed.TIME_OUT: enforcing.time_out,
-    Deed.LIFT: enforcing.lift,
-    Deed.RESTORE: enforcing.restore,
-    Deed.BAN: enforcing.ban,
-    Deed.UNBAN: enforcing.unban,
-    Deed.SLOW: enforcing.slow,
-    Deed.UNSLOW: enforcing.unslow,
-    Deed.CARD: desk.card,
-    Deed.DIGEST: desk.digest,
-    Deed.ANNOUNCE: desk.announce,
-    Deed.TELL: telling.tell,
-    Deed.REPOST: telling.repost,
-    Deed.ALERT: telling.alert,
+    Deed.REMOVE: sanctions.remove,
+    Deed.TIME_OUT: sanctions.time_out,
+    Deed.LIFT: sanctions.lift,
+    Deed.RESTORE: sanctions.restore,
+    Deed.BAN: sanctions.ban,
+    Deed.UNBAN: sanctions.unban,
+    Deed.SLOW: sanctions.slow,
+    Deed.UNSLOW: sanctions.unslow,
+    Deed.CARD: mod_posts.card,
+    Deed.DIGEST: mod_posts.digest,
+    Deed.ANNOUNCE: mod_posts.announce,
+    Deed.TELL: member_notices.tell,
+    Deed.REPOST: member_notices.repost,
+    Deed.ALERT: member_notices.alert,
 }
 # Actions come due by the clock, and from other processes.
 POLL_SECONDS = 0.25
@@ -151,7 +150,7 @@ class Dispatcher:
         except Exception:
             log.exception("Action %d (%s) failed.", action.id, action.deed)
             outcome, problem = Outcome.FAILED, OWN_FAULT
-        metrics.ACTIONS.labels(action.deed, outcome).inc(len(errand.actions))
+        monitoring.ACTIONS.labels(action.deed, outcome).inc(len(errand.actions))
         return await errand.write(partial(_finish, errand.actions, outcome, problem), flushed=False)
 
     async def _holding_claim(self, errand: Errand) -> None:

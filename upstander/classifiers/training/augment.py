@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from upstander.classifiers.text.scorers.base import HEADS
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 
 _SWEAR_WORD = re.compile(
     r"fuck|\b(?:bull|dog|dip)?shit(?!t?ake|terton)|bitch|\bcunt|asshole|\btwat|wanker|dickhead|\bcock\b|bastard"

@@ -15,7 +15,7 @@ from upstander.classifiers.training import augment
 from upstander.classifiers.training.augment import swears, with_identity_word
 from upstander.classifiers.training.evaluation import DEV_SPLITS
 from upstander.classifiers.training.recipe import TEACHER, Recipe, Source
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
 # Swearing at nobody ranks above ordinary chat and below anything that a moderator should see.

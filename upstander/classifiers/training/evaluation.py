@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 
 DEV_SPLITS = ("dev", "val", "valid", "validation")
 

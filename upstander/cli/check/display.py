@@ -4,7 +4,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upstander.cli.check.judging import Checked
-from upstander.cli.terminal import DECISION_STYLES, console, member_text, print_json, verdict_record
+from upstander.cli.output import DECISION_STYLES, console, member_text, print_json, verdict_record
 from upstander.config.thresholds import CONCERN_THRESHOLD
 
 _MEANINGS = {

@@ -8,7 +8,7 @@ from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process, read_picture
 from upstander.config.settings import load_settings
 from upstander.config.thresholds import CONCERN_THRESHOLD, Decision
-from upstander.domain.judgement import SEVERITY, Basis
+from upstander.domain.assessment import SEVERITY, Basis
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import Verdict
 
@@ -52,7 +52,7 @@ def _by_default(classifier: Classifier, text: str, picture: Picture | None) -> C
 
 
 def _within(community: str, text: str, picture: Picture | None) -> Checked:
-    from upstander.cli.examining import examining
+    from upstander.cli.scoring import examining
 
     with examining(None, community) as examiner:
         assert examiner.within

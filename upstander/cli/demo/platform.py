@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Collection, Sequence
 
-from upstander.bot.platform import Reception, Slowing
+from upstander.bot.platforms.base import Reception, Slowing
+from upstander.domain.community import Standing
 from upstander.domain.message import Attachment, Chat, Member, Message
-from upstander.domain.standing import Standing
-from upstander.domain.view import Button, View
+from upstander.domain.views.view import Button, View
 
 
 class DemoPlatform:

@@ -10,13 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from upstander.app import Bot
-from upstander.bot.command import Invocation
+from upstander.bot.routing.definition import Invocation
 from upstander.cli.demo.platform import DemoPlatform
-from upstander.cli.terminal import DECISION_STYLES, console, member_text
-from upstander.cli.views import draw_view
+from upstander.cli.output import DECISION_STYLES, console, draw_view, member_text
 from upstander.config.thresholds import Decision
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Source
-from upstander.domain.view import View
+from upstander.domain.views.view import View
 from upstander.storage.store import Store
 
 CHAT = Chat("1", "Raid Night", DemoPlatform.name)

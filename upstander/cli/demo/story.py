@@ -8,11 +8,10 @@ from upstander.app import serving
 from upstander.cli.demo.meme import meme
 from upstander.cli.demo.platform import DemoPlatform
 from upstander.cli.demo.scene import Line, Scene
-from upstander.cli.terminal import console
-from upstander.cli.views import save_files
+from upstander.cli.output import console, save_files
 from upstander.config.settings import Settings
 from upstander.domain.message import Member
-from upstander.domain.view import View
+from upstander.domain.views.view import View
 
 NADIA, ROBIN, THEO, PRIYA, SAM, JAX, VIC, KAI = (
     Member(str(number), name)

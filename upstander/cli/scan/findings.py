@@ -5,17 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from upstander.cli.scan.casebook import Casebook
+from upstander.cli.scan.incident_finder import Casebook
 from upstander.cli.scan.incidents import LONGEST_QUOTE, Incidents
 from upstander.cli.scan.messages import with_names
 from upstander.cli.scan.replay import Judged
 from upstander.config.thresholds import PRESETS, Decision
+from upstander.domain.assessment import Judgement, worst_first
 from upstander.domain.case import Case
-from upstander.domain.durations import count
-from upstander.domain.judgement import Judgement, worst_first
 from upstander.domain.message import Source
-from upstander.domain.summary import spell_day
-from upstander.domain.view import clip
+from upstander.domain.views.reports import spell_day
+from upstander.domain.views.text import clip, count
 
 WORST_KEPT = 50
 CONCERNS_KEPT = 10

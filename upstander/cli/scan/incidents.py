@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from upstander.domain.case import Case, Evidence, Pattern, accused, authors
-from upstander.domain.durations import count, spell_duration
-from upstander.domain.view import clip
+from upstander.domain.views.text import clip, count, spell_duration
 
 KEPT = 10
 REMARKS_KEPT = 10

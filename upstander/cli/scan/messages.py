@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 
-from upstander.config.policy import MINUTE
+from upstander.config.units import MINUTE
 from upstander.domain.message import Attachment, Chat, Member, Message, Part, Sender, Source, Title
 from upstander.domain.recent import Recent
 from upstander.files.exports.entry import NOBODY, REPLY_REACH, HistoryEntry

@@ -9,20 +9,19 @@ from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
-from upstander.bot.judge import Judge
-from upstander.bot.names import Names
+from upstander.bot.pipeline.names import Names
+from upstander.bot.pipeline.scoring import Judge
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process
-from upstander.cli.scan.casebook import Casebook
+from upstander.cli.scan.incident_finder import Casebook
 from upstander.cli.scan.messages import Transcript
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
+from upstander.domain.assessment import Judgement
 from upstander.domain.community import Community
-from upstander.domain.judgement import Judgement
-from upstander.domain.letter import Arrival, Letter
-from upstander.domain.message import Chat
+from upstander.domain.message import Arrival, Chat, Letter
 from upstander.domain.picture import Picture
 from upstander.files.exports import HistoryEntry
 from upstander.storage.database import Database

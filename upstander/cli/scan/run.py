@@ -8,11 +8,11 @@ from typing import Any
 from rich.progress import Progress, TextColumn
 
 from upstander.admin.pages import render
+from upstander.cli.output import console, notes, print_json, verdict_record
 from upstander.cli.scan.findings import Findings
 from upstander.cli.scan.replay import Judged, replaying
 from upstander.cli.scan.sheet import marking_sheet
 from upstander.cli.scan.summary import show_summary
-from upstander.cli.terminal import console, notes, print_json, verdict_record
 from upstander.config.atomic import real_path, replacing
 from upstander.config.settings import load_settings
 from upstander.domain.verdict import CATEGORIES, Verdict

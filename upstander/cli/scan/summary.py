@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
+from upstander.cli.output import DECISION_STYLES, console, member_text
 from upstander.cli.scan.findings import Findings, Quoted
 from upstander.cli.scan.incidents import Incidents
-from upstander.cli.terminal import DECISION_STYLES, console, member_text
 
 _WORST, _INCIDENTS, _REMARKS, _NAMES, _CONCERNS, _LONGEST = 10, 5, 3, 5, 3, 200
 

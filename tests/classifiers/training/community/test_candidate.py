@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.admin.school import REVIEW, jargon, judged_by_score, uses_of
+from tests.admin.learning_fixture import REVIEW, jargon, judged_by_score, uses_of
 from upstander.classifiers.community.inputs import Lesson, Reading, Sight
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.community.sentences import sentences

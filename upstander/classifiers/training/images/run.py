@@ -16,7 +16,7 @@ from upstander.classifiers.manifest import MANIFEST, write_manifest
 from upstander.classifiers.text.scorers.base import Progress, quiet
 from upstander.classifiers.training.images.fitting import fit_network, labels, scores
 from upstander.classifiers.training.images.samples import part
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.domain.picture import Picture
 from upstander.errors import UpstanderError
 

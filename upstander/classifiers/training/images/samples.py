@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from upstander.classifiers.images.reposts import KnownPictures
 from upstander.classifiers.training.images.fitting import Sample
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.domain.picture import Picture
 from upstander.errors import UpstanderError
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from upstander.classifiers.mood import METHODS, MOODS, MoodModel
 from upstander.classifiers.text.scorers.base import Progress
 from upstander.classifiers.training.mood.rows import mood_rows
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 
 # The vocabulary is what keeps the two networks under 8 MB together.
 _OPTIONS = {

@@ -12,7 +12,7 @@ from upstander.classifiers.text.normalise import normalise
 from upstander.classifiers.text.scorers.base import Rows
 from upstander.classifiers.training.mood.malay import gloss, written_examples
 from upstander.classifiers.training.mood.signs import signed
-from upstander.domain.example import Example
+from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
 # GoEmotions' own grouping, with those that it calls ambiguous taken as neutral.

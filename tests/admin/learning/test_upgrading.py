@@ -1,0 +1,147 @@
+"""What version 0.1.0 was taught must hold on any other base model.
+
+That version made the database with `labels import` and `retrain`. The chess club's version 1 knows "snorvel",
+and its version 2 also cruel jargon and harmless banter. The debating society's labels have only scores, and
+uphold a card from 0.8. Never make the file again to pass these tests.
+"""
+
+import shutil
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from tests.admin.learning_fixture import NOW, REVIEW, School, uses_of
+from tests.storage.keep_database import KEY, RELEASED
+from upstander.admin.jobs.handlers import carry_out
+from upstander.admin.jobs.planning import plan_refits
+from upstander.bot.pipeline.model_cache import Lessons
+from upstander.classifiers.community.inputs import Reading
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
+from upstander.config.settings import Settings
+from upstander.config.units import DAY
+from upstander.domain.action import Lane
+from upstander.domain.assessment import Basis
+from upstander.domain.label import Origin
+from upstander.domain.retraining import LOCAL
+from upstander.storage.database import Database
+
+TAUNT, CRUEL = "and that makes you a snorvel", "by the way gus can go on the list"
+KIND, BANTER = "by the way gus has the new map", "hey you are a filthy gambit player"
+
+
+@pytest.fixture(scope="module", params=[("ngrams", "encoder"), ("ngrams",)], ids="+".join)
+def upgrade(request):
+    """The shipped model under another version, and an operator's own, which has no encoder."""
+    model = load_model(SHIPPED_MODEL)
+    scorers = {name: model.scorers[name] for name in request.param}
+    return Classifier(replace(model, scorers=scorers, version="next"))
+
+
+@pytest.fixture
+def kept(tmp_path):
+    shutil.copy(RELEASED / "0.1.0-taught.db", tmp_path / "upstander.db")
+    settings = Settings(home=tmp_path, database_url=None, secret_key=KEY)
+    with closing(Database.open(settings)) as database:
+        yield lambda classifier, chat=("Chess club", LOCAL): School(database, settings, classifier, *chat)
+
+
+def decisions(school):
+    return [school.flags(text) for text in (TAUNT, CRUEL, KIND, BANTER)]
+
+
+def roll_back(school, number):
+    with school.database.writing() as store:
+        store.models.roll_back(school.id, number)
+
+
+def served(school):
+    with school.database.reading() as store:
+        return Lessons(school.classifier.version).model(store, store.communities.get(school.id))
+
+
+def test_what_was_taught_applies_at_once_and_after_the_refit(kept, upgrade):
+    chess = kept(upgrade)
+    assert max(verdict.score for verdict in upgrade.classify([TAUNT, CRUEL])) < REVIEW
+    assert decisions(chess) == [True, True, False, False]
+
+    refitted = chess.retrain()
+
+    assert (refitted.number, refitted.base_version) == (3, "next")
+    assert (refitted.figures.abusive, refitted.figures.harmless) == (64, 60)
+    assert decisions(chess) == [True, True, False, False]
+    assert chess.refit() is None
+
+
+def test_repeats_of_labelled_texts_are_still_known(kept, upgrade):
+    chess = kept(upgrade)
+    with chess.database.reading() as store:
+        community = store.communities.get(chess.id)
+        found = [
+            chess.judge.examine(store, community, one.content.text) for one in store.labels.all(chess.id)
+        ]
+    assert [judgement.worst.basis for judgement in found] == [Basis.REPEAT] * 124
+
+
+def test_labels_with_only_scores_go_on_counting(kept, upgrade):
+    society = kept(upgrade, ("Debating society", "discord"))
+
+    def cards():
+        scores = served(society).score([Reading("", 0.65, {}), Reading("", 0.9, {})], upgrade.embed)
+        return (scores >= REVIEW).tolist()
+
+    assert cards() == [False, True]
+    refitted = society.refit()
+    assert (refitted.number, refitted.figures.new.total) == (2, 120)
+    assert cards() == [False, True]
+
+
+def test_a_rollback_reaches_the_old_versions_and_holds(kept, upgrade):
+    chess = kept(upgrade)
+    chess.refit()
+    roll_back(chess, 1)
+    assert decisions(chess)[:2] == [True, False]
+
+    assert chess.refit() is None
+    assert "which was rolled back" in chess.retrain().figures.reason
+    assert decisions(chess)[:2] == [True, False]
+
+
+def test_a_rollback_made_before_the_upgrade_holds(kept, upgrade):
+    chess = kept(upgrade)
+    roll_back(chess, 1)
+    assert [chess.retrain().number for _ in range(2)] == [3, None]
+    assert decisions(chess)[:2] == [True, False]
+
+
+def test_a_refit_that_learns_nothing_leaves_what_was_carried_over(found, upgrade):
+    school = found(platform="telegram")
+    school.teach(uses_of("snorvel"), origin=Origin.REPORTED)
+    school.retrain()
+    with school.database.writing() as store:
+        store.erasure.expire(school.settings, NOW + (school.settings.label_days + 1) * DAY)
+    upgraded = School(school.database, school.settings, upgrade, platform="telegram")
+
+    assert not upgraded.refit().promoted
+    assert upgraded.flags(TAUNT)
+    assert upgraded.refit() is None
+
+
+def test_the_bot_refits_once_at_its_start_and_troubles_nobody(found, upgrade, classifier):
+    school = found()
+    old = School(school.database, school.settings, upgrade)
+    old.teach(uses_of("snorvel"))
+    old.retrain()
+
+    def start():
+        plan_refits(old.settings, old.database, NOW)
+        with old.database.reading() as store:
+            return store.jobs.next_due(NOW)
+
+    carry_out(start(), old.settings, old.database, lambda: NOW)
+
+    assert [one.base_version for one in old.history] == [classifier.version, "next"]
+    assert start() is None
+    with old.database.writing() as store:
+        assert store.outbox.claim(old.id, Lane.DESK, NOW, NOW, 9) == []

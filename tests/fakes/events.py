@@ -1,0 +1,126 @@
+"""A real adapter against its stand-in, with a reception that only takes notes in place of the bot."""
+
+import asyncio
+from contextlib import contextmanager, suppress
+
+from tests.fakes.platform import eventually
+from upstander.bot.routing.definition import Argument, Command, Kind, Reply, Right
+from upstander.config.settings import Settings
+from upstander.domain.message import Chat
+from upstander.domain.views.view import say
+
+REASON = Argument("reason", "Why", Kind.TEXT, required=False)
+COMMANDS = (
+    Command("help", "What the bot does", Right.ANYONE, None),
+    Command("report", "Report a message", Right.ANYONE, None, (REASON,), menu="Report to moderators"),
+    Command("case", "Show a case", Right.MODERATOR, None, (Argument("case", "Which", Kind.CASE),)),
+    Command(
+        "mode", "Set the mode", Right.ADMIN, None, (Argument("mode", "Which", Kind.WORD, choices=("a", "b")),)
+    ),
+    Command("settings exempt", "Exempt", Right.ADMIN, None, (Argument("who", "Whom", Kind.MEMBER_OR_ROLE),)),
+    Command("settings channel", "Tune", Right.ADMIN, None, (Argument("channel", "Where", Kind.CHANNEL),)),
+    Command("abusive", "Settle a case", Right.MODERATOR, None, listed=False),
+)
+
+
+class Notes:
+    commands = COMMANDS
+
+    def __init__(self):
+        self.messages, self.invocations, self.news, self.memory = [], [], [], {}
+        self.view, self.discreet = say("Done."), False
+
+    def hear(self, message):
+        self.messages.append(message)
+
+    async def receive(self, messages):
+        self.messages += messages
+
+    async def store_held(self):
+        """Nothing is held."""
+
+    async def invoke(self, invocation):
+        self.invocations.append(invocation)
+        return Reply(self.view, self.discreet)
+
+    def question(self, button):
+        return REASON if button.line.startswith("appeal") else None
+
+    async def suggest(self, invocation, argument, typed):
+        return [(f"Case {typed}{number} " + "long " * 30, f"{typed}{number}") for number in range(40)]
+
+    async def joined(self, chat, greet_in):
+        self.news.append(("joined", chat.id, greet_in and greet_in.id))
+
+    async def left(self, chat):
+        self.news.append(("left", chat.id))
+
+    async def moved(self, chat, new_id):
+        self.news.append(("moved", chat.id, new_id))
+
+    async def released(self, chat, member):
+        self.news.append(("released", chat.id, member.id))
+
+    async def missed(self, chat, since, until):
+        self.news.append(("missed", chat.id))
+
+    async def recall(self, key):
+        return self.memory.get(key)
+
+    async def remember(self, key, value):
+        self.memory[key] = value
+
+    def heard(self, post, count=1):
+        """Wait for a post to have been handed over so many times, and return the last."""
+
+        def versions():
+            return [m for m in self.messages if (m.id, m.channel.id) == (post.id, post.room.id)]
+
+        eventually(lambda: len(versions()) >= count, "the message to be handed over")
+        return versions()[-1]
+
+
+class Adapter:
+    """Lets synchronous tests call the platform, which runs in the stand-in's thread."""
+
+    def __init__(self, stage, platform, notes):
+        self.stage, self.platform, self.notes = stage, platform, notes
+
+    def __getattr__(self, name):
+        return lambda *arguments: self.stage.server.call(getattr(self.platform, name), *arguments)
+
+    def community(self, name="Chess club", **options):
+        community = self.stage.community(name, **options)
+        community.chat = Chat(community.id, name, self.stage.platform)
+        eventually(
+            lambda: any(news[:2] == ("joined", community.id) for news in self.notes.news), "the bot to join"
+        )
+        if self.stage.platform == "discord":
+            eventually(lambda: f"discord:bookmark:{community.id}" in self.notes.memory, "a bookmark")
+        return community
+
+    def settle(self, community):
+        """Wait until everything that has happened so far has come through."""
+        self.notes.heard(community.owner.say("marker"))
+
+
+def settings_for(stage, **changes):
+    pointed = {name.removeprefix("UPSTANDER_").lower(): value for name, value in stage.environment.items()}
+    return Settings(**pointed | changes)
+
+
+@contextmanager
+def attached(stage, platform, notes=None):
+    adapter = Adapter(stage, platform, notes or Notes())
+    adapter.task = stage.server.call(lambda: [asyncio.create_task(adapter.platform.run(adapter.notes))])[0]
+
+    async def stop():
+        adapter.task.cancel()
+        with suppress(asyncio.CancelledError):
+            await adapter.task
+
+    try:
+        eventually(lambda: adapter.task.done() or adapter.platform.connected, "the adapter to connect")
+        yield adapter
+    finally:
+        stage.server.call(stop)

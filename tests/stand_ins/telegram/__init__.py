@@ -1,5 +1,0 @@
-"""A loopback stand-in for Telegram: its Bot API, its delivery of updates and its file host."""
-
-from tests.stand_ins.telegram.stage import TelegramStage
-
-__all__ = ["TelegramStage"]

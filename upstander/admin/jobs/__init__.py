@@ -1,0 +1,1 @@
+"""Scheduled work: what is due, and the process that runs it."""

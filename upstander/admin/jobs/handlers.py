@@ -1,0 +1,80 @@
+"""What each kind of job does, and what it then tells the moderators."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from upstander.admin.jobs.planning import settle
+from upstander.admin.learning.retraining import refit, retrain
+from upstander.classifiers.text.classifier import Classifier
+from upstander.config.settings import Settings
+from upstander.domain.retraining import Retraining
+from upstander.domain.views.reports import retraining_view
+from upstander.domain.views.text import count
+from upstander.domain.views.view import Button, Fact, View
+from upstander.storage.database import Database
+from upstander.storage.queries.jobs import Job, JobKind
+
+_WHY_REFITTED = (
+    "A label was retracted or erased, or the level of learning was lowered, so the model was fitted again "
+    "from the labels that stand."
+)
+
+
+def carry_out(job: Job, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
+    """The answer and the job's end are one transaction, so that it is posted once."""
+    view = _answer(job, settings, database, clock())
+    with database.writing() as store:
+        community = store.communities.get(job.community_id)
+        if settle(store, job, clock()) and view and community and community.desk:
+            store.outbox.announce(community.id, view, clock())
+
+
+def _answer(job: Job, settings: Settings, database: Database, now: float) -> View | None:
+    if job.kind is JobKind.REPORT:
+        return _report(job, settings, database, now)
+    if job.kind is JobKind.REFIT:
+        return _refit(job, settings, database, now)
+    retraining = _already_done(job, database) or retrain(
+        database, job.community_id, settings, Classifier.load(settings.model), now
+    )
+    if job.kind is JobKind.WEEKLY:
+        return _report(job, settings, database, now)
+    return retraining_view(retraining, (Button("Versions", job.community_id, "models"),))
+
+
+def _refit(job: Job, settings: Settings, database: Database, now: float) -> View | None:
+    """Moderators are told only if they are left with no model."""
+    refitted = refit(database, job.community_id, settings, Classifier.load(settings.model), now)
+    with database.reading() as store:
+        community = store.communities.get(job.community_id)
+    if not refitted or not community or community.model_id:
+        return None
+    return View("The base model is now in use alone", (_WHY_REFITTED, refitted.figures.reason))
+
+
+def _already_done(job: Job, database: Database) -> Retraining | None:
+    """The retraining of an earlier attempt, which was killed before it could answer."""
+    with database.reading() as store:
+        history = store.models.history(job.community_id)
+    return history[0] if job.attempts > 1 and history and history[0].at >= job.due_at else None
+
+
+def _report(job: Job, settings: Settings, database: Database, now: float) -> View | None:
+    from upstander.admin.report import weekly_view
+
+    with database.reading() as store:
+        community = store.communities.get(job.community_id)
+        if not community or not community.desk:
+            return None
+        view = weekly_view(store, community, settings, now, so_far=job.kind is JobKind.REPORT)
+        offers = store.offers.waiting(community, now)
+    if not offers:
+        return view
+    unsure = (
+        f"It let {count(len(offers), 'message')} pass that it was unsure of. Your answers correct its line."
+    )
+    return replace(
+        view,
+        blocks=(*view.blocks, Fact("Help it learn", unsure)),
+        buttons=(*view.buttons, Button("Label them", community.id, "label")),
+    )

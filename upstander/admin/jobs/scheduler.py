@@ -1,0 +1,171 @@
+"""The schedule, which runs beside the bot: retention, and each due job in a process of its own."""
+
+import asyncio
+import logging
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import msgspec
+from apscheduler.executors.asyncio import AsyncIOExecutor
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from upstander.admin.jobs.planning import plan_refits, plan_weeks, settle
+from upstander.admin.jobs.process import Order
+from upstander.config.settings import Settings
+from upstander.config.sources import PREFIX
+from upstander.config.units import MINUTE
+from upstander.domain.views.view import Tone, View
+from upstander.storage.database import Database, DatabaseError
+from upstander.storage.queries.jobs import Job, JobKind
+
+SWEEP_SECONDS = 2
+# A claim is renewed while its job runs, so this is how long a dead process's job waits.
+LEASE = MINUTE
+LONGEST_JOB = 20 * MINUTE
+ATTEMPTS = 3
+
+_FAILED = {JobKind.WEEKLY: "This week's retraining or report failed", JobKind.REPORT: "The report failed"}
+_WHAT_NEXT = (
+    "Moderation goes on as before, and no label is lost. Try /retrain or /stats later. "
+    "If it fails again, ask whoever runs the bot to look at its log."
+)
+
+log = logging.getLogger(__name__)
+
+
+async def run_schedule(
+    settings: Settings, database: Database, clock: Callable[[], float] = time.time
+) -> None:
+    """Run until cancelled. Any number of processes may do so on one database."""
+    schedule = _Schedule(settings, database, clock)
+    # APScheduler logs each sweep. Loggers of our own quiet that, and leave a host bot's scheduler alone.
+    quiet = logging.getLogger("apscheduler.executors.upstander")
+    quiet.setLevel(logging.ERROR)
+    scheduler = AsyncIOScheduler(timezone=UTC, logger=quiet, executors={"upstander": AsyncIOExecutor()})
+    scheduler.add_job(
+        schedule.sweep,
+        "interval",
+        seconds=SWEEP_SECONDS,
+        executor="upstander",
+        next_run_time=datetime.now(UTC),
+        misfire_grace_time=None,
+    )
+    scheduler.start()
+    try:
+        await schedule.work()
+    finally:
+        scheduler.shutdown(wait=False)
+
+
+class _Schedule:
+    def __init__(self, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
+        self._settings, self._database, self._clock = settings, database, clock
+        self._kept_house_at: float | None = None
+        self._swept = asyncio.Event()
+
+    async def sweep(self) -> None:
+        # APScheduler cancels a sweep when it shuts down, and would log that as a fault.
+        with suppress(asyncio.CancelledError):
+            try:
+                if self._kept_house_at is None or abs(self._clock() - self._kept_house_at) >= MINUTE:
+                    await self._keep_house()
+            except DatabaseError as error:
+                log.warning("Retention waits for the database. %s", error)
+            finally:
+                self._swept.set()
+
+    async def work(self) -> None:
+        """After each sweep, do what is due, one job at a time."""
+        while True:
+            await self._swept.wait()
+            self._swept.clear()
+            # The sweep reports a database that is away, and a lost claim runs out by itself.
+            with suppress(DatabaseError):
+                while job := await asyncio.to_thread(self._claim):
+                    await self._run(job)
+
+    async def _keep_house(self) -> None:
+        now = self._clock()
+        while await asyncio.to_thread(self._expire, now):
+            pass
+        await asyncio.to_thread(plan_weeks, self._database, now)
+        if self._kept_house_at is None:
+            await asyncio.to_thread(plan_refits, self._settings, self._database, now)
+        self._kept_house_at = now
+
+    def _expire(self, now: float) -> bool:
+        with self._database.writing() as store:
+            return store.erasure.expire(self._settings, now)
+
+    def _claim(self) -> Job | None:
+        now = self._clock()
+        with self._database.reading() as store:
+            job = store.jobs.next_due(now)
+        if job is None:
+            return None
+        with self._database.writing() as store:
+            store.communities.lock(job.community_id)
+            return store.jobs.claim(job, now, now + LEASE)
+
+    async def _run(self, job: Job) -> None:
+        try:
+            fault = await self._supervise(job)
+        except OSError as error:
+            fault = f"Its process could not be started: {error}"
+        except asyncio.CancelledError:
+            with suppress(DatabaseError):
+                await asyncio.to_thread(self._release, job)
+            raise
+        if fault:
+            log.error("The %s job of community %d failed. %s", job.kind, job.community_id, fault)
+            if job.attempts >= ATTEMPTS:
+                await asyncio.to_thread(self._give_up, job)
+        self._database.on_action()
+
+    async def _supervise(self, job: Job) -> str:
+        """What went wrong, if anything. The process settles the job, and ends when its input closes."""
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "upstander.admin.jobs.process"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            env={name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},
+        )
+        assert process.stdin and process.stdout
+        process.stdin.write(msgspec.json.encode(Order.of(job, self._settings, self._clock())) + b"\n")
+        complaint = asyncio.create_task(process.stdout.read())
+        try:
+            async with asyncio.timeout(LONGEST_JOB):
+                while not (await asyncio.wait([complaint], timeout=LEASE / 3))[0]:
+                    with suppress(DatabaseError):
+                        await asyncio.to_thread(self._renew, job)
+                status = await process.wait()
+        except TimeoutError:
+            return f"It took more than {LONGEST_JOB // MINUTE} minutes."
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            process.stdin.close()
+            await asyncio.gather(process.wait(), complaint)
+        said = complaint.result().decode(errors="replace").strip()
+        return (said or f"Its process ended with status {status}.") if status else ""
+
+    def _renew(self, job: Job) -> None:
+        with self._database.writing() as store:
+            store.jobs.hold(job, self._clock() + LEASE)
+
+    def _release(self, job: Job) -> None:
+        with self._database.writing() as store:
+            store.jobs.release(job)
+
+    def _give_up(self, job: Job) -> None:
+        now = self._clock()
+        with self._database.writing() as store:
+            community = store.communities.get(job.community_id)
+            if settle(store, job, now) and community and community.desk:
+                title = _FAILED.get(job.kind, "Retraining failed")
+                store.outbox.announce(community.id, View(title, (_WHAT_NEXT,), tone=Tone.WARNING), now)

@@ -1,0 +1,1 @@
+"""From a community's labels to its retrained model."""

@@ -1,0 +1,192 @@
+"""Retraining one community: read its labels, fit and measure a candidate, and swap it in or not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from upstander.admin.learning.dataset import lessons_from, rescored, standing
+from upstander.classifiers.community.inputs import Lesson, tally
+from upstander.classifiers.community.model import CommunityModel, learnt_words
+from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.training.community.candidate import Candidate, Outcome, fit_candidate
+from upstander.config.settings import Settings
+from upstander.domain.community import Community
+from upstander.domain.label import Label
+from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Figures, Level, Retraining, level_of
+from upstander.domain.views.text import count
+from upstander.errors import UpstanderError
+from upstander.storage.crypto import DamagedRecordError
+from upstander.storage.database import Database
+from upstander.storage.store import Store
+
+_TRIES = 3
+
+
+class RetrainingError(UpstanderError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class _Ground:
+    """What a retraining stands on. If any of it changes meanwhile, the result is thrown away."""
+
+    community: Community
+    level: Level
+    history: list[Retraining]
+    labels: list[Label]
+    owed: int
+    """If the live model is withdrawn, damaged or outdated, the last label that it knew."""
+    rival: CommunityModel | None = None
+    """The live model, if a new one must beat it, and may keep parts of it."""
+
+    @classmethod
+    def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> "_Ground":
+        if not (community := store.communities.get(community_id)):
+            raise RetrainingError("The community has been deleted, so there is nothing to retrain.")
+        history, owed = store.models.history(community_id), store.models.owed(community_id)
+        ground = cls(community, level_of(community, settings), history, store.labels.all(community_id), owed)
+        if not (live := ground.live):
+            return ground
+        try:
+            weights = store.models.weights(live.id)
+        except DamagedRecordError:
+            weights = None
+        if not weights or community_id in store.models.outdated(base_version):
+            return replace(ground, owed=live.last_label_id)
+        if live.base_version != base_version or (live.level, ground.level) == (Level.CONTENT, Level.SCORES):
+            return ground
+        return replace(ground, rival=CommunityModel.from_bytes(weights))
+
+    @property
+    def live(self) -> Retraining | None:
+        return next((one for one in self.history if one.id == self.community.model_id), None)
+
+    def version_from_all_labels(self) -> Retraining | None:
+        """If there is one, to fit on them again would only undo a rollback."""
+        wanted = self.level, self.labels[-1].id if self.labels else 0
+        return next(
+            (one for one in self.history if one.kept and (one.level, one.last_label_id) == wanted), None
+        )
+
+    def holds(self, store: Store) -> bool:
+        """Later labels may have come. Locks the community, so that nothing more changes."""
+        community = store.communities.lock(self.community.id)
+        ids = [label.id for label in self.labels]
+        return (
+            community is not None
+            and community.model_id == self.community.model_id
+            and store.models.history(community.id) == self.history
+            and store.labels.ids(community.id)[: len(ids)] == ids
+        )
+
+
+def retrain(
+    database: Database, community_id: int, settings: Settings, classifier: Classifier, now: float
+) -> Retraining:
+    """Fit a candidate on all the labels, and make it live if it passes the gate."""
+    retraining = _until_undisturbed(database, community_id, settings, classifier, now, refitting=False)
+    assert retraining
+    return retraining
+
+
+def refit(
+    database: Database, community_id: int, settings: Settings, classifier: Classifier, now: float
+) -> Retraining | None:
+    """Replace a model that was withdrawn or is of another base model, from those of its labels that stand.
+
+    The new one need only beat the base model. None if there is no such model.
+    """
+    return _until_undisturbed(database, community_id, settings, classifier, now, refitting=True)
+
+
+def _until_undisturbed(
+    database: Database,
+    community_id: int,
+    settings: Settings,
+    classifier: Classifier,
+    now: float,
+    *,
+    refitting: bool,
+) -> Retraining | None:
+    for _ in range(_TRIES):
+        with database.reading() as store:
+            ground = _Ground.read(store, community_id, settings, classifier.version)
+        if refitting and not ground.owed:
+            return None
+        labels, level, same = ground.labels, ground.level, ground.version_from_all_labels()
+        # With nothing new to learn, a retraining still makes the refit that is owed.
+        if ground.owed and (refitting or same):
+            labels, same = [label for label in labels if label.id <= ground.owed], None
+        retraining = Retraining(now, classifier.version, level, labels[-1].id if labels else 0, Figures(""))
+        if same:
+            retraining, model = replace(retraining, figures=nothing_new(same, ground.live)), None
+        else:
+            labels = _scored(database, labels, level, classifier)
+            retraining, model = _fit(retraining, labels, ground, classifier)
+        with database.writing() as store:
+            if ground.holds(store):
+                if refitting and not ground.live:
+                    store.models.retire(community_id)
+                return store.models.add(community_id, retraining, model)
+    raise RetrainingError("The labels or the model kept changing during the retraining. Try it again.")
+
+
+def _scored(database: Database, labels: Sequence[Label], level: Level, classifier: Classifier) -> list[Label]:
+    """The labels that stand, with this base model's scores wherever there is content to score."""
+    labels = standing(labels, level)
+    if fresh := {label.id: label for label in rescored(labels, classifier)}:
+        with database.writing() as store:
+            store.labels.rescore(list(fresh.values()))
+    return [fresh.get(label.id, label) for label in labels]
+
+
+def _fit(
+    retraining: Retraining, labels: Sequence[Label], ground: _Ground, classifier: Classifier
+) -> tuple[Retraining, bytes | None]:
+    lessons, live = lessons_from(labels, classifier.version), ground.live if ground.rival else None
+    review = ground.community.policy.thresholds.review
+    candidate = fit_candidate(lessons, classifier, review, ground.rival, live.last_label_id if live else 0)
+    figures = figures_of(candidate, lessons, live)
+    if candidate.outcome is not Outcome.BETTER:
+        return replace(retraining, figures=figures), None
+    words = learnt_words(candidate.model, lessons)
+    return replace(retraining, figures=figures, words=words), candidate.model.to_bytes()
+
+
+def figures_of(candidate: Candidate, lessons: Sequence[Lesson], live: Retraining | None) -> Figures:
+    counts, old, new = tally(lessons), candidate.old, candidate.new
+    rival = f"version {live.number}" if live else "the base model"
+    if not old or not new:
+        reason = _too_few(candidate, len(lessons), live)
+    else:
+        reason = (
+            f"On {count(new.total, 'label')} that it was not fitted on, the new model made "
+            f"{count(new.errors, 'mistake')} and {rival} made {old.errors:,}."
+        )
+        if candidate.outcome is Outcome.UNSAFE:
+            reason = (
+                "What the labels teach would make the bot flag plainly harmless sentences, or pass plainly "
+                "abusive ones. Look for wrong decisions among the latest cases and examples."
+            )
+        elif candidate.outcome is Outcome.NO_BETTER:
+            reason += " That is no clear gain. More decisions and examples will help."
+    return Figures(reason, counts[True], counts[False], old, new)
+
+
+def nothing_new(same: Retraining, live: Retraining | None) -> Figures:
+    undone = "" if live and live.id == same.id else ", which was rolled back"
+    reason = f"There are no new labels since version {same.number}{undone}. Each decision on a case adds one."
+    return Figures(reason, same.figures.abusive, same.figures.harmless)
+
+
+def _too_few(candidate: Candidate, labels: int, live: Retraining | None) -> str:
+    kinds = {"abusive": FEWEST_OF_EACH - candidate.abusive, "harmless": FEWEST_OF_EACH - candidate.harmless}
+    lacking = {kind: number for kind, number in kinds.items() if number > 0}
+    in_all = max(FEWEST_LABELS - labels, sum(lacking.values()))
+    needs = count(in_all, "more label")
+    if lacking:
+        needs += ", with at least " + " and ".join(f"{number} {kind}" for kind, number in lacking.items())
+    since = f" since version {live.number}" if live else ""
+    return (
+        f"With {candidate.abusive:,} abusive and {candidate.harmless:,} harmless labels{since}, "
+        f"a new model cannot be measured. It needs {needs}. Decide cases, or add examples of your own."
+    )

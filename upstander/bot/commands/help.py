@@ -1,0 +1,99 @@
+"""/help and /status."""
+
+from upstander.bot.cards.format import sensitivity_of
+from upstander.bot.context import Work
+from upstander.bot.routing.context import Call, right_of
+from upstander.bot.routing.definition import Audience, Command, Right
+from upstander.config.policy import Mode, Policy
+from upstander.domain.community import day_in
+from upstander.domain.retraining import Level, level_of
+from upstander.domain.views.text import count
+from upstander.domain.views.view import Block, Fact, Tone, View
+
+MODES = {
+    Mode.REVIEW: "review (moderators get cards, and the bot removes nothing by itself)",
+    Mode.ENFORCE: "enforce (the clearest abuse is removed at once, and moderators get cards)",
+}
+LEVELS = {
+    Level.SCORES: "scores (from decisions and your own examples, not from members' words)",
+    Level.CONTENT: "content (from decisions, and the words and pictures of judged messages)",
+}
+
+
+def mode_of(policy: Policy) -> str:
+    """With the channels that have the other one."""
+    others = [own.name or id for id, own in policy.channels.items() if own.mode not in (None, policy.mode)]
+    exceptions = f", except in {', '.join(others)}: see /settings show" if others else ""
+    return MODES[policy.mode] + exceptions
+
+
+async def show_help(call: Call) -> View:
+    """Out of any community, nobody's rights are known, so it lists everything."""
+    right = right_of(call.caller) if call.community.id else Right.ADMIN
+    listed = [one for one in call.commands if one.listed and one.right <= right and " " not in one.name]
+    blocks: list[Block] = []
+    for needed, heading in (
+        (Right.ANYONE, "For everyone"),
+        (Right.MODERATOR, "For moderators"),
+        (Right.ADMIN, "For admins"),
+    ):
+        if theirs := [f"/{one.name}: {one.summary}" for one in listed if one.right is needed]:
+            blocks += [Fact(heading, ""), *theirs]
+    return View("Upstander helps moderators to stop bullying", tuple(blocks))
+
+
+async def status(call: Call) -> View:
+    community, policy = call.community, call.community.policy
+    problems = await call.platform.problems(community.chat)
+    if not community.desk:
+        problems.append("Cards have nowhere to go yet. An admin can run /setup.")
+    elif community.desk_problem:
+        problems.append(f"Cards cannot be posted. {community.desk_problem}")
+
+    def figures(work: Work) -> list[Block]:
+        today, model = (
+            work.store.totals.since(community.id, day_in(policy, work.now)),
+            work.store.models.get(community.model_id),
+        )
+        learnt = f"version {model.number} of this community's own" if model else "the base model alone"
+        facts: list[Block] = [
+            Fact("Sensitivity", sensitivity_of(policy.thresholds)),
+            Fact("Today", f"{count(today['messages'], 'message')} checked, {today['flagged']:,} flagged"),
+            Fact("Open cases", f"{work.store.cases.queue_length(community.id):,}"),
+            Fact("Model", f"{learnt}, with {count(work.store.labels.count(community.id), 'label')} kept"),
+        ]
+        for name, number in (
+            ("Judged by the quick scorer alone, under overload", today["hurried"]),
+            ("Pictures that could not be judged", today["unread"]),
+            ("Actions waiting", work.store.outbox.pending(community.id)),
+        ):
+            facts += [Fact(name, f"{number:,}")] if number else []
+        return facts
+
+    more = (
+        ["Ask in the moderators' group, or in private, for the figures."]
+        if call.public
+        else await call.read(figures)
+    )
+    return View(
+        f"Upstander in {community.chat}",
+        (
+            Fact("Mode", mode_of(policy)),
+            Fact("Learning", LEVELS[level_of(community, call.settings)]),
+            *more,
+            *(Fact("To mend", problem) for problem in problems),
+        ),
+        tone=Tone.WARNING if problems else Tone.GOOD,
+    )
+
+
+COMMANDS = (
+    Command("help", "List what you can do", Right.ANYONE, show_help, audience=Audience.EVERYONE),
+    Command(
+        "status",
+        "What the bot is doing, and what needs mending",
+        Right.MODERATOR,
+        status,
+        audience=Audience.EVERYONE,
+    ),
+)

@@ -1,0 +1,78 @@
+"""What handlers are given: the parts of the running bot, and a transaction on one community."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from upstander.bot.database import Records
+from upstander.bot.pipeline.intake import Intake
+from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.platforms.base import Platform
+from upstander.config.policy import Policy
+from upstander.config.settings import Settings
+from upstander.domain.action import Action, Deed
+from upstander.domain.case import Case
+from upstander.domain.community import Community
+from upstander.domain.message import Member
+from upstander.domain.views.view import View
+from upstander.storage.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    """The parts of the running bot that commands and deeds use."""
+
+    settings: Settings
+    records: Records
+    judge: Judge
+    platforms: Mapping[str, Platform]
+    clock: Callable[[], float]
+    intake: Intake
+
+
+# A card waits this long, so that it can usually say how the removal went and need no second draft.
+CARD_DELAY_SECONDS = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    store: Store
+    community: Community
+    settings: Settings
+    now: float
+
+    @property
+    def policy(self) -> Policy:
+        return self.community.policy
+
+    def order(
+        self,
+        deed: Deed,
+        case: Case,
+        member: Member | None = None,
+        *,
+        channel: str = "",
+        message: str = "",
+        until: float = 0,
+        subject: int | None = None,
+        memo: str | None = None,
+        delay: float = 0,
+    ) -> int:
+        """Put an action in the outbox."""
+        action = Action(
+            self.community.id, deed, self.now, case.id, member, channel, message, until, subject, memo
+        )
+        return self.store.outbox.add(action, self.now + delay)
+
+    def save(self, case: Case, delay: float = CARD_DELAY_SECONDS) -> Case:
+        """Store a case, and bring its card up to date."""
+        self.store.cases.save(case)
+        self.redraw(case, delay)
+        return case
+
+    def redraw(self, case: Case, delay: float = CARD_DELAY_SECONDS) -> None:
+        if case.has_card:
+            self.store.outbox.redraw(self.community.id, case.id, self.now, delay)
+
+    def announce(self, view: View) -> None:
+        if self.community.desk:
+            self.store.outbox.announce(self.community.id, view, self.now)

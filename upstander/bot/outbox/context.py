@@ -1,0 +1,77 @@
+"""An action that is being carried out, with what it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from upstander.bot.context import Services, Work
+from upstander.bot.platforms.base import Platform
+from upstander.domain.action import Action
+from upstander.domain.case import Case
+from upstander.domain.community import Community
+from upstander.domain.message import Chat, Member
+from upstander.storage.store import Store
+
+T = TypeVar("T")
+
+
+class NotNeededError(Exception):
+    """The action has lost its point since it was ordered."""
+
+
+class NotYetError(Exception):
+    """Something else has to happen first."""
+
+    def __init__(self, seconds: float = 0.5) -> None:
+        self.seconds = seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Errand:
+    services: Services
+    community: Community
+    actions: list[Action]
+    """One, or several removals in one channel."""
+
+    @property
+    def action(self) -> Action:
+        return self.actions[0]
+
+    @property
+    def platform(self) -> Platform:
+        return self.services.platforms[self.chat.platform]
+
+    @property
+    def chat(self) -> Chat:
+        return self.community.chat
+
+    @property
+    def member(self) -> Member:
+        assert self.action.member
+        return self.action.member
+
+    @property
+    def now(self) -> float:
+        return self.services.clock()
+
+    @property
+    def reason(self) -> str:
+        """For the platform's own audit log."""
+        return f"Upstander case {self.action.case_id}"
+
+    def case(self, work: Work) -> Case:
+        if case := work.store.cases.get(self.community.id, self.action.case_id or 0):
+            return case
+        raise NotNeededError
+
+    async def read(self, query: Callable[[Work], T]) -> T:
+        return await self.services.records.surely_read(lambda store: query(self._work(store, self.community)))
+
+    async def write(self, change: Callable[[Work], T], *, flushed: bool = True) -> T:
+        def locked(store: Store) -> T:
+            return change(self._work(store, store.communities.lock(self.community.id) or self.community))
+
+        return await self.services.records.surely_write(locked, flushed=flushed)
+
+    def _work(self, store: Store, community: Community) -> Work:
+        return Work(store, community, self.services.settings, self.now)

@@ -1,0 +1,57 @@
+"""Each channel's counts by day, with the mood of a sample of its messages."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from upstander.classifiers.mood import MOODS, MoodModel
+from upstander.config.thresholds import Decision
+from upstander.domain.assessment import Judgement
+from upstander.domain.community import Community, day_in
+from upstander.domain.message import Channel, Source
+from upstander.storage.store import Store
+
+# A quiet bot reads the mood of every message, and a busy one spends no more on it than this.
+MOODS_A_SECOND = 10
+
+
+class MoodSampler:
+    def __init__(self, model: MoodModel | None) -> None:
+        self._model = model
+        self._spent_until = 0.0
+
+    def read(self, judgements: Sequence[Judgement]) -> dict[int, str]:
+        """The mood of some of the messages, by each one's `id()`."""
+        now = time.monotonic()
+        start = max(self._spent_until, now - 1)
+        allowance = int((now - start) * MOODS_A_SECOND)
+        if not self._model or not allowance:
+            return {}
+        worded = [(one, text) for one in judgements if (text := _own_words(one))]
+        sample = worded[:: max(1, len(worded) // allowance)][:allowance]
+        if not sample:
+            return {}
+        self._spent_until = start + len(sample) / MOODS_A_SECOND
+        moods = self._model.read([text for _, text in sample]).argmax(axis=1)
+        return {id(one): MOODS[mood] for (one, _), mood in zip(sample, moods, strict=True)}
+
+
+def tally(
+    store: Store, judged: Sequence[tuple[Community, Judgement]], moods: Mapping[int, str], now: float
+) -> None:
+    totals: dict[tuple[int, date, Channel], Counter[str]] = defaultdict(Counter)
+    for community, judgement in judged:
+        counts = totals[community.id, day_in(community.policy, now), judgement.message.channel]
+        if not judgement.message.edited:
+            counts["messages"] += 1
+            if mood := moods.get(id(judgement)):
+                counts[mood] += 1
+        counts["flagged"] += judgement.decision is not Decision.ALLOW
+        counts["hurried"] += judgement.hurried
+        counts["unread"] += len(judgement.unread)
+    store.totals.add(totals)
+
+
+def _own_words(judgement: Judgement) -> str:
+    return next((finding.text for finding in judgement.findings if finding.source is Source.OWN), "")

@@ -1,0 +1,179 @@
+"""The inbox that gateways and workers share."""
+
+import asyncio
+import logging
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from upstander.bot.pipeline.inbox import POLL_SECONDS, Delivery
+from upstander.bot.pipeline.jetstream.stream import FAULTS, HOLD_SECONDS, Stream, cause, is_refusal
+from upstander.domain.message import Letter
+from upstander.storage.crypto import Cipher, DamagedRecordError
+
+T = TypeVar("T")
+RETRY_SECONDS = 1
+# Each lane is two queues that take turns. What a chat sends beyond this allowance joins the second, so a
+# raid waits behind itself and not in front of everyone else.
+CALM, CROWDED = "calm", "crowded"
+ALLOWANCE, ALLOWANCE_SECONDS = 20, 10
+PUBLISHED_AT_ONCE = 500
+
+log = logging.getLogger(__name__)
+
+
+class JetStreamInbox:
+    """Good while `run` is running."""
+
+    def __init__(self, url: str, cipher: Cipher) -> None:
+        self.away = False
+        self._servers = [server.strip() for server in url.split(",")]
+        self._cipher = cipher
+        self._stream: Stream | None = None
+        self._connecting = asyncio.Lock()
+        self._arrived: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._turns: dict[str, deque[str]] = defaultdict(lambda: deque((CALM, CROWDED)))
+        self._held: set[str] = set()
+        self._sent: Counter[tuple[str, str]] = Counter()
+        self._sent_since = 0.0
+
+    async def run(self) -> None:
+        """Keep hold of the letters being worked on, until cancelled; then hand back what is left."""
+        try:
+            while True:
+                await self._insist(lambda stream: stream.answer(list(self._held), b"+WPI"))
+                await asyncio.sleep(HOLD_SECONDS / 3)
+        finally:
+            if self._stream:
+                with suppress(*FAULTS):
+                    await self._stream.answer(list(self._held), b"-NAK")
+                await self._stream.close()
+
+    async def put(self, letters: Sequence[tuple[str, Letter]]) -> None:
+        unsent = deque((self._queue(lane, letter), self._cipher.seal(letter)) for lane, letter in letters)
+
+        async def publish(stream: Stream) -> None:
+            while unsent:
+                batch = [unsent.popleft() for _ in range(min(len(unsent), PUBLISHED_AT_ONCE))]
+                faults = await asyncio.gather(
+                    *(stream.publish(*one) for one in batch), return_exceptions=True
+                )
+                unsent.extendleft(reversed([one for one, fault in zip(batch, faults, strict=True) if fault]))
+                if fault := next(filter(None, faults), None):
+                    raise fault
+            for lane in {lane for lane, _ in letters}:
+                await stream.announce(lane)
+
+        await self._insist(publish)
+
+    async def take(self, lane: str, most: int) -> list[Delivery]:
+        async def in_turn(stream: Stream) -> list[Delivery]:
+            await stream.listen(lane)
+            first, second = self._turns[lane]
+            self._turns[lane].rotate()
+            found = await stream.pull(f"{lane}.{first}", most)
+            if len(found) < most:
+                found += await stream.pull(f"{lane}.{second}", most - len(found))
+            readable = []
+            for one in found:
+                try:
+                    readable.append(Delivery(self._cipher.unseal(one.data, Letter), one.reply))
+                except DamagedRecordError as error:
+                    log.error("A waiting message is lost. %s", error)
+                    await stream.answer([one.reply], b"+TERM")
+            return readable
+
+        while True:
+            self._arrived[lane].clear()
+            if deliveries := await self._insist(in_turn):
+                self._held.update(delivery.receipt for delivery in deliveries)
+                return deliveries
+            # Nobody announces the letters that a dead process leaves.
+            await self._news_of(lane)
+
+    async def done(self, deliveries: Sequence[Delivery]) -> None:
+        receipts = [delivery.receipt for delivery in deliveries]
+        self._held.difference_update(receipts)
+        await self._insist(lambda stream: stream.answer(receipts, b"+ACK"))
+
+    async def waiting(self, lane: str) -> int:
+        async def both(stream: Stream) -> int:
+            return await stream.length(f"{lane}.{CALM}") + await stream.length(f"{lane}.{CROWDED}")
+
+        return await self._insist(both)
+
+    async def announce(self, topic: str) -> None:
+        await self._insist(lambda stream: stream.announce(topic))
+
+    async def announced(self, topic: str) -> bool:
+        """Wait a short while for any process to announce it."""
+        await self._insist(lambda stream: stream.listen(topic, everyone=True))
+        return await self._news_of(topic)
+
+    async def _news_of(self, topic: str) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(POLL_SECONDS):
+                await self._arrived[topic].wait()
+                self._arrived[topic].clear()
+                return True
+        return False
+
+    def _queue(self, lane: str, letter: Letter) -> str:
+        if (now := time.monotonic()) > self._sent_since + ALLOWANCE_SECONDS:
+            self._sent, self._sent_since = Counter(), now
+        sender = (lane, letter.message.chat.id)
+        self._sent[sender] += 1
+        return f"{lane}.{CROWDED if self._sent[sender] > ALLOWANCE else CALM}"
+
+    async def _insist(self, attempt: Callable[[Stream], Awaitable[T]]) -> T:
+        """Try until NATS answers. An outage is logged once, however many are waiting on it."""
+        waited = False
+        while True:
+            stream = None
+            try:
+                with _heeding_cancellation():
+                    result = await attempt(stream := await self._connected())
+            except FAULTS as fault:
+                # A request on a connection that has since been replaced is old news.
+                if stream and stream is not self._stream:
+                    continue
+                if not self.away:
+                    log.error("Cannot use NATS: %s. Moderation waits, and goes on once it can.", cause(fault))
+                self.away = waited = True
+                if stream and not is_refusal(fault):
+                    with _heeding_cancellation():
+                        await stream.close()
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                if waited and self.away:
+                    self.away = False
+                    log.info("NATS is back.")
+                return result
+
+    async def _connected(self) -> Stream:
+        async with self._connecting:
+            if not (self._stream and self._stream.is_open):
+                # Named after the key, so that two bots can share a server.
+                stream = Stream(f"upstander-{self._cipher.check[:8]}", lambda lane: self._arrived[lane].set())
+                try:
+                    await stream.open(self._servers)
+                except BaseException:
+                    await stream.close()
+                    raise
+                self._stream = stream
+            return self._stream
+
+
+@contextmanager
+def _heeding_cancellation() -> Iterator[None]:
+    """The library can swallow a cancellation, or turn it into a timeout, and the bot would never stop."""
+    task = asyncio.current_task()
+    assert task
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError

@@ -1,0 +1,145 @@
+"""One connection to a JetStream work queue. After any fault it is thrown away, and another is made."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import nats.errors
+import nats.js.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+from nats.js.api import AckPolicy, ConsumerConfig, DiscardPolicy, RetentionPolicy, StreamConfig
+
+from upstander.bot.pipeline.inbox import CAPACITY
+from upstander.config.units import DAY
+
+FAULTS = (nats.errors.Error, OSError, TimeoutError)
+ANSWER_SECONDS = 5
+# A process renews its hold on what it is working on, so this is how long a dead one's letters wait.
+HOLD_SECONDS = 6
+# As long as Telegram itself keeps an update that nobody fetches.
+LIFETIME = DAY
+_NO_MORE = ("404", "408")
+_SILENCE = (OSError, nats.errors.NoServersError)
+_FULL = (10023, 10077)
+
+
+class Stream:
+    def __init__(self, name: str, ring: Callable[[str], None]) -> None:
+        """`ring` is called with a lane when there is news in it."""
+        self._name, self._ring = name, ring
+        self._client = Client()
+        self._queues: dict[str, Subscription] = {}
+        self._bells: set[str] = set()
+
+    async def open(self, servers: list[str]) -> None:
+        await self._client.connect(
+            servers,
+            name="upstander",
+            allow_reconnect=False,
+            # The library would otherwise try for two minutes, and say nothing.
+            max_reconnect_attempts=1,
+            reconnect_time_wait=0,
+            ping_interval=10,
+            error_cb=_ignore,
+        )
+        self._jetstream = self._client.jetstream(timeout=ANSWER_SECONDS)
+        # Creating a stream that exists changes nothing, but only if the operator has not retuned it.
+        with suppress(nats.js.errors.NotFoundError):
+            await self._jetstream.stream_info(self._name)
+            return
+        await self._jetstream.add_stream(
+            StreamConfig(
+                name=self._name,
+                subjects=[f"{self._name}.letters.>"],
+                retention=RetentionPolicy.WORK_QUEUE,
+                max_age=LIFETIME,
+                # A full queue refuses what is new, and the sender waits.
+                max_msgs_per_subject=CAPACITY,
+                discard=DiscardPolicy.NEW,
+                discard_new_per_subject=True,
+                num_replicas=min(3, len(servers)),
+            )
+        )
+
+    @property
+    def is_open(self) -> bool:
+        return self._client.is_connected
+
+    async def close(self) -> None:
+        with suppress(*FAULTS):
+            await self._client.close()
+
+    async def publish(self, queue: str, sealed: bytes) -> None:
+        await self._jetstream.publish(f"{self._name}.letters.{queue}", sealed)
+
+    async def announce(self, lane: str) -> None:
+        await self._client.publish(f"{self._name}.bell.{lane}")
+
+    async def listen(self, lane: str, *, everyone: bool = False) -> None:
+        """Of the processes that listen for a lane, one hears each announcement, or else `everyone`."""
+
+        async def heard(_message: Msg) -> None:
+            self._ring(lane)
+
+        if lane not in self._bells:
+            self._bells.add(lane)
+            await self._client.subscribe(f"{self._name}.bell.{lane}", "" if everyone else "one", heard)
+
+    async def pull(self, queue: str, most: int) -> list[Msg]:
+        """What is there now. The library's `fetch` would wait for a batch to fill."""
+        replies = await self._replies(queue)
+        request = json.dumps({"batch": most, "no_wait": True}).encode()
+        subject = f"$JS.API.CONSUMER.MSG.NEXT.{self._name}.{_consumer(queue)}"
+        await self._client.publish(subject, request, reply=replies.subject)
+        found: list[Msg] = []
+        while len(found) < most:
+            reply = await replies.next_msg(ANSWER_SECONDS)
+            if status := (reply.headers or {}).get("Status"):
+                if status in _NO_MORE:
+                    break
+                raise nats.errors.Error(f"it would not hand over letters (status {status})")
+            found.append(reply)
+        return found
+
+    async def answer(self, receipts: Sequence[str], word: bytes) -> None:
+        for receipt in receipts:
+            await self._client.publish(receipt, word)
+
+    async def length(self, queue: str) -> int:
+        await self._replies(queue)
+        state = await self._jetstream.consumer_info(self._name, _consumer(queue))
+        return (state.num_pending or 0) + (state.num_ack_pending or 0)
+
+    async def _replies(self, queue: str) -> Subscription:
+        if queue not in self._queues:
+            config = ConsumerConfig(
+                durable_name=_consumer(queue),
+                filter_subject=f"{self._name}.letters.{queue}",
+                ack_policy=AckPolicy.EXPLICIT,
+                ack_wait=HOLD_SECONDS,
+                max_ack_pending=CAPACITY,
+            )
+            await self._jetstream.add_consumer(self._name, config)
+            self._queues.setdefault(queue, await self._client.subscribe(self._client.new_inbox()))
+        return self._queues[queue]
+
+
+def is_refusal(fault: Exception) -> bool:
+    """The connection is sound, but the queue or the disk under it is full."""
+    return isinstance(fault, nats.js.errors.APIError) and fault.err_code in _FULL
+
+
+def cause(fault: Exception) -> str:
+    if isinstance(fault, nats.js.errors.APIError):
+        return fault.description or "JetStream is not switched on, or not ready"
+    return "it does not answer" if isinstance(fault, _SILENCE) else str(fault).removeprefix("nats: ")
+
+
+def _consumer(queue: str) -> str:
+    return queue.replace(".", "-")
+
+
+async def _ignore(_error: Exception) -> None:
+    """The library would log a traceback. The call that the fault interrupts reports it instead."""

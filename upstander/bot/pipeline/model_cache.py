@@ -1,0 +1,78 @@
+"""What each community has taught the bot, kept in memory until it changes."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from upstander.classifiers.community.model import CommunityModel
+from upstander.classifiers.images.reposts import KnownPictures
+from upstander.domain.community import Community
+from upstander.domain.label import Label
+from upstander.domain.picture import Picture
+from upstander.storage.crypto import DamagedRecordError
+from upstander.storage.store import Store
+
+T = TypeVar("T")
+COMMUNITIES_IN_MEMORY = 200
+
+log = logging.getLogger(__name__)
+
+
+class _Latest(Generic[T]):
+    """One value for each of the communities that were asked about last."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[int, tuple[int, T]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, community_id: int, version: int, load: Callable[[], T]) -> T:
+        with self._lock:
+            held = self._held.pop(community_id, None)
+            self._held[community_id] = held = held if held and held[0] == version else (version, load())
+            if len(self._held) > COMMUNITIES_IN_MEMORY:
+                self._held.popitem(last=False)
+            return held[1]
+
+
+@dataclass(frozen=True, slots=True)
+class _Gallery:
+    index: KnownPictures
+    labels: dict[int, Label]
+
+
+class Lessons:
+    def __init__(self, base_version: str) -> None:
+        self._base_version = base_version
+        self._models: _Latest[CommunityModel | None] = _Latest()
+        self._galleries: _Latest[_Gallery] = _Latest()
+
+    def model(self, store: Store, community: Community) -> CommunityModel | None:
+        """Its live model, if it has one, as far as that holds on this base model."""
+
+        def load() -> CommunityModel | None:
+            try:
+                live, weights = store.models.get(community.model_id), store.models.weights(community.model_id)
+            except DamagedRecordError:
+                log.error(
+                    "The model of community %d is damaged, and is left out until /retrain.", community.id
+                )
+                return None
+            if not live or not weights:
+                return None
+            model = CommunityModel.from_bytes(weights)
+            return model if live.base_version == self._base_version else model.carried_over()
+
+        return self._models.get(community.id, community.model_id or 0, load)
+
+    def label_of(self, store: Store, community: Community, picture: Picture) -> Label | None:
+        """What moderators said of this picture when it was posted before."""
+
+        def load() -> _Gallery:
+            labels = {label.id: label for label in store.labels.pictures(community.id)}
+            return _Gallery(KnownPictures((id, label.fingerprint) for id, label in labels.items()), labels)
+
+        gallery = self._galleries.get(community.id, community.revision, load)
+        return gallery.labels.get(gallery.index.match(picture) or 0)

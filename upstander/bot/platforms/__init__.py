@@ -1,0 +1,1 @@
+"""An adapter for each chat platform, and the interface that they share."""

@@ -1,0 +1,1 @@
+"""From a typed command or a pressed button to its handler."""

@@ -1,0 +1,109 @@
+"""A command in progress, as its handler sees it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from upstander.bot.context import Services, Work
+from upstander.bot.platforms.base import Platform
+from upstander.bot.routing.definition import Command, Invocation, Right
+from upstander.config.settings import Settings
+from upstander.config.units import WEEK
+from upstander.domain.community import Community, Standing, includes
+from upstander.domain.message import Member, Message
+from upstander.domain.views.view import Button, Tone
+from upstander.errors import UpstanderError
+from upstander.storage.queries.communities import Change
+from upstander.storage.store import Store
+
+T = TypeVar("T")
+
+
+class CommandError(UpstanderError):
+    """Why a command was not carried out, and what to do instead. It is the whole reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    services: Services
+    commands: Sequence[Command]
+    invocation: Invocation
+    community: Community
+    caller: Standing
+    """Their rights in this community, a moment ago."""
+    now: float
+    public: bool
+    """Ordinary members will see the reply."""
+
+    @property
+    def platform(self) -> Platform:
+        return self.services.platforms[self.invocation.platform]
+
+    @property
+    def settings(self) -> Settings:
+        return self.services.settings
+
+    @property
+    def inside(self) -> bool:
+        """It was given in the community itself, and not in private or in a moderators' group."""
+        return self.invocation.chat is not None and self.invocation.chat.id == self.community.chat.id
+
+    @property
+    def subject(self) -> Message | None:
+        return self.invocation.subject if self.inside else None
+
+    def button(self, label: str, line: str, tone: Tone = Tone.PLAIN) -> Button:
+        return Button(label, self.community.id, line, tone)
+
+    async def read(self, query: Callable[[Work], T]) -> T:
+        return await self.services.records.read(
+            lambda store: query(Work(store, self.community, self.settings, self.now))
+        )
+
+    async def write(self, change: Callable[[Work], T]) -> T:
+        """One transaction, with the community as it is now. An error undoes it. A handler writes once."""
+
+        def once(store: Store) -> T:
+            community = store.communities.lock(self.community.id)
+            if community is None:
+                raise CommandError("The bot is no longer in that community.")
+            delivery = f"{self.invocation.platform}:{self.invocation.id}"
+            if not store.tickets.spend(delivery, self.now, WEEK):
+                raise CommandError("That has been done already.")
+            return change(Work(store, community, self.settings, self.now))
+
+        return await self.services.records.write(once)
+
+    def record(self, work: Work, what: str) -> None:
+        """Add a line to the community's record of who changed what."""
+        work.store.communities.record(work.community.id, Change(self.now, self.caller.member, what))
+
+    async def standing(self, member: Member) -> Standing | None:
+        return await standing_in(self.community, self.platform, member)
+
+    async def may_act_on(self, member: Member) -> bool:
+        return self._is_within_reach(member, await self.standing(member))
+
+    async def require_above(self, member: Member) -> Standing | None:
+        standing = await self.standing(member)
+        if not self._is_within_reach(member, standing):
+            raise CommandError(f"{member} is at or above your rank. Ask someone who outranks them.")
+        return standing
+
+    def _is_within_reach(self, member: Member, standing: Standing | None) -> bool:
+        """Anyone may rule against themselves, which is how an admin tries the bot out."""
+        return member.id == self.caller.member.id or self.caller.outranks(standing)
+
+
+async def standing_in(community: Community, platform: Platform, member: Member) -> Standing | None:
+    """What the platform says of a member, with the moderators that an admin has named."""
+    standing = await platform.standing(community.chat, member)
+    if standing and not standing.moderator and includes(community.policy.moderators, standing.member):
+        return Standing(standing.member, standing.rank, moderator=True)
+    return standing
+
+
+def right_of(standing: Standing | None) -> Right:
+    if standing and standing.admin:
+        return Right.ADMIN
+    return Right.MODERATOR if standing and standing.moderator else Right.ANYONE

@@ -1,0 +1,1 @@
+"""What people are shown, and its wording, for any platform or the terminal to draw."""

@@ -1,0 +1,1 @@
+"""The queries, grouped by subject. `Store` holds one of each group."""

@@ -1,0 +1,74 @@
+"""Each case's evidence, with the originals of its pictures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from upstander.domain.case import Case, Evidence, Purpose, Statement
+from upstander.domain.message import Member, Sender
+from upstander.storage.queries.base import Queries
+from upstander.storage.tables import evidence, uploads
+
+e = evidence.c
+_OF_CASE = select(evidence).where(e.case_id == bindparam("case_id")).order_by(e.at, e.id)
+
+
+class EvidenceFiles(Queries):
+    def add(self, case: Case, piece: Evidence, upload_ids: Sequence[str] = ()) -> None:
+        evidence_id = self._add(
+            evidence,
+            community_id=case.community_id,
+            case_id=case.id,
+            purpose=piece.purpose,
+            author=piece.author.id,
+            author_kind=piece.author.kind,
+            channel=piece.channel,
+            message=piece.message,
+            digest=piece.digest,
+            at=piece.at,
+            sealed=piece.statement and self._cipher.seal(piece.statement),
+        )
+        if upload_ids:
+            self._change(uploads.update().where(uploads.c.id.in_(upload_ids)).values(evidence_id=evidence_id))
+
+    def of(self, case: Case) -> list[Evidence]:
+        """The oldest first."""
+        return [self._evidence(row) for row in self._rows(_OF_CASE, case_id=case.id)]
+
+    def exhibits(self, case: Case) -> list[Evidence]:
+        return [piece for piece in self.of(case) if piece.purpose is Purpose.EXHIBIT]
+
+    def holds(self, case: Case, channel: str, message: str) -> bool:
+        return bool(self._count(evidence, e.case_id == case.id, e.channel == channel, e.message == message))
+
+    def last_added(self, case: Case) -> float:
+        times = self._scalars(select(e.at).where(e.case_id == case.id).order_by(e.id.desc()).limit(1))
+        return float(times[0]) if times else case.opened_at
+
+    def authors(self, case: Case) -> list[str]:
+        """Who wrote each exhibit."""
+        return self._scalars(select(e.author).where(e.case_id == case.id, e.purpose == Purpose.EXHIBIT))
+
+    def originals(self, case: Case) -> list[bytes]:
+        query = select(uploads.c.sealed).join(evidence).where(e.case_id == case.id).order_by(uploads.c.at)
+        return [self._cipher.unseal(sealed, bytes) for sealed in self._scalars(query.limit(10))]
+
+    def kept_of(self, community_id: int, author: str) -> int:
+        """How many pieces of a member's content are held."""
+        return self._count(
+            evidence, e.community_id == community_id, e.author == author, e.sealed.is_not(None)
+        )
+
+    def _evidence(self, row: Any) -> Evidence:
+        statement = row.sealed and self._cipher.unseal(row.sealed, Statement)
+        return Evidence(
+            purpose=Purpose(row.purpose),
+            author=Member(row.author, statement.author_name if statement else "", Sender(row.author_kind)),
+            at=row.at,
+            statement=statement,
+            channel=row.channel,
+            message=row.message,
+            digest=row.digest,
+            id=row.id,
+        )

@@ -1,0 +1,51 @@
+"""Hostile messages aimed at someone, kept only for the window in which incidents are found."""
+
+from collections.abc import Sequence
+from math import inf
+
+from sqlalchemy import Executable, bindparam, select, union
+
+from upstander.domain.case import Evidence
+from upstander.domain.incidents import Remark
+from upstander.storage.queries.base import Queries, Upsert
+from upstander.storage.tables import remarks
+
+r = remarks.c
+_RECENT = select(r.author, r.target, r.id).where(
+    r.community_id == bindparam("community"), r.at.between(bindparam("since"), bindparam("until"))
+)
+_INVOLVING = union(*(_RECENT.where(party == bindparam("member")) for party in (r.target, r.author)))
+
+
+class Remarks(Queries):
+    def add(self, community_id: int, target: str, piece: Evidence) -> None:
+        """An edit is not a second remark."""
+        self._change(
+            self._prepared(remarks, _unless_known),
+            community_id=community_id,
+            channel=piece.channel,
+            message=piece.message,
+            author=piece.author.id,
+            target=target,
+            at=piece.at,
+            sealed=self._cipher.seal(piece),
+        )
+
+    def involving(self, community_id: int, member: str, since: float, until: float = inf) -> list[Remark]:
+        rows = self._rows(_INVOLVING, community=community_id, member=member, since=since, until=until)
+        return [Remark(*row) for row in rows]
+
+    def take(self, taken: Sequence[Remark]) -> list[Evidence]:
+        """Remove remarks, as they become an incident's evidence."""
+        statement = remarks.delete().where(r.id.in_([remark.id for remark in taken])).returning(r.sealed)
+        pieces = [self._cipher.unseal(sealed, Evidence) for sealed in self._scalars(statement)]
+        return sorted(pieces, key=lambda piece: piece.at)
+
+    def withdraw(self, community_id: int, piece: Evidence) -> None:
+        """A message that a moderator found harmless counts towards no pattern."""
+        theirs = remarks.delete().where(r.community_id == community_id, r.author == piece.author.id)
+        self._change(theirs.where(r.channel == piece.channel, r.message == piece.message))
+
+
+def _unless_known(insert: Upsert) -> Executable:
+    return insert.on_conflict_do_nothing()

@@ -1,0 +1,112 @@
+"""Moderators' labels."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, select
+
+from upstander.domain.label import Content, Label, Origin
+from upstander.storage.queries.base import Queries
+from upstander.storage.queries.models import Models
+from upstander.storage.tables import communities, labels
+
+c = labels.c
+# Well under what a database takes in one statement.
+_CHUNK = 10_000
+_REPEATS = (
+    select(c.digest, c.abusive)
+    .where(c.community_id == bindparam("community"), c.digest.in_(bindparam("digests", expanding=True)))
+    .order_by(c.id)
+)
+
+
+class Labels(Queries):
+    def add(self, community_id: int, label: Label) -> int:
+        if label.fingerprint:
+            self._pictures_changed(community_id)
+        return self._add(
+            labels,
+            community_id=community_id,
+            abusive=label.abusive,
+            origin=label.origin,
+            at=label.at,
+            digest=label.digest,
+            fingerprint=self._cipher.seal(label.fingerprint) if label.fingerprint else None,
+            scores=dict(label.scores),
+            model_version=label.model_version,
+            sealed=label.content and self._cipher.seal(label.content),
+            author=label.author,
+            moderator=label.moderator,
+            case_id=label.case_id,
+        )
+
+    def all(self, community_id: int) -> list[Label]:
+        """The oldest first."""
+        return self._where(c.community_id == community_id)
+
+    def pictures(self, community_id: int) -> list[Label]:
+        return self._where(c.community_id == community_id, c.fingerprint.is_not(None))
+
+    def repeats(self, community_id: int, digests: Collection[str]) -> dict[str, bool]:
+        """For each digest that has a label, whether the latest says abusive."""
+        return {row[0]: row[1] for row in self._rows(_REPEATS, community=community_id, digests=list(digests))}
+
+    def count(self, community_id: int, author: str | None = None) -> int:
+        return self._count(labels, c.community_id == community_id, *([c.author == author] if author else []))
+
+    def ids(self, community_id: int) -> list[int]:
+        return self._scalars(select(c.id).where(c.community_id == community_id).order_by(c.id))
+
+    def get(self, community_id: int, label_id: int) -> Label | None:
+        return next(iter(self._where(c.community_id == community_id, c.id == label_id)), None)
+
+    def rescore(self, rescored: Sequence[Label]) -> None:
+        rows = [
+            {"which": one.id, "scores": one.scores, "model_version": one.model_version} for one in rescored
+        ]
+        self._connection.execute(labels.update().where(c.id == bindparam("which")), rows)
+
+    def retract(self, community_id: int, label_id: int, now: float) -> int:
+        return self._retract(community_id, c.id == label_id, now)
+
+    def retract_digests(self, community_id: int, digests: Collection[str], now: float) -> int:
+        every = sorted(digests)
+        chunks = (every[start : start + _CHUNK] for start in range(0, len(every), _CHUNK))
+        return sum(self._retract(community_id, c.digest.in_(chunk), now) for chunk in chunks)
+
+    def retract_case(self, community_id: int, case_id: int, now: float) -> int:
+        return self._retract(community_id, c.case_id == case_id, now)
+
+    def retract_author(self, community_id: int, author: str, now: float) -> int:
+        return self._retract(community_id, c.author == author, now)
+
+    def _retract(self, community_id: int, which: ColumnElement[bool], now: float) -> int:
+        """Delete labels, and withdraw every model that was fitted on one of them."""
+        ids = self._scalars(labels.delete().where(c.community_id == community_id, which).returning(c.id))
+        if ids:
+            self._pictures_changed(community_id)
+            Models(self._connection, self._cipher).withdraw(community_id, min(ids), now)
+        return len(ids)
+
+    def _pictures_changed(self, community_id: int) -> None:
+        theirs = communities.update().where(communities.c.id == community_id)
+        self._change(theirs.values(revision=communities.c.revision + 1))
+
+    def _where(self, *conditions: ColumnElement[bool]) -> list[Label]:
+        return [self._label(row) for row in self._rows(select(labels).where(*conditions).order_by(c.id))]
+
+    def _label(self, row: Any) -> Label:
+        return Label(
+            abusive=row.abusive,
+            origin=Origin(row.origin),
+            at=row.at,
+            digest=row.digest,
+            fingerprint=self._cipher.unseal(row.fingerprint, bytes) if row.fingerprint else b"",
+            scores=row.scores,
+            model_version=row.model_version,
+            content=row.sealed and self._cipher.unseal(row.sealed, Content),
+            author=row.author,
+            moderator=row.moderator,
+            case_id=row.case_id,
+            id=row.id,
+        )

@@ -1,0 +1,78 @@
+"""One row, with no content, for each version of each message."""
+
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+
+from sqlalchemy import Executable, select, text
+
+from upstander.config.thresholds import Decision
+from upstander.domain.assessment import Judgement
+from upstander.domain.community import aimed_at
+from upstander.domain.message import Message, Source
+from upstander.storage.queries.base import Queries, Upsert
+from upstander.storage.tables import IN_ALBUM, NOTABLE, verdicts
+
+v = verdicts.c
+_VERSION = ("community_id", "channel", "message", "digest")
+
+
+class Verdicts(Queries):
+    def add(self, judged: Mapping[int, Sequence[Judgement]], now: float) -> list[bool]:
+        """Store each community's judgements, and say of each whether it is the first of that version of
+        its message."""
+        rows = [self._row(here, one, now) for here, judgements in judged.items() for one in judgements]
+        if not rows:
+            return []
+        insert = self._prepared(verdicts, _unless_known)
+        fresh = {tuple(row): True for row in self._connection.execute(insert, rows).all()}
+        return [fresh.pop(itemgetter(*_VERSION)(row), False) for row in rows]
+
+    def of_message(self, community_id: int, message: Message) -> list[tuple[float, Decision]]:
+        """The score and the decision for each version of a message, the oldest first."""
+        same = v.community_id == community_id, v.channel == message.channel.id, v.message == message.id
+        query = select(v.score, v.decision).where(*same).order_by(v.id)
+        return [(row.score, Decision(row.decision)) for row in self._rows(query)]
+
+    def album(self, community_id: int, album: str) -> list[str]:
+        """The ids of an album's messages."""
+        query = select(v.message).where(text(IN_ALBUM), v.community_id == community_id, v.album == album)
+        return self._scalars(query.distinct())
+
+    def authors(self, community_id: int, limit: int) -> list[str]:
+        """Some of those who have written in a community."""
+        return self._scalars(select(v.author).where(v.community_id == community_id).distinct().limit(limit))
+
+    def scoring(self, community_id: int, at_least: float, since: float, channel: str | None = None) -> int:
+        """How many verdicts reached a score."""
+        conditions = [text(NOTABLE), v.community_id == community_id, v.at >= since, v.score >= at_least]
+        return self._count(verdicts, *conditions, *([v.channel == channel] if channel else []))  # type: ignore[arg-type]
+
+    def _row(self, community_id: int, judgement: Judgement, now: float) -> dict[str, object]:
+        message, worst = judgement.message, judgement.worst
+        return {
+            "community_id": community_id,
+            "channel": message.channel.id,
+            "message": message.id,
+            "digest": self._cipher.digest(community_id, _content(message)),
+            "at": now,
+            "author": message.author.id,
+            "target": aimed[0].id if message.targets and (aimed := aimed_at(message)) else "",
+            "album": message.album,
+            "score": worst.score,
+            "category": worst.category,
+            "decision": judgement.decision,
+            "model_version": judgement.model_version,
+            "scores": {name: round(score, 5) for name, score in worst.scores.items()},
+            "unread": len(judgement.unread),
+            "hurried": judgement.hurried,
+        }
+
+
+def _unless_known(insert: Upsert) -> Executable:
+    return insert.on_conflict_do_nothing().returning(*(v[name] for name in _VERSION))
+
+
+def _content(message: Message) -> str:
+    """What an edit must change to count as one. The message that it replies to may change by itself."""
+    words = [part.text for part in message.parts if part.source is not Source.QUOTE]
+    return "\0".join(words + [attachment.key for attachment in message.attachments])
