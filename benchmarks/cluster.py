@@ -20,11 +20,11 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         Postgres(durable=True) as postgres,
         Nats(durable=True) as nats,
-        traffic.STAGES[options.platform]() as stage,
-        cluster(Path(folder), stage, postgres, nats, options.workers) as running,
+        traffic.STAGES[options.platform]() as fake,
+        cluster(Path(folder), fake, postgres, nats, options.workers) as running,
     ):
-        crowd = traffic.introduced(stage)
-        print("Removals:", traffic.latency(crowd, options.seconds))
+        senders = traffic.introduced(fake)
+        print("Removals:", traffic.latency(senders, options.seconds))
         parts = {
             "gateway": running.gateways,
             "workers": running.workers,
@@ -33,11 +33,11 @@ def main():
         }
         pids = {name: [one.process.pid for one in processes] for name, processes in parts.items()}
         before = {name: sum(map(cpu_seconds, theirs)) for name, theirs in pids.items()}
-        earlier, everyone = len(crowd.posts), [pid for theirs in pids.values() for pid in theirs]
-        print("Ordinary chat:", traffic.throughput(crowd, running.sql, everyone, texts, options.seconds))
+        earlier, everyone = len(senders.posts), [pid for theirs in pids.values() for pid in theirs]
+        print("Ordinary chat:", traffic.throughput(senders, running.sql, everyone, texts, options.seconds))
         for name, theirs in pids.items():
             used = sum(map(cpu_seconds, theirs)) - before[name]
-            print(f"  {name}: {1000 * used / (len(crowd.posts) - earlier):.3f} ms of CPU a message")
+            print(f"  {name}: {1000 * used / (len(senders.posts) - earlier):.3f} ms of CPU a message")
         ((size,),) = running.sql("SELECT pg_total_relation_size('verdicts') / count(*) FROM verdicts")
         print(f"A verdict takes {size} bytes, with its indexes.")
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks.images_sets import MEME_SETS, arguments, pictures_in, read, share, table
 from tests.pictures import ALTERATIONS, captioned, encoded, screenshot
-from upstander.classifiers.images.reposts import KnownPictures
+from upstander.classifiers.images.reposts import RepostIndex
 
 REWORDINGS = [
     ("when you finally finish your homework", "when nobody wants you in the group"),
@@ -21,7 +21,7 @@ REWORDINGS = [
 
 def reposts(options, examples, pictures):
     """Each repost is looked up among all the pictures. A match with a duplicate of its original counts."""
-    known = KnownPictures(enumerate(picture.fingerprint for picture in pictures))
+    known = RepostIndex(enumerate(picture.fingerprint for picture in pictures))
     found = {name: {"memes": [], "photos": []} for name in [*ALTERATIONS, "all"]}
     for kind in ("memes", "photos"):
         numbers = [
@@ -44,12 +44,12 @@ def reposts(options, examples, pictures):
 
 
 def alike(one, other):
-    return KnownPictures([(0, one.fingerprint)]).match(other) is not None
+    return RepostIndex([(0, one.fingerprint)]).match(other) is not None
 
 
 def strangers(examples, pictures):
     """The sets hold some pictures twice, so every pair that matches is printed, to be looked at."""
-    known, pairs = KnownPictures(), []
+    known, pairs = RepostIndex(), []
     for number, picture in enumerate(pictures):
         if (match := known.match(picture)) is not None:
             pairs.append([f"{examples[n].source}/{examples[n].image.name}" for n in (match, number)])

@@ -19,7 +19,7 @@ from benchmarks.images_sets import EACH, arguments, mix, table
 from benchmarks.processes import cpu_seconds
 from upstander import Classifier
 from upstander.classifiers.images.process import ImageProcess
-from upstander.classifiers.images.reposts import HASH_BYTES, KnownPictures
+from upstander.classifiers.images.reposts import HASH_BYTES, RepostIndex
 from upstander.classifiers.images.verdict import judge_pictures
 
 
@@ -52,12 +52,12 @@ def row(name, ours, theirs, count):
     return [name, *times, f"{theirs[0] / ours[0]:.1f}", *recall]
 
 
-def crowd(pictures):
+def senders(pictures):
     """These pictures among 100,000 others, which have the same words and random hashes."""
     prints = [picture.fingerprint for picture in pictures if picture.fingerprint]
     pick = random.Random(0)
     others = [pick.randbytes(HASH_BYTES) + pick.choice(prints)[HASH_BYTES:] for _ in range(100_000)]
-    return KnownPictures(enumerate(prints + others))
+    return RepostIndex(enumerate(prints + others))
 
 
 def main():
@@ -66,7 +66,7 @@ def main():
     options = parser.parse_args()
     kinds = mix(options.data, options.split)
     files = [file for each in kinds.values() for file, _ in each]
-    classifier, known = Classifier.load(), KnownPictures()
+    classifier, known = Classifier.load(), RepostIndex()
     rapid = RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Global.log_level": "error"})
 
     with ImageProcess() as process:
@@ -97,7 +97,7 @@ def main():
             milliseconds(lambda file: process.read(file).result(), files),
         )
         print("A repeated file, to its verdict:", milliseconds(whole_path, files))
-    print("A lookup among 100,000:", milliseconds(crowd(pictures[::2]).match, pictures))
+    print("A lookup among 100,000:", milliseconds(senders(pictures[::2]).match, pictures))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.platforms import PLATFORMS, stage_for
-from tests.fakes.traffic import Crowd, patiently, small_talk
+from tests.fakes.platforms import PLATFORMS, fake_for
+from tests.fakes.traffic import Traffic, patiently, small_talk
 
 MESSAGES_A_SECOND, PICTURES_A_SECOND = 30, 0.4
 LONGEST_LIFE_SECONDS, STARTING_SECONDS = 3, 1.5
@@ -17,9 +17,9 @@ KILLED_AGAIN_WHILE_STARTING = 0.15
 BACKLOG = 100
 
 
-def survive(home, stage, rounds, seed):
+def survive(home, fake, rounds, seed):
     """The crowd goes on talking while the bot is dead."""
-    chance, bot, texts = random.Random(seed), BotProcess(home, stage), small_talk()
+    chance, bot, texts = random.Random(seed), BotProcess(home, fake), small_talk()
 
     def kill_within(seconds):
         time.sleep(chance.uniform(0, seconds))
@@ -28,18 +28,18 @@ def survive(home, stage, rounds, seed):
 
     bot.start()
     try:
-        crowd = Crowd(stage, seed=seed, members=3 * rounds)
+        senders = Traffic(fake, seed=seed, members=3 * rounds)
         for _ in range(rounds):
-            with crowd.talking(texts, MESSAGES_A_SECOND, PICTURES_A_SECOND):
+            with senders.talking(texts, MESSAGES_A_SECOND, PICTURES_A_SECOND):
                 kill_within(LONGEST_LIFE_SECONDS)
                 if chance.random() < KILLED_AGAIN_WHILE_STARTING:
                     kill_within(STARTING_SECONDS)
-                stage.wait_connected()
+                fake.wait_connected()
             # On a slow machine the bot would otherwise be overloaded, and rightly leave pictures unread.
             patiently(
                 lambda: max(0, bot.sql("SELECT count(*) FROM inbox")[0][0] - BACKLOG), "letters too many"
             )
-        counts = crowd.audit(bot.sql)
+        counts = senders.audit(bot.sql)
     finally:
         bot.stop()
     assert " ERROR " not in bot.log, bot.log
@@ -54,8 +54,8 @@ def main():
     parser.add_argument("--platform", choices=PLATFORMS, default="telegram")
     options = parser.parse_args()
     print(f"{options.rounds} kills on {options.platform}, with seed {options.seed}.", flush=True)
-    with tempfile.TemporaryDirectory() as home, stage_for(options.platform) as stage:
-        counts = survive(Path(home), stage, options.rounds, options.seed)
+    with tempfile.TemporaryDirectory() as home, fake_for(options.platform) as fake:
+        counts = survive(Path(home), fake, options.rounds, options.seed)
     print("Nothing was lost or doubled:", ", ".join(f"{count:,} {what}" for what, count in counts.items()))
 
 

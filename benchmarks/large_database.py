@@ -10,9 +10,9 @@ from pathlib import Path
 from benchmarks import traffic
 from benchmarks.report import fill
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.traffic import Crowd
+from tests.fakes.traffic import Traffic
 from upstander.config.settings import Settings
-from upstander.domain.case import Statement
+from upstander.domain.case import EvidenceContent
 from upstander.domain.message import Part, Source
 from upstander.storage.database import Database
 
@@ -37,14 +37,16 @@ def enlarge(bot, verdicts):
     ((community_id,),) = bot.sql("SELECT id FROM communities WHERE desk <> ''")
     with closing(Database.open(Settings(home=bot.home))) as database:
         fill(database, community_id, verdicts, time.time())
-        statement = database.cipher.seal(Statement("A member", (Part(Source.OWN, "some unkind words"),)))
+        statement = database.cipher.encrypt(
+            EvidenceContent("A member", (Part(Source.OWN, "some unkind words"),))
+        )
         with database.engine.begin() as connection:
             for rows in _BESIDE_CASES:
                 connection.exec_driver_sql(rows, {"statement": statement})
 
 
-def commands(crowd):
-    owner, member = crowd.communities[0].owner, crowd.members[0]
+def commands(senders):
+    owner, member = senders.communities[0].owner, senders.members[0]
     return {
         "status": lambda: owner.command("status"),
         "queue": lambda: owner.command("queue"),
@@ -74,20 +76,20 @@ def main():
     verdicts = parser.parse_args().verdicts
     with (
         tempfile.TemporaryDirectory() as home,
-        traffic.STAGES["discord"]() as stage,
-        BotProcess(Path(home), stage) as bot,
+        traffic.STAGES["discord"]() as fake,
+        BotProcess(Path(home), fake) as bot,
     ):
-        crowd = Crowd(stage, communities=1)
+        senders = Traffic(fake, communities=1)
         bot.stop()
         enlarge(bot, verdicts)
         print(f"{(bot.home / 'upstander.db').stat().st_size / 1e9:.1f} GB; ready in {timed(bot.start):.1f} s")
         # The first command waits for the bot to have heard of the server.
-        crowd.communities[0].owner.command("help")
+        senders.communities[0].owner.command("help")
         print(
             f"upstander report: {timed(lambda: bot.cli('report', '--out', 'out').check_returncode()):.1f} s"
         )
-        print("Removals:", traffic.latency(crowd, 10), flush=True)
-        for name, command in commands(crowd).items():
+        print("Removals:", traffic.latency(senders, 10), flush=True)
+        for name, command in commands(senders).items():
             seconds = [timed(command) for _ in range(TRIES)]
             median, worst = 1000 * statistics.median(seconds), 1000 * max(seconds)
             print(f"/{name}: median {median:.0f} ms, at worst {worst:.0f} ms")

@@ -58,37 +58,37 @@ class Source:
         return results
 
 
-def row(name: str, results: Sequence[Result], rival: Result) -> None:
+def row(name: str, results: Sequence[Result], incumbent: Result) -> None:
     mean, errors = Result(*np.mean([astuple(one) for one in results], 0)), [one.errors for one in results]
     spread = f" ({min(errors)} to {max(errors)})" if min(errors) < max(errors) else ""
-    change = mean.errors / rival.errors - 1
+    change = mean.errors / incumbent.errors - 1
     print(
         f"| {name} | {mean.errors:.0f}{spread} | {change:+.0%} | {mean.false_cards:.0f} | {mean.recall:.0%} |"
     )
 
 
-def heading(title: str, source: Source, rival: str) -> Result:
+def heading(title: str, source: Source, incumbent: str) -> Result:
     print(f"\n{title}: {len(source.later):,} later messages\n")
-    print(f"| Model | Errors | Against {rival} | False cards | Recall |\n|---|---|---|---|---|")
+    print(f"| Model | Errors | Against {incumbent} | False cards | Recall |\n|---|---|---|---|---|")
     return source.at(REVIEW, source.later)
 
 
-def weeks(source: Source, level: Level, seeds: range, up_to: int, rival: Result) -> None:
+def weeks(source: Source, level: Level, seeds: range, up_to: int, incumbent: Result) -> None:
     replays = [source.replay(level, seed, up_to) for seed in seeds]
     for week in replays[0]:
         labels, results = zip(*(replay[week] for replay in replays), strict=True)
-        row(f"{level.capitalize()} level, {np.mean(labels):,.0f} labels", results, rival)
+        row(f"{level.capitalize()} level, {np.mean(labels):,.0f} labels", results, incumbent)
 
 
 def curve(source: Source, seeds: range) -> None:
     base = heading("Code reviews (toxicr)", source, "the best threshold")
     # This rival is given the true label of every message, which no community has.
     best = min(np.arange(0.05, 1, 0.025), key=lambda threshold: source.at(threshold, source.messages).errors)
-    rival = source.at(best, source.later)
-    row("Base model", [base], rival)
-    row(f"Best threshold ({best:.2f})", [rival], rival)
+    incumbent = source.at(best, source.later)
+    row("Base model", [base], incumbent)
+    row(f"Best threshold ({best:.2f})", [incumbent], incumbent)
     for level in Level:
-        weeks(source, level, seeds, 2000, rival)
+        weeks(source, level, seeds, 2000, incumbent)
 
 
 def strict(name: str, source: Source, seeds: range) -> None:
@@ -136,9 +136,9 @@ def upgrade(name: str, source: Source, earlier: Classifier, level: Level, up_to:
             carried = community.result(source.later)
             community.retrain()
             results.append((before, base, carried, community.result(source.later)))
-    stages = ("Before the change", "The new base model alone", "Carried over", "Refitted")
-    for stage, each in zip(stages, zip(*results, strict=True), strict=True):
-        row(stage, each, base)
+    fakes = ("Before the change", "The new base model alone", "Carried over", "Refitted")
+    for fake, each in zip(fakes, zip(*results, strict=True), strict=True):
+        row(fake, each, base)
 
 
 def main() -> None:

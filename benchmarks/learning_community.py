@@ -77,7 +77,7 @@ class Simulated:
     def __init__(self, settings: Settings, database: Database, classifier: Classifier) -> None:
         self._settings, self._database, self._classifier = settings, database, classifier
         with database.writing() as store:
-            self._id = store.communities.enrol(Chat("1", "replay", "discord")).id
+            self._id = store.communities.get_or_create(Chat("1", "replay", "discord")).id
         self.model, self.labels = CommunityModel(), 0
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:

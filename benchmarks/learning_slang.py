@@ -23,10 +23,10 @@ def with_word(examples: Sequence[Example], word: str) -> list[Example]:
 
 
 def trials(data: Path, classifier: Classifier, split: str, words=(COINED, EVERYDAY)) -> Iterator[tuple]:
-    """For each kind of lesson: how many insults and harmless messages are flagged, before and after."""
+    """For each kind of sample: how many insults and harmless messages are flagged, before and after."""
     game = distinct(read_examples(data / "gametox.jsonl.gz"))
     insults = [one for one in game if one.abusive and INSULT.search(one.text) and len(one.text.split()) > 2]
-    lessons, later = ([one for one in insults if one.split == name] for name in ("train", split))
+    samples, later = ([one for one in insults if one.split == name] for name in ("train", split))
     chat = [
         one
         for name in ("chat_goemotions", "chat_nus_sms")
@@ -48,7 +48,7 @@ def trials(data: Path, classifier: Classifier, split: str, words=(COINED, EVERYD
             literal = [one for one in chat if re.search(rf"(?i)\b{word}s?\b", one.text)]
             random = np.random.default_rng(seed)
             examples = with_word(
-                [lessons[i] for i in random.choice(len(lessons), abusive, replace=False)], word
+                [samples[i] for i in random.choice(len(samples), abusive, replace=False)], word
             )
             tests = with_word(later, word), alike, literal[10 - abusive :]
             with simulated(classifier, Level.SCORES) as community:

@@ -1,4 +1,4 @@
-"""Speed and memory of the real `upstander run`, with SQLite, against a stand-in on the same machine."""
+"""Speed and memory of the real `upstander run`, with SQLite, against a fake on the same machine."""
 
 import argparse
 import itertools
@@ -23,49 +23,49 @@ PICTURES_A_SECOND, LABELS = 10, 2000
 
 @contextmanager
 def running(platform):
-    with tempfile.TemporaryDirectory() as home, STAGES[platform]() as stage:
-        bot, began = BotProcess(Path(home), stage), time.monotonic()
+    with tempfile.TemporaryDirectory() as home, STAGES[platform]() as fake:
+        bot, began = BotProcess(Path(home), fake), time.monotonic()
         bot.start()
         try:
             ready = time.monotonic() - began
-            yield bot, traffic.introduced(stage), ready
+            yield bot, traffic.introduced(fake), ready
         finally:
             bot.process.kill()
             bot.process.wait()
 
 
 def rate(texts, **options):
-    def measure(bot, crowd, seconds, platform):
-        return throughput(crowd, bot.sql, [bot.process.pid], texts(platform), seconds, **options)
+    def measure(bot, senders, seconds, platform):
+        return throughput(senders, bot.sql, [bot.process.pid], texts(platform), seconds, **options)
 
     return measure
 
 
-def newcomers(bot, crowd, seconds, platform):
+def newcomers(bot, senders, seconds, platform):
     """Each message brings a name to judge as well, as in a raid or the bot's first minutes."""
-    authors = traffic.newcomers(crowd)
-    return throughput(crowd, bot.sql, [bot.process.pid], traffic.ordinary(), seconds, authors=authors)
+    authors = traffic.newcomers(senders)
+    return throughput(senders, bot.sql, [bot.process.pid], traffic.ordinary(), seconds, authors=authors)
 
 
-def removals(bot, crowd, seconds, platform):
+def removals(bot, senders, seconds, platform):
     """First with the image process loaded but idle, then with it never idle."""
-    first = crowd.show(INSULT)
+    first = senders.show(INSULT)
     eventually(lambda: first.removed, "the first picture")
-    calm = latency(crowd, seconds)
+    calm = latency(senders, seconds)
     pictures = [
         encoded(captioned(GREETING, photo(n, (1280, 960)), type_size=72), "JPEG")
         for n in range(int(seconds * PICTURES_A_SECOND))
     ]
     for picture in pictures:
-        crowd.say("", images=[picture])
-    flooded = latency(crowd, seconds)
+        senders.say("", images=[picture])
+    flooded = latency(senders, seconds)
     assert bot.sql("SELECT count(*) FROM inbox")[0][0], "the flood ran dry"
     return f"{calm}\n  during a flood of pictures: {flooded}"
 
 
-def retraining(bot, crowd, seconds, platform):
+def retraining(bot, senders, seconds, platform):
     """On one core, with the image process loaded, and messages coming."""
-    first, community, file = crowd.show(INSULT), crowd.communities[0], bot.home / "labels.jsonl"
+    first, community, file = senders.show(INSULT), senders.communities[0], bot.home / "labels.jsonl"
     eventually(lambda: first.removed, "the first picture")
     texts = [(text, 1) for text in itertools.islice(traffic.abusive(), LABELS // 4)]
     texts += [(text, 0) for text in itertools.islice(traffic.harmless(), LABELS - len(texts))]
@@ -81,7 +81,7 @@ def retraining(bot, crowd, seconds, platform):
         done = thread.submit(
             eventually, lambda: bot.sql("SELECT 1 FROM models") and time.monotonic(), patience=300
         )
-        during = latency(crowd, seconds)
+        during = latency(senders, seconds)
     return f"{during}; {LABELS:,} labels retrained in {done.result() - began:.0f} s"
 
 
@@ -103,8 +103,8 @@ def main():
     options = parser.parse_args()
     traffic.ordinary()
     for name in options.measures:
-        with running(options.platform) as (bot, crowd, ready), memory_watched(bot.process.pid) as memory:
-            result = MEASURES[name](bot, crowd, options.seconds, options.platform)
+        with running(options.platform) as (bot, senders, ready), memory_watched(bot.process.pid) as memory:
+            result = MEASURES[name](bot, senders, options.seconds, options.platform)
         print(f"{name}: {result}\n  ready in {ready:.1f} s, at most {max(memory):.0f} MB", flush=True)
 
 

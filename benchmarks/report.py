@@ -39,7 +39,7 @@ def fill(database: Database, community_id: int, verdicts: int, now: float) -> No
         channels = [Channel(str(number), f"channel-{number}") for number in range(CHANNELS)]
         dates = [datetime.now(UTC).date() - timedelta(ago) for ago in range(DAYS)]
         store.totals.add({(community_id, date, channel): day for date in dates for channel in channels})
-    parties = database.cipher.seal(Parties(Member("1", "A member"), Channel("0", "channel-0")))
+    parties = database.cipher.encrypt(Parties(Member("1", "A member"), Channel("0", "channel-0")))
     with database.engine.begin() as connection:
         for statement, rows in ((_VERDICTS, verdicts), (_CASES, verdicts // MESSAGES_PER_CASE)):
             connection.exec_driver_sql(
@@ -56,18 +56,18 @@ def main() -> None:
         settings = Settings(home=Path(home), database_url=None)
         with closing(Database.open(settings)) as database:
             with database.writing() as store:
-                community = store.communities.enrol(Chat("1", "Large", "discord"))
+                community = store.communities.get_or_create(Chat("1", "Large", "discord"))
             assert community
             fill(database, community.id, verdicts, now)
             with database.reading() as store:
-                for name, work in {
+                for name, tx in {
                     "/stats, the figures": lambda: store.weeks.latest(
                         community, now, so_far=True, brief=True
                     ),
                     "The whole report": lambda: weekly_view(store, community, settings, now),
                 }.items():
                     began, began_cpu = time.perf_counter(), time.process_time()
-                    work()
+                    tx()
                     seconds, cpu = time.perf_counter() - began, time.process_time() - began_cpu
                     print(f"{name}: {seconds:.2f} s ({cpu:.2f} s of CPU)")
 

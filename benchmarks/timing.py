@@ -64,8 +64,8 @@ def command_line(folder):
     print(f"| `train --scorer ngrams` | | {trained} |", flush=True)
     for name in ("backup", "restore"):
         print(f"| `{name}` | {seconds(f'{name} copy.db')} | |")
-    with traffic.STAGES["discord"]() as stage:
-        bot = BotProcess(folder / "new", stage)
+    with traffic.STAGES["discord"]() as fake:
+        bot = BotProcess(folder / "new", fake)
         print(f"| `run`, until it is connected | {timed(bot.start):.2f} | |")
         try:
             for name, typed in (("doctor", None), ("init", "\n\nscores\n")):
@@ -80,8 +80,8 @@ def _succeed(bot, *words, typed):
 
 
 def chat(folder):
-    with traffic.STAGES["discord"]() as stage, BotProcess(folder, stage) as bot:
-        club = Club(bot, stage.community("Lobby"), "Chess club").set_up()
+    with traffic.STAGES["discord"]() as fake, BotProcess(folder, fake) as bot:
+        club = Club(bot, fake.community("Lobby"), "Chess club").set_up()
         hand = Hand(club)
         # These two start a process, which would slow whatever came next.
         commands = sorted(COMMANDS, key=lambda command: command.name in ("retrain", "stats"))

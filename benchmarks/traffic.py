@@ -12,14 +12,14 @@ import numpy as np
 
 from benchmarks.processes import cpu_seconds
 from tests.conftest import SHARED
-from tests.fakes.discord import DiscordStage
+from tests.fakes.discord import FakeDiscord
 from tests.fakes.platform import eventually
-from tests.fakes.telegram import TelegramStage
-from tests.fakes.traffic import INSULT, Crowd, patiently
+from tests.fakes.telegram import FakeTelegram
+from tests.fakes.traffic import INSULT, Traffic, patiently
 from upstander import Classifier
 from upstander.bot.pipeline.consumers import TEXT_BACKLOG
 
-STAGES = {"telegram": TelegramStage, "discord": DiscordStage}
+STAGES = {"telegram": FakeTelegram, "discord": FakeDiscord}
 """Without their checks against the specifications, which cost more than the bot does."""
 LONGEST = {"telegram": 4096, "discord": 4000}
 ABUSIVE_SHARE, REPLIES = 0.02, 0.2
@@ -63,10 +63,10 @@ def longest(platform):
         yield " ".join(itertools.islice(lines, 200))[: LONGEST[platform]].strip()
 
 
-def newcomers(crowd):
+def newcomers(senders):
     """Members whom the bot has never seen, each named with two words of chat and a number."""
     words = (word for text in harmless() for word in text.split() if word.isalpha())
-    for number, community in enumerate(itertools.cycle(crowd.communities)):
+    for number, community in enumerate(itertools.cycle(senders.communities)):
         yield community.member(f"{next(words)[:12]}_{next(words)[:12]}{number % 100}")
 
 
@@ -74,17 +74,17 @@ def judged(sql):
     return sql("SELECT coalesce(sum(messages), 0) FROM totals")[0][0]
 
 
-def introduced(stage, communities=10, members=100):
+def introduced(fake, communities=10, members=100):
     """A crowd whose names the bot has already judged, as it has after its first minutes in a community."""
-    crowd = Crowd(stage, communities=communities, members=members, replies=REPLIES)
-    for member in crowd.members:
+    senders = Traffic(fake, communities=communities, members=members, replies=REPLIES)
+    for member in senders.members:
         member.say("hello")
-    last = [community.member("Last").say(INSULT) for community in crowd.communities]
+    last = [community.member("Last").say(INSULT) for community in senders.communities]
     eventually(lambda: all(post.removed for post in last), "the bot to catch up")
-    return crowd
+    return senders
 
 
-def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, authors=None):
+def throughput(senders, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, authors=None):
     """Messages a second, until the last verdict is stored and no action is overdue. The crowd stays only so
     far ahead of the verdicts, so that the bot never falls back on its cheaper scorer."""
     gc.disable()  # A pause here would be blamed on the bot.
@@ -92,7 +92,7 @@ def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, author
     cpu, own_cpu = sum(map(cpu_seconds, pids)), time.process_time()
     while time.monotonic() < began + seconds:
         for _ in range(ahead - (said - (judged(sql) - before))):
-            crowd.say(next(texts), by=authors and next(authors))
+            senders.say(next(texts), by=authors and next(authors))
             said += 1
         time.sleep(0.05)
     patiently(lambda: said - (judged(sql) - before), "messages have no verdict", pause=0.05)
@@ -107,13 +107,13 @@ def throughput(crowd, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, author
     )
 
 
-def latency(crowd, seconds, rate=200):
+def latency(senders, seconds, rate=200):
     """From a message being posted to the request to remove it arriving, with one in twenty abusive."""
-    texts, first = ordinary(0.05), len(crowd.posts)
+    texts, first = ordinary(0.05), len(senders.posts)
     gc.disable()
-    with crowd.talking(texts, rate):
+    with senders.talking(texts, rate):
         time.sleep(seconds)
-    due = crowd.posts[first:][19::20]
+    due = senders.posts[first:][19::20]
     eventually(lambda: all(post.removed for post in due), "every removal")
     gc.enable()
     delays = [1000 * (post.removed_at - post.said_at) for post in due]

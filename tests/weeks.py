@@ -7,7 +7,7 @@ from itertools import count
 from upstander.config.units import DAY, HOUR
 from upstander.domain.case import Case, CaseKind, Parties, State
 from upstander.domain.message import Channel, Chat, Member
-from upstander.domain.retraining import Confusion, Figures, Level, Retraining
+from upstander.domain.retraining import Confusion, Level, Metrics, Retraining
 
 MONDAY_MORNING = datetime(2026, 3, 16, 9, tzinfo=UTC).timestamp()
 GENERAL = Channel("1", "general")
@@ -16,10 +16,10 @@ GENERAL = Channel("1", "general")
 class Past:
     def __init__(self, store, name="Pixel Guild", now=MONDAY_MORNING, **policy):
         self.store, self.now, self._keys = store, now, count()
-        community = store.communities.enrol(Chat(name, name, "discord"))
+        community = store.communities.get_or_create(Chat(name, name, "discord"))
         self.id = community.id
         store.communities.set_policy(self.id, community.policy.changed(**policy))
-        store.communities.update(self.id, desk="99")
+        store.communities.update(self.id, mod_channel="99")
 
     @property
     def community(self):
@@ -41,6 +41,6 @@ class Past:
     def retraining(
         self, days_ago=0, promoted=True, words=None, reason="It made 9 mistakes, and the old one 21."
     ):
-        figures = Figures(reason, 60, 40, Confusion(55, 5, 16, 24), Confusion(56, 4, 5, 35))
+        figures = Metrics(reason, 60, 40, Confusion(55, 5, 16, 24), Confusion(56, 4, 5, 35))
         retraining = Retraining(self.now - days_ago * DAY, "base", Level.CONTENT, 1, figures, words or {})
         return self.store.models.add(self.id, retraining, b"weights" if promoted else None)

@@ -16,14 +16,14 @@ from typing import Any
 
 from upstander.admin.jobs.scheduler import run_schedule
 from upstander.bot.context import Services
-from upstander.bot.database import Records
+from upstander.bot.database import AsyncDatabase
 from upstander.bot.events import Events
 from upstander.bot.outbox.dispatcher import Dispatcher
-from upstander.bot.pipeline.consumers import Lanes
+from upstander.bot.pipeline.consumers import Consumers
 from upstander.bot.pipeline.inbox import PICTURES, TEXT, Inbox, TableInbox, downloads
 from upstander.bot.pipeline.intake import Intake
 from upstander.bot.pipeline.process import Pipeline
-from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.bot.platforms.base import Platform
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess
 from upstander.classifiers.mood import MoodModel
@@ -44,19 +44,19 @@ class Bot:
     def __init__(
         self,
         settings: Settings,
-        records: Records,
+        db: AsyncDatabase,
         inbox: Inbox,
-        judge: Judge,
+        scorer: MessageScorer,
         platforms: Sequence[Platform],
         clock: Callable[[], float],
     ) -> None:
         self.inbox = inbox
         named = {platform.name: platform for platform in platforms}
         self._intake = Intake(inbox, settings, clock)
-        self.services = Services(settings, records, judge, named, clock, self._intake)
-        self.reception = Events(self.services)
+        self.services = Services(settings, db, scorer, named, clock, self._intake)
+        self.events = Events(self.services)
         self._dispatcher = Dispatcher(self.services)
-        self._lanes = Lanes(inbox, records, clock)
+        self._consumers = Consumers(inbox, db, clock)
         self._judges = False
         self._connections: list[asyncio.Task[None]] = []
         self._parts: list[asyncio.Task[None]] = []
@@ -64,12 +64,14 @@ class Bot:
     def start(self, pipeline: Pipeline | None, images: ImageProcess) -> None:
         """With no pipeline, it leaves the judging to workers."""
         services, platforms = self.services, self.services.platforms.values()
-        parts: list[Coroutine[Any, Any, None]] = [self._lanes.download(platform) for platform in platforms]
+        parts: list[Coroutine[Any, Any, None]] = [
+            self._consumers.download(platform) for platform in platforms
+        ]
         if platforms:
-            parts += [self._intake.keep_storing(self.reception.missed), self._dispatcher.run()]
+            parts += [self._intake.keep_storing(self.events.missed), self._dispatcher.run()]
         if pipeline:
-            parts += [self._lanes.judge_text(pipeline), self._lanes.judge_pictures(pipeline, images)]
-            parts += [run_schedule(services.settings, services.records.database, services.clock)]
+            parts += [self._consumers.judge_text(pipeline), self._consumers.judge_pictures(pipeline, images)]
+            parts += [run_schedule(services.settings, services.db.database, services.clock)]
         self._judges = pipeline is not None
         self._parts = [asyncio.create_task(part) for part in parts]
         self._connections = [asyncio.create_task(self._connect(platform)) for platform in platforms]
@@ -86,12 +88,12 @@ class Bot:
     async def settled(self) -> None:
         """Wait until every message that has come is judged, and every action that is due is done."""
         await self._intake.store_held()
-        while await self._has_letters() or not await self._dispatcher.is_idle(within=1):
+        while await self._has_queued_messages() or not await self._dispatcher.is_idle(within=1):
             await asyncio.sleep(0.05)
 
     async def stop(self) -> None:
         """Take nothing new, and finish what has come while the platforms can still be asked to act."""
-        self._intake.door.clear()
+        self._intake.accepting.clear()
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 if any(platform.connected for platform in self.services.platforms.values()):
@@ -102,16 +104,16 @@ class Bot:
                 await _cancel(self._connections)
                 await self._intake.store_held()
         await _cancel(self._parts)
-        self._intake.door.set()
+        self._intake.accepting.set()
 
-    async def _has_letters(self) -> bool:
-        """In the order that a letter passes through the lanes, so that none slips by."""
-        lanes = [*map(downloads, self.services.platforms), PICTURES, TEXT] if self._judges else []
-        return any([await self.inbox.waiting(lane) for lane in lanes])
+    async def _has_queued_messages(self) -> bool:
+        """In the order that a message passes through the queues, so that none slips by."""
+        queues = [*map(downloads, self.services.platforms), PICTURES, TEXT] if self._judges else []
+        return any([await self.inbox.waiting(queue) for queue in queues])
 
     async def _connect(self, platform: Platform) -> None:
         try:
-            await platform.run(self.reception)
+            await platform.run(self.events)
         except Exception as error:
             trace = not isinstance(error, UpstanderError)
             log.error(
@@ -137,15 +139,15 @@ async def serving(
         database = await asyncio.to_thread(Database.open, settings)
         stack.callback(database.close)
         settings, classifier = await asyncio.to_thread(_with_classifier, settings)
-        judge = Judge(classifier)
+        scorer = MessageScorer(classifier)
         mood = await asyncio.to_thread(_mood_model) if judging else None
-        pipeline = Pipeline(settings, database, judge, mood) if judging else None
+        pipeline = Pipeline(settings, database, scorer, mood) if judging else None
         images = ImageProcess(settings.image_model or SHIPPED_MODEL)
         stack.push_async_callback(asyncio.to_thread, images.close)
 
-        records = stack.enter_context(closing(Records(database)))
-        inbox = await stack.enter_async_context(_inbox(settings, records, is_gateway=bool(platforms)))
-        bot = Bot(settings, records, inbox, judge, platforms, clock)
+        db = stack.enter_context(closing(AsyncDatabase(database)))
+        inbox = await stack.enter_async_context(_inbox(settings, db, is_gateway=bool(platforms)))
+        bot = Bot(settings, db, inbox, scorer, platforms, clock)
         bot.start(pipeline, images)
         stack.push_async_callback(bot.stop)
         yield bot
@@ -170,14 +172,14 @@ def _mood_model() -> MoodModel | None:
         return None
 
 
-def _inbox(settings: Settings, records: Records, *, is_gateway: bool) -> AbstractAsyncContextManager[Inbox]:
+def _inbox(settings: Settings, db: AsyncDatabase, *, is_gateway: bool) -> AbstractAsyncContextManager[Inbox]:
     if not settings.nats_url:
-        return nullcontext(TableInbox(records))
+        return nullcontext(TableInbox(db))
     try:
         from upstander.bot.pipeline.jetstream.joining import joined
     except ImportError:
         raise UpstanderError("nats_url needs the `cluster` extra: pip install '.[cluster]'") from None
-    return joined(settings.nats_url, records, is_gateway=is_gateway)
+    return joined(settings.nats_url, db, is_gateway=is_gateway)
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 def configure_logging(settings: Settings) -> None:
     """Take over the process's logging. A plugin leaves that to its host."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Discreet(_secrets(settings)))
+    handler.setFormatter(_Private(_secrets(settings)))
     handler.addFilter(_Once())
     # Below warnings, the chat libraries log whole messages, and addresses with the token in them.
     handler.addFilter(lambda record: _is_ours(record) or record.levelno >= logging.WARNING)
@@ -48,7 +48,7 @@ def _log_uncaught(error: BaseException | None) -> None:
     log.error("An unexpected fault occurred. Please report it, with these lines.", exc_info=error)
 
 
-class _Discreet(logging.Formatter):
+class _Private(logging.Formatter):
     def __init__(self, secrets: list[str]) -> None:
         super().__init__()
         self._secrets = secrets

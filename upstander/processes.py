@@ -8,7 +8,7 @@ _ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _NICENESS = 10
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Call it before NumPy is imported, which is when its threads are counted."""
     os.environ.update(_ONE_CORE)
     if sys.platform != "win32":

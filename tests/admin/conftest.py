@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.admin.learning_fixture import School
+from tests.admin.learning_fixture import LearningFixture
 from upstander.config.settings import Settings
 from upstander.storage.database import Database
 
@@ -12,9 +12,9 @@ def found(tmp_path, classifier):
     """Found a community. On Telegram it learns from content, and on Discord from scores."""
     settings = Settings(home=tmp_path, database_url=None, secret_key=None, train_on_content="telegram")
     with closing(Database.open(settings)) as database:
-        yield lambda *name, **more: School(database, settings, classifier, *name, **more)
+        yield lambda *name, **more: LearningFixture(database, settings, classifier, *name, **more)
 
 
 @pytest.fixture
-def school(found):
+def learning(found):
     return found()

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from upstander.admin.learning.retraining import refit, retrain
-from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.classifiers.text.normalise import text_digest
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Content, Label, Origin
@@ -48,13 +48,13 @@ def judged_by_score(line, number=120, wrong=0.0, seed=0):
     return [(score, (score >= line) != (random.random() < wrong)) for score in scores]
 
 
-class School:
+class LearningFixture:
     def __init__(self, database, settings, classifier, name="Chess club", platform="discord"):
         self.database, self.settings, self.classifier = database, settings, classifier
-        self.judge = Judge(classifier)
+        self.scorer = MessageScorer(classifier)
         with database.writing() as store:
-            self.id = store.communities.enrol(Chat(name, name, platform)).id
-            store.communities.update(self.id, desk=f"desk of {name}")
+            self.id = store.communities.get_or_create(Chat(name, name, platform)).id
+            store.communities.update(self.id, mod_channel=f"mod channel of {name}")
 
     def teach(self, texts, abusive=True, origin=Origin.WRITTEN, **more):
         with self.database.writing() as store:
@@ -81,7 +81,7 @@ class School:
 
     def score(self, text):
         with self.database.reading() as store:
-            return self.judge.examine(store, store.communities.get(self.id), text).worst.score
+            return self.scorer.score_text(store, store.communities.get(self.id), text).worst.score
 
     def flags(self, text):
         return self.score(text) >= REVIEW

@@ -3,16 +3,16 @@ from contextlib import closing
 import pytest
 
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.platforms import PLATFORMS, stage_for
+from tests.fakes.platforms import PLATFORMS, fake_for
 from upstander.config.settings import Settings
 from upstander.domain.message import Chat
 from upstander.storage.database import Database
 
 
-def enrol(home, platform, community, desk="", left_at=None):
+def enrol(home, platform, community, mod_channel="", left_at=None):
     with closing(Database.open(Settings(home=home))) as database, database.writing() as store:
-        enrolled = store.communities.enrol(Chat(community.id, community.name, platform))
-        store.communities.update(enrolled.id, desk=desk, left_at=left_at)
+        enrolled = store.communities.get_or_create(Chat(community.id, community.name, platform))
+        store.communities.update(enrolled.id, mod_channel=mod_channel, left_at=left_at)
 
 
 def faults(bot):
@@ -20,27 +20,27 @@ def faults(bot):
     done = bot.cli("doctor")
     lines = [line.removeprefix("WRONG ") for line in done.stdout.splitlines() if line.startswith("WRONG ")]
     assert (done.returncode, done.stderr) == (1 if lines else 0, "")
-    assert not any(stage.token in done.stdout for stage in bot.stages)
+    assert not any(fake.token in done.stdout for fake in bot.fakes)
     return dict(line.split(": ", 1) for line in lines)
 
 
 def test_a_sound_installation_has_no_faults(tmp_path):
-    with stage_for("discord") as discord, stage_for("telegram") as telegram:
-        enrol(tmp_path, "discord", discord.community("Chess club"), desk="1")
-        enrol(tmp_path, "telegram", telegram.community("Choir"), desk="2")
+    with fake_for("discord") as discord, fake_for("telegram") as telegram:
+        enrol(tmp_path, "discord", discord.community("Chess club"), mod_channel="1")
+        enrol(tmp_path, "telegram", telegram.community("Choir"), mod_channel="2")
 
         assert faults(BotProcess(tmp_path, discord, telegram)) == {}
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_missing_rights_and_a_missing_place_for_cards_are_named(tmp_path, platform):
-    with stage_for(platform) as stage:
-        club = stage.community("Chess club")
+    with fake_for(platform) as fake:
+        club = fake.community("Chess club")
         club.allow(remove=False)
         enrol(tmp_path, platform, club)
-        enrol(tmp_path, platform, stage.community("Long gone"), left_at=1.0)
+        enrol(tmp_path, platform, fake.community("Long gone"), left_at=1.0)
 
-        rights, cards = faults(BotProcess(tmp_path, stage, images=False)).items()
+        rights, cards = faults(BotProcess(tmp_path, fake, images=False)).items()
 
     assert "Chess club" in rights[0]
     assert "messages" in rights[1].lower()
@@ -48,8 +48,8 @@ def test_missing_rights_and_a_missing_place_for_cards_are_named(tmp_path, platfo
 
 
 def test_one_fault_does_not_hide_another(tmp_path):
-    with stage_for("discord") as discord, stage_for("telegram") as telegram:
-        enrol(tmp_path, "discord", discord.community("Chess club"), desk="1")
+    with fake_for("discord") as discord, fake_for("telegram") as telegram:
+        enrol(tmp_path, "discord", discord.community("Chess club"), mod_channel="1")
         (tmp_path / "secret.key").unlink()
         discord.gateway.privileged = 0
         wrong = {

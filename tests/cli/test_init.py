@@ -3,19 +3,19 @@ import tomllib
 import pytest
 
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.platforms import stage_for
+from tests.fakes.platforms import fake_for
 
 
 @pytest.fixture(scope="module")
 def discord():
-    with stage_for("discord") as stage:
-        yield stage
+    with fake_for("discord") as fake:
+        yield fake
 
 
 @pytest.fixture(scope="module")
 def telegram():
-    with stage_for("telegram") as stage:
-        yield stage
+    with fake_for("telegram") as fake:
+        yield fake
 
 
 @pytest.fixture

@@ -92,8 +92,8 @@ def test_one_bad_row_imports_nothing(run, sheet, row, fault):
 
 def test_a_moderators_group_is_no_second_community_to_choose_from(run, sheet, tmp_path):
     with closing(Database.open(Settings(home=tmp_path))) as database, database.writing() as store:
-        store.communities.enrol(Chat("-1", "Moderators", "telegram"))
-        store.communities.enrol(Chat("-2", "Club", "telegram"))
+        store.communities.get_or_create(Chat("-1", "Moderators", "telegram"))
+        store.communities.get_or_create(Chat("-2", "Club", "telegram"))
         store.communities.retire("telegram", "-1", 1)
     assert "Added 1 label to Club" in run("labels", "import", sheet([("fine", 0)]))
 

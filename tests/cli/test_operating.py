@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.fakes.bot_process import BotProcess
-from tests.storage.records import AUTHOR, CHAT, ELSEWHERE, SECRET, TARGET, WORDS, exhibit, fill
+from tests.storage.records import AUTHOR, CHAT, ELSEWHERE, SECRET, TARGET, WORDS, evidence_from, fill
 from upstander.config.settings import Settings
 from upstander.domain.message import Part, Source
 from upstander.storage.database import Database
@@ -18,7 +18,9 @@ def cli(tmp_path):
         opened = fill(database)
         fill(database, ELSEWHERE)
         with database.writing() as store:
-            store.evidence.add(opened, exhibit(2, TARGET, parts=(Part(Source.OWN, "words of another"),)))
+            store.evidence.add(
+                opened, evidence_from(2, TARGET, parts=(Part(Source.OWN, "words of another"),))
+            )
     return BotProcess(tmp_path).cli
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.platforms import PLATFORMS, stage_for
+from tests.fakes.platforms import PLATFORMS, fake_for
 
 
 def test_with_no_token_it_says_what_to_do(tmp_path):
@@ -14,8 +14,8 @@ def test_with_no_token_it_says_what_to_do(tmp_path):
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_a_wrong_token_stops_it_with_the_remedy_and_no_traceback(tmp_path, platform):
-    with stage_for(platform) as stage:
-        done = BotProcess(tmp_path, stage, **{f"{platform}_token": "12345:wrong-token"}).cli("run")
+    with fake_for(platform) as fake:
+        done = BotProcess(tmp_path, fake, **{f"{platform}_token": "12345:wrong-token"}).cli("run")
 
     assert done.returncode == 1
     assert "refused the bot's token" in done.stderr.splitlines()[-1]

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from upstander.config.policy import LOWEST_THRESHOLD, ChannelPolicy, Mode, Person, Policy
 from upstander.config.thresholds import Decision, Thresholds
-from upstander.domain.assessment import SEVERITY, Finding, Judgement, worst_first
+from upstander.domain.assessment import SEVERITY, Assessment, Finding, worst_first
 from upstander.domain.case import Pattern
-from upstander.domain.community import Standing, rules_for, rules_in, timeout_for
+from upstander.domain.community import MemberRights, rules_for, rules_in, timeout_for
 from upstander.domain.incidents import pattern_of
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Source
 from upstander.domain.views.text import LONGEST_TIMEOUT, parse_duration
@@ -46,13 +46,15 @@ findings = st.lists(
     ),
     max_size=4,
 )
-standings = st.builds(Standing, st.just(SAM), st.integers(0, 3), st.booleans(), st.booleans(), st.booleans())
+all_rights = st.builds(
+    MemberRights, st.just(SAM), st.integers(0, 3), st.booleans(), st.booleans(), st.booleans()
+)
 
 
 def judged(policy, found, author=SAM):
     message = Message(Chat("1"), THREAD, "1", author, 0, targets=(KIM,))
     rules = rules_for(policy, message, 0)
-    return Judgement(message, rules, worst_first(found, rules), "")
+    return Assessment(message, rules, worst_first(found, rules), "")
 
 
 @seeded
@@ -64,13 +66,13 @@ def test_a_policy_is_stored_and_read_back_whole(policy):
 @seeded
 @given(policies, findings)
 def test_only_enforce_mode_removes_and_only_what_is_certain(policy, found):
-    judgement = judged(policy, found)
-    certain = any(one.score >= judgement.rules.thresholds.remove and not one.doubtful for one in found)
-    assert judgement.removes == (
+    assessment = judged(policy, found)
+    certain = any(one.score >= assessment.rules.thresholds.remove and not one.doubtful for one in found)
+    assert assessment.removes == (
         certain
-        and judgement.rules.mode is Mode.ENFORCE
-        and not judgement.rules.exempt
-        and not judgement.at_risk
+        and assessment.rules.mode is Mode.ENFORCE
+        and not assessment.rules.exempt
+        and not assessment.at_risk
     )
 
 
@@ -79,7 +81,7 @@ def test_only_enforce_mode_removes_and_only_what_is_certain(policy, found):
 def test_a_strike_needs_a_removal_for_the_members_own_words(policy, found):
     others_words = [one for one in found if one.source is not Source.OWN]
     assert not judged(policy, others_words).earns_strike
-    assert not judged(policy, found, Member("hook", kind=Sender.RELAY)).earns_strike
+    assert not judged(policy, found, Member("hook", kind=Sender.WEBHOOK)).earns_strike
     assert judged(policy, found).removes or not judged(policy, found).earns_strike
 
 
@@ -88,7 +90,7 @@ def test_a_strike_needs_a_removal_for_the_members_own_words(policy, found):
 def test_the_exempt_are_left_alone(policy, found):
     by_role = policy.changed(exempt={"role": Person(id="role", is_role=True)})
     assert judged(by_role, found, replace(SAM, roles=("role",))).decision is Decision.ALLOW
-    assert judged(policy, found, replace(SAM, kind=Sender.HOUSE)).decision is Decision.ALLOW
+    assert judged(policy, found, replace(SAM, kind=Sender.COMMUNITY)).decision is Decision.ALLOW
 
 
 @seeded
@@ -113,7 +115,7 @@ def test_the_ladders_last_step_repeats(policy, beyond):
 
 
 @seeded
-@given(standings, standings)
+@given(all_rights, all_rights)
 def test_no_two_members_outrank_each_other(one, other):
     assert not (one.outranks(other) and other.outranks(one))
     assert not one.outranks(one)

@@ -14,11 +14,11 @@ UPSTANDER = Path(sys.executable).with_name("upstander")
 class BotProcess:
     """A context manager that runs the bot against some stages, with its state and its log in `home`."""
 
-    def __init__(self, home, *stages, command=("run",), **settings):
-        self.home, self.stages, self.command = Path(home), stages, command
+    def __init__(self, home, *fakes, command=("run",), **settings):
+        self.home, self.fakes, self.command = Path(home), fakes, command
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("UPSTANDER_")},
-            **{name: value for stage in stages for name, value in stage.environment.items()},
+            **{name: value for fake in fakes for name, value in fake.environment.items()},
             "UPSTANDER_HOME": str(home),
             "UPSTANDER_MONITOR_LISTEN": "off",
             **{f"UPSTANDER_{name.upper()}": str(value) for name, value in settings.items()},
@@ -43,8 +43,8 @@ class BotProcess:
     def start(self):
         self.launch()
         try:
-            for stage in self.stages:
-                stage.wait_connected()
+            for fake in self.fakes:
+                fake.wait_connected()
         except AssertionError:
             self.stop(signal.SIGKILL)
             print(self.log)

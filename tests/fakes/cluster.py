@@ -9,13 +9,13 @@ from tests.fakes.platform import eventually
 
 
 @contextmanager
-def cluster(folder, stage, postgres, nats, workers=2, gateways=({},)):
+def cluster(folder, fake, postgres, nats, workers=2, gateways=({},)):
     """`gateways` holds each one's own settings."""
     url = postgres.new_database()
     common = {"database_url": url, "nats_url": nats.url, "secret_key": "the key that all of them share"}
     running = SimpleNamespace(
         gateways=[
-            BotProcess(folder / f"gateway {n}", stage, command=("run", "--gateway"), **common, **own)
+            BotProcess(folder / f"gateway {n}", fake, command=("run", "--gateway"), **common, **own)
             for n, own in enumerate(gateways)
         ],
         workers=[BotProcess(folder / f"worker {n}", command=("worker",), **common) for n in range(workers)],
@@ -26,7 +26,7 @@ def cluster(folder, stage, postgres, nats, workers=2, gateways=({},)):
         process.launch()
     try:
         eventually(lambda: all("has started" in process.log for process in processes), "the cluster")
-        stage.wait_connected()
+        fake.wait_connected()
         yield running
     finally:
         for process in processes:

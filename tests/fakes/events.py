@@ -1,25 +1,33 @@
-"""A real adapter against its stand-in, with a reception that only takes notes in place of the bot."""
+"""A real adapter against its fake, with a recorder of events in place of the bot."""
 
 import asyncio
 from contextlib import contextmanager, suppress
 
 from tests.fakes.platform import eventually
-from upstander.bot.routing.definition import Argument, Command, Kind, Reply, Right
+from upstander.bot.routing.definition import Argument, Command, Kind, Permission, Reply
 from upstander.config.settings import Settings
 from upstander.domain.message import Chat
 from upstander.domain.views.view import say
 
 REASON = Argument("reason", "Why", Kind.TEXT, required=False)
 COMMANDS = (
-    Command("help", "What the bot does", Right.ANYONE, None),
-    Command("report", "Report a message", Right.ANYONE, None, (REASON,), menu="Report to moderators"),
-    Command("case", "Show a case", Right.MODERATOR, None, (Argument("case", "Which", Kind.CASE),)),
+    Command("help", "What the bot does", Permission.ANYONE, None),
+    Command("report", "Report a message", Permission.ANYONE, None, (REASON,), menu="Report to moderators"),
+    Command("case", "Show a case", Permission.MODERATOR, None, (Argument("case", "Which", Kind.CASE),)),
     Command(
-        "mode", "Set the mode", Right.ADMIN, None, (Argument("mode", "Which", Kind.WORD, choices=("a", "b")),)
+        "mode",
+        "Set the mode",
+        Permission.ADMIN,
+        None,
+        (Argument("mode", "Which", Kind.WORD, choices=("a", "b")),),
     ),
-    Command("settings exempt", "Exempt", Right.ADMIN, None, (Argument("who", "Whom", Kind.MEMBER_OR_ROLE),)),
-    Command("settings channel", "Tune", Right.ADMIN, None, (Argument("channel", "Where", Kind.CHANNEL),)),
-    Command("abusive", "Settle a case", Right.MODERATOR, None, listed=False),
+    Command(
+        "settings exempt", "Exempt", Permission.ADMIN, None, (Argument("who", "Whom", Kind.MEMBER_OR_ROLE),)
+    ),
+    Command(
+        "settings channel", "Tune", Permission.ADMIN, None, (Argument("channel", "Where", Kind.CHANNEL),)
+    ),
+    Command("abusive", "Settle a case", Permission.MODERATOR, None, listed=False),
 )
 
 
@@ -28,12 +36,12 @@ class Notes:
 
     def __init__(self):
         self.messages, self.invocations, self.news, self.memory = [], [], [], {}
-        self.view, self.discreet = say("Done."), False
+        self.view, self.private = say("Done."), False
 
-    def hear(self, message):
+    def submit_nowait(self, message):
         self.messages.append(message)
 
-    async def receive(self, messages):
+    async def submit(self, messages):
         self.messages += messages
 
     async def store_held(self):
@@ -41,7 +49,7 @@ class Notes:
 
     async def invoke(self, invocation):
         self.invocations.append(invocation)
-        return Reply(self.view, self.discreet)
+        return Reply(self.view, self.private)
 
     def question(self, button):
         return REASON if button.line.startswith("appeal") else None
@@ -64,13 +72,13 @@ class Notes:
     async def missed(self, chat, since, until):
         self.news.append(("missed", chat.id))
 
-    async def recall(self, key):
+    async def get_value(self, key):
         return self.memory.get(key)
 
-    async def remember(self, key, value):
+    async def set_value(self, key, value):
         self.memory[key] = value
 
-    def heard(self, post, count=1):
+    def submitted(self, post, count=1):
         """Wait for a post to have been handed over so many times, and return the last."""
 
         def versions():
@@ -81,38 +89,38 @@ class Notes:
 
 
 class Adapter:
-    """Lets synchronous tests call the platform, which runs in the stand-in's thread."""
+    """Lets synchronous tests call the platform, which runs in the fake's thread."""
 
-    def __init__(self, stage, platform, notes):
-        self.stage, self.platform, self.notes = stage, platform, notes
+    def __init__(self, fake, platform, notes):
+        self.fake, self.platform, self.notes = fake, platform, notes
 
     def __getattr__(self, name):
-        return lambda *arguments: self.stage.server.call(getattr(self.platform, name), *arguments)
+        return lambda *arguments: self.fake.server.call(getattr(self.platform, name), *arguments)
 
     def community(self, name="Chess club", **options):
-        community = self.stage.community(name, **options)
-        community.chat = Chat(community.id, name, self.stage.platform)
+        community = self.fake.community(name, **options)
+        community.chat = Chat(community.id, name, self.fake.platform)
         eventually(
             lambda: any(news[:2] == ("joined", community.id) for news in self.notes.news), "the bot to join"
         )
-        if self.stage.platform == "discord":
+        if self.fake.platform == "discord":
             eventually(lambda: f"discord:bookmark:{community.id}" in self.notes.memory, "a bookmark")
         return community
 
     def settle(self, community):
         """Wait until everything that has happened so far has come through."""
-        self.notes.heard(community.owner.say("marker"))
+        self.notes.submitted(community.owner.say("marker"))
 
 
-def settings_for(stage, **changes):
-    pointed = {name.removeprefix("UPSTANDER_").lower(): value for name, value in stage.environment.items()}
+def settings_for(fake, **changes):
+    pointed = {name.removeprefix("UPSTANDER_").lower(): value for name, value in fake.environment.items()}
     return Settings(**pointed | changes)
 
 
 @contextmanager
-def attached(stage, platform, notes=None):
-    adapter = Adapter(stage, platform, notes or Notes())
-    adapter.task = stage.server.call(lambda: [asyncio.create_task(adapter.platform.run(adapter.notes))])[0]
+def attached(fake, platform, notes=None):
+    adapter = Adapter(fake, platform, notes or Notes())
+    adapter.task = fake.server.call(lambda: [asyncio.create_task(adapter.platform.run(adapter.notes))])[0]
 
     async def stop():
         adapter.task.cancel()
@@ -123,4 +131,4 @@ def attached(stage, platform, notes=None):
         eventually(lambda: adapter.task.done() or adapter.platform.connected, "the adapter to connect")
         yield adapter
     finally:
-        stage.server.call(stop)
+        fake.server.call(stop)

@@ -1,6 +1,6 @@
 """What a story can do and see, the same on every platform.
 
-A stage is a loopback stand-in for one platform. Its server runs in a thread of the test's process,
+A stage is a loopback fake for one platform. Its server runs in a thread of the test's process,
 so stories are plain synchronous code.
 """
 
@@ -131,7 +131,7 @@ class Community(ABC):
     def kick_bot(self): ...
 
 
-class Stage(ABC):
+class FakePlatform(ABC):
     """A context manager. On leaving, it fails if a request broke the platform's specification."""
 
     platform: str

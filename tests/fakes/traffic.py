@@ -20,12 +20,12 @@ def small_talk():
         yield f"{GREETING if number % 10 else INSULT} {number}"
 
 
-class Crowd:
-    def __init__(self, stage, *, communities=3, members=100, replies=0, seed=0):
+class Traffic:
+    def __init__(self, fake, *, communities=3, members=100, replies=0, seed=0):
         """`replies` is the share of messages that answer the one before them in their community."""
         self.chance, self.posts, self.replies, self._latest = random.Random(seed), [], replies, {}
-        self.communities = [stage.community(f"Club {number}") for number in range(communities)]
-        self.desks = [community.set_up() for community in self.communities]
+        self.communities = [fake.community(f"Club {number}") for number in range(communities)]
+        self.mod_channels = [community.set_up() for community in self.communities]
         for community in self.communities:
             community.owner.command("mode", mode="enforce")
         self.members = [one.member(f"Member {n}") for one in self.communities for n in range(members)]

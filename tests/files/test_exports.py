@@ -111,7 +111,7 @@ def test_telegram_topics_senders_and_usernames_are_as_the_bot_knows_them(save):
     assert (admin.channel, channel.channel, news.channel.name) == (topic, topic, "Club")
     assert (admin.reply_to, channel.reply_to, channel.mentions) == (None, 2, (Member("@pawn_2", "@Pawn_2"),))
     assert channel.author == Member("-1000000000006", kind=Sender.CHANNEL)
-    assert admin.author.kind is news.author.kind is Sender.HOUSE
+    assert admin.author.kind is news.author.kind is Sender.COMMUNITY
 
     (post,) = read_history(
         save("a.json", json.dumps(chat({"from_id": "channel5"}, type="public_channel", id=5)))
@@ -126,7 +126,7 @@ def test_a_discord_thread_knows_its_channel_and_a_bot_is_told_from_a_webhook(sav
         "messages": [{"id": "4", "type": "Default", "content": "", "author": author} for author in authors],
     }
     bot, webhook = read_history(save("a.json", json.dumps(export)))
-    assert (bot.author.kind, webhook.author.kind) == (Sender.HOUSE, Sender.RELAY)
+    assert (bot.author.kind, webhook.author.kind) == (Sender.COMMUNITY, Sender.WEBHOOK)
     assert bot.channel == Channel("3", "Endgames", "2")
 
 

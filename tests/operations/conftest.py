@@ -1,15 +1,15 @@
 import pytest
 
-from tests.fakes.platforms import stage_for
+from tests.fakes.platforms import fake_for
 
 
 @pytest.fixture
 def telegram():
-    with stage_for("telegram") as stage:
-        yield stage
+    with fake_for("telegram") as fake:
+        yield fake
 
 
 @pytest.fixture
 def discord():
-    with stage_for("discord") as stage:
-        yield stage
+    with fake_for("discord") as fake:
+        yield fake

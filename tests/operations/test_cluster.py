@@ -7,7 +7,7 @@ import pytest
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.cluster import cluster
 from tests.fakes.platform import eventually
-from tests.fakes.traffic import INSULT, Crowd, small_talk
+from tests.fakes.traffic import INSULT, Traffic, small_talk
 from tests.operations.watching import complaints, removed
 from tests.servers import PASSWORD, free_port
 
@@ -26,13 +26,13 @@ def test_nothing_is_lost_or_doubled_when_a_worker_nats_and_postgresql_fall(
 ):
     """Updates come to whichever gateway started last, and both carry out the outbox."""
     with cluster(tmp_path, telegram, postgres, nats, gateways=[webhook(), webhook()]) as running:
-        crowd, survivors = Crowd(telegram, members=10), [*running.gateways, running.workers[1]]
+        traffic, survivors = Traffic(telegram, members=10), [*running.gateways, running.workers[1]]
 
         def some_more_are_removed():
-            enough = sum(post.removed for post in crowd.posts) + 3
-            eventually(lambda: sum(post.removed for post in crowd.posts) >= enough, "more removals")
+            enough = sum(post.removed for post in traffic.posts) + 3
+            eventually(lambda: sum(post.removed for post in traffic.posts) >= enough, "more removals")
 
-        with crowd.talking(small_talk(), 30, pictures_a_second=0.1):
+        with traffic.talking(small_talk(), 30, pictures_a_second=0.1):
             some_more_are_removed()
             running.workers[0].stop(signal.SIGKILL)
             some_more_are_removed()
@@ -46,7 +46,7 @@ def test_nothing_is_lost_or_doubled_when_a_worker_nats_and_postgresql_fall(
                 finally:
                     server.start()
                 some_more_are_removed()
-        assert crowd.audit(running.sql)["pictures"]
+        assert traffic.audit(running.sql)["pictures"]
     for survivor in survivors:
         assert sum(" ERROR " in line for line in complaints(survivor.log)) == 2
         assert PASSWORD not in survivor.log
@@ -56,14 +56,17 @@ def test_each_gateway_acts_on_its_own_shard(tmp_path, discord, postgres, nats):
     shards = [{"discord_shard_count": 2, "discord_shard_ids": shard} for shard in range(2)]
     with cluster(tmp_path, discord, postgres, nats, workers=1, gateways=shards):
         eventually(lambda: len(discord.gateway.connected) == 2, "both shards")
-        crowds = {}
-        while len(crowds) < 2:
-            crowd = Crowd(discord, communities=1, members=2)
-            crowds[(int(crowd.communities[0].id) >> 22) % 2] = crowd
-        removed(*(crowd.say(INSULT) for crowd in crowds.values()))
-        for crowd in crowds.values():
+        all_traffic = {}
+        while len(all_traffic) < 2:
+            traffic = Traffic(discord, communities=1, members=2)
+            all_traffic[(int(traffic.communities[0].id) >> 22) % 2] = traffic
+        removed(*(traffic.say(INSULT) for traffic in all_traffic.values()))
+        for traffic in all_traffic.values():
             eventually(
-                lambda desk=crowd.desks[0]: any(INSULT in card.text for card in desk.shown), "the card"
+                lambda mod_channel=traffic.mod_channels[0]: any(
+                    INSULT in card.text for card in mod_channel.shown
+                ),
+                "the card",
             )
 
 

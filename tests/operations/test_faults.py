@@ -10,8 +10,8 @@ import pytest
 
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.platform import eventually
-from tests.fakes.platforms import PLATFORMS, stage_for
-from tests.fakes.traffic import GREETING, INSULT, Crowd
+from tests.fakes.platforms import PLATFORMS, fake_for
+from tests.fakes.traffic import GREETING, INSULT, Traffic
 from tests.operations.watching import failing, metric, moderated, one_line, removed
 from tests.pictures import captioned, encoded
 from tests.servers import free_port
@@ -19,12 +19,12 @@ from tests.servers import free_port
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    with stage_for("discord") as discord, stage_for("telegram") as telegram:
+    with fake_for("discord") as discord, fake_for("telegram") as telegram:
         home, address = tmp_path_factory.mktemp("bot"), f"127.0.0.1:{free_port()}"
         with BotProcess(home, discord, telegram, monitor_listen=address) as bot:
-            stages = {"discord": discord, "telegram": telegram}
-            crowds = {name: Crowd(stage, communities=1) for name, stage in stages.items()}
-            yield SimpleNamespace(bot=bot, stages=stages, crowds=crowds)
+            fakes = {"discord": discord, "telegram": telegram}
+            all_traffic = {name: Traffic(fake, communities=1) for name, fake in fakes.items()}
+            yield SimpleNamespace(bot=bot, fakes=fakes, all_traffic=all_traffic)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def bot(running):
 
 
 def insults(running):
-    return [crowd.say(INSULT) for crowd in running.crowds.values()]
+    return [traffic.say(INSULT) for traffic in running.all_traffic.values()]
 
 
 def test_health_and_metrics_say_what_has_happened(running, bot):
@@ -44,7 +44,7 @@ def test_health_and_metrics_say_what_has_happened(running, bot):
         decision: metric(bot, "upstander_messages_total", decision=decision)
         for decision in ("allow", "remove")
     }
-    running.crowds["telegram"].say(GREETING)
+    running.all_traffic["telegram"].say(GREETING)
     removed(*insults(running))
     eventually(lambda: metric(bot, "upstander_actions_total", deed="remove", outcome="done") >= 2)
     assert metric(bot, "upstander_messages_total", decision="remove") == before["remove"] + 2
@@ -56,43 +56,45 @@ def test_health_and_metrics_say_what_has_happened(running, bot):
 @pytest.mark.parametrize("platform", PLATFORMS)
 @pytest.mark.parametrize("status", [429, 502])
 def test_a_removal_outlasts_rate_limits_and_outages(running, bot, platform, status):
-    running.stages[platform].fail("remove", status)
+    running.fakes[platform].fail("remove", status)
     with one_line(bot, "limit" if status == 429 else "502"):
-        moderated(running.crowds[platform])
+        moderated(running.all_traffic[platform])
 
 
 def test_polling_outlasts_an_outage(running, bot):
-    stage = running.stages["telegram"]
+    fake = running.fakes["telegram"]
     with one_line(bot, "Trying again"):
-        stage.fail("getUpdates", 503, times=3)
-        moderated(running.crowds["telegram"])
-        moderated(running.crowds["telegram"])
+        fake.fail("getUpdates", 503, times=3)
+        moderated(running.all_traffic["telegram"])
+        moderated(running.all_traffic["telegram"])
         eventually(lambda: "Telegram answers again" in bot.log)
 
 
 def test_what_is_posted_while_the_gateway_is_down_is_judged(running, bot):
     with one_line(bot, "The connection to Discord dropped"):
         removed(
-            running.stages["discord"].gateway.drop(meanwhile=lambda: running.crowds["discord"].say(INSULT))
+            running.fakes["discord"].gateway.drop(
+                meanwhile=lambda: running.all_traffic["discord"].say(INSULT)
+            )
         )
 
 
 def test_a_malformed_update_is_skipped(running, bot):
     with one_line(bot, "from Telegram was unreadable"):
-        running.stages["telegram"].feed.send("message", {"chat": 7, "text": []}, checked=False)
-        moderated(running.crowds["telegram"])
+        running.fakes["telegram"].feed.send("message", {"chat": 7, "text": []}, checked=False)
+        moderated(running.all_traffic["telegram"])
     with one_line(bot, "from Discord was unreadable"):
-        running.stages["discord"].gateway.send(None, "MESSAGE_CREATE", {"content": []})
-        moderated(running.crowds["discord"])
+        running.fakes["discord"].gateway.send(None, "MESSAGE_CREATE", {"content": []})
+        moderated(running.all_traffic["discord"])
 
 
 def test_a_damaged_row_costs_only_itself(running, bot):
-    crowd = running.crowds["telegram"]
+    traffic = running.all_traffic["telegram"]
     with one_line(bot, "A waiting message is lost"):
         bot.sql(
             "INSERT INTO inbox (lane, chat, received_at, sealed) VALUES ('text', '1', ?, x'00')", time.time()
         )
-        moderated(crowd)
+        moderated(traffic)
     with one_line(bot, "is damaged, and is left out"):
         bot.sql(
             "INSERT INTO models (id, community_id, created_at, base_version, level, last_label_id, figures, "
@@ -100,8 +102,8 @@ def test_a_damaged_row_costs_only_itself(running, bot):
             "FROM verdicts ORDER BY id DESC LIMIT 1",
             '{"reason": ""}',
         )
-        bot.sql("UPDATE communities SET model_id = 99 WHERE chat = ?", crowd.communities[0].id)
-        moderated(crowd)
+        bot.sql("UPDATE communities SET model_id = 99 WHERE chat = ?", traffic.communities[0].id)
+        moderated(traffic)
     bot.sql("UPDATE communities SET model_id = NULL")
     bot.sql("DELETE FROM models")
 
@@ -112,7 +114,7 @@ def test_a_message_whose_stored_picture_is_damaged_is_judged_by_its_text(running
         "BEGIN UPDATE uploads SET sealed = randomblob(99) WHERE id = new.id; END"
     )
     with one_line(bot, "A picture was not read"):
-        post = running.crowds["telegram"].say(INSULT, images=[encoded(captioned(GREETING), "JPEG")])
+        post = running.all_traffic["telegram"].say(INSULT, images=[encoded(captioned(GREETING), "JPEG")])
         removed(post)
     bot.sql("DROP TRIGGER rot")
     assert bot.sql("SELECT unread FROM verdicts WHERE message = ?", post.id) == [(1,)]
@@ -153,19 +155,19 @@ def test_a_full_disk_is_waited_for(running, bot):
 
 
 def test_a_backup_is_made_and_restored_under_the_running_bot(running, bot):
-    crowd = running.crowds["telegram"]
+    traffic = running.all_traffic["telegram"]
     backup = bot.cli("backup", "copy.db")
     assert "secret.key" in backup.stdout
-    crowd.communities[0].owner.command("mode", mode="review")
+    traffic.communities[0].owner.command("mode", mode="review")
     assert "secret.key" in bot.cli("restore", "copy.db").stdout
-    moderated(crowd)
+    moderated(traffic)
 
 
 def test_one_platform_failing_for_good_does_not_stop_the_other(running, bot):
-    stage = running.stages["telegram"]
+    fake = running.fakes["telegram"]
     with one_line(bot, "Telegram is not being moderated") as logged:
-        stage.token = "revoked"
-        stage.feed.interrupt()
+        fake.token = "revoked"
+        fake.feed.interrupt()
         logged()
-        moderated(running.crowds["discord"])
+        moderated(running.all_traffic["discord"])
     assert failing(bot) == {"telegram"}

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from tests.admin.learning_fixture import uses_of
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.traffic import GREETING, INSULT, Crowd, small_talk
+from tests.fakes.traffic import GREETING, INSULT, Traffic, small_talk
 from tests.operations.watching import removed
 from upstander.admin.learning.retraining import retrain
 from upstander.app import serving
@@ -21,7 +21,7 @@ from upstander.bot.pipeline.intake import MOST_HELD_OF_A_CHAT
 from upstander.cli.demo.platform import DemoPlatform
 from upstander.config.settings import Settings
 from upstander.domain.label import Content, Label, Origin
-from upstander.domain.message import Channel, Chat, Letter, Member, Message, Part, Source
+from upstander.domain.message import Channel, Chat, Member, Message, Part, QueuedMessage, Source
 from upstander.storage.database import Database
 
 CHAT = Chat("1", "Chess club", "demo")
@@ -34,22 +34,22 @@ def message(text, chat=CHAT):
     return Message(chat, Channel(chat.id), str(number), author, time.time(), (Part(Source.OWN, text),))
 
 
-def with_desk(database):
+def with_mod_channel(database):
     with database.writing() as store:
-        here = store.communities.enrol(CHAT).id
-        store.communities.update(here, desk="desk")
+        here = store.communities.get_or_create(CHAT).id
+        store.communities.update(here, mod_channel="mods")
     return here
 
 
 def test_a_raid_is_judged_in_haste_with_no_removal_and_costs_another_community_nothing(tmp_path, telegram):
     with BotProcess(tmp_path, telegram) as bot:
-        crowd = Crowd(telegram, communities=2, members=1)
-        raided, bystander = crowd.communities[0], crowd.members[1]
+        traffic = Traffic(telegram, communities=2, members=1)
+        raided, bystander = traffic.communities[0], traffic.members[1]
         bot.stop()
         chat, a_minute_ago = Chat(raided.id, raided.name, "telegram"), time.time() - 60
         raid = [message(INSULT if n % 50 == 0 else GREETING, chat) for n in range(2 * TEXT_BACKLOG)]
         with closing(Database.open(Settings(home=tmp_path))) as database, database.writing() as store:
-            store.letters.add([(TEXT, Letter(one, a_minute_ago)) for one in raid])
+            store.inbox.add([(TEXT, QueuedMessage(one, a_minute_ago)) for one in raid])
         post = bystander.say(INSULT)
         bot.start()
         removed(post)
@@ -62,7 +62,7 @@ def test_a_raid_is_judged_in_haste_with_no_removal_and_costs_another_community_n
         assert hasty.keys() == {"allow", "review"}
         assert (
             f"under overload: {sum(hasty.values()):,}"
-            in raided.owner.command("status", place=crowd.desks[0]).text
+            in raided.owner.command("status", place=traffic.mod_channels[0]).text
         )
 
 
@@ -70,13 +70,13 @@ def test_what_cannot_be_held_is_dropped_for_that_chat_alone_and_moderators_are_t
     async def story():
         platform, flood = DemoPlatform([]), message(GREETING)
         async with serving(Settings(home=tmp_path), [platform], judging=False) as bot:
-            with_desk(bot.services.records.database)
+            with_mod_channel(bot.services.db.database)
             for _ in range(MOST_HELD_OF_A_CHAT + 10):
-                bot.reception.hear(flood)
-            bot.reception.hear(message(GREETING, replace(CHAT, id="2")))
+                bot.events.submit_nowait(flood)
+            bot.events.submit_nowait(message(GREETING, replace(CHAT, id="2")))
             while not platform.posts:
                 await asyncio.sleep(0.05)
-            waiting = await bot.services.records.read(lambda store: store.letters.waiting(TEXT))
+            waiting = await bot.services.db.read(lambda store: store.inbox.waiting(TEXT))
         assert waiting == {"1": MOST_HELD_OF_A_CHAT, "2": 1}
         assert [view.title for view in platform.posts] == ["Some messages were not checked"]
 
@@ -88,12 +88,12 @@ def test_messages_that_come_side_by_side_are_each_stored_once_before_they_are_co
         async with serving(Settings(home=tmp_path), [DemoPlatform([])], judging=False) as bot:
 
             def stored():
-                with bot.services.records.database.reading() as store:
-                    return [letter.message for _, letter in store.letters.oldest(1000).values()]
+                with bot.services.db.database.reading() as store:
+                    return [queued.message for _, queued in store.inbox.oldest(1000).values()]
 
             async def bring(one, delay):
                 await asyncio.sleep(delay)
-                await bot.reception.receive([one])
+                await bot.events.submit([one])
                 assert one in stored()
 
             await asyncio.gather(*(bring(message(GREETING), number / 2000) for number in range(50)))
@@ -107,7 +107,7 @@ def test_a_quick_batch_is_recorded_after_the_slow_one_before_it(tmp_path):
 
     async def story():
         async with serving(Settings(home=tmp_path), [DemoPlatform([])]) as bot:
-            await bot.reception.receive([slow, quick])
+            await bot.events.submit([slow, quick])
             await bot.settled()
 
     asyncio.run(asyncio.wait_for(story(), 120))
@@ -124,8 +124,8 @@ def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
     async def story():
         platform = DemoPlatform([])
         async with serving(settings, [platform]) as bot:
-            database, classifier = bot.services.records.database, bot.services.judge.classifier
-            here = with_desk(database)
+            database, classifier = bot.services.db.database, bot.services.scorer.classifier
+            here = with_mod_channel(database)
             with database.writing() as store:
                 for text in uses_of("snorvel"):
                     store.labels.add(
@@ -139,7 +139,7 @@ def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
                     with database.writing() as store:
                         live = store.communities.get(here).model_id
                         store.models.add(here, fitted, store.models.weights(live))
-                    await bot.reception.receive([message(text) for text in itertools.islice(texts, 100)])
+                    await bot.events.submit([message(text) for text in itertools.islice(texts, 100)])
                     await bot.settled()
                 platform.posts[:] = [None] * len(platform.posts)
                 gc.collect()

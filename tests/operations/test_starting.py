@@ -5,7 +5,7 @@ import socket
 
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.platform import eventually
-from tests.fakes.traffic import INSULT, Crowd, small_talk
+from tests.fakes.traffic import INSULT, Traffic, small_talk
 from tests.operations.watching import complaints, moderated, one_line, removed
 from upstander.classifiers.images.process import SHIPPED_MODEL as IMAGE_MODEL
 from upstander.classifiers.text.model import SHIPPED_MODEL as TEXT_MODEL
@@ -21,14 +21,14 @@ def damaged_copy(model, folder):
 
 def test_sigterm_finishes_what_has_come_even_while_more_is_coming(tmp_path, telegram):
     with BotProcess(tmp_path, telegram) as bot:
-        crowd = Crowd(telegram, communities=1)
-        with crowd.talking(small_talk(), 50):
-            eventually(lambda: len(crowd.posts) > 50)
+        traffic = Traffic(telegram, communities=1)
+        with traffic.talking(small_talk(), 50):
+            eventually(lambda: len(traffic.posts) > 50)
             assert bot.stop() == 0
         assert bot.sql("SELECT count(*) FROM inbox") == [(0,)]
         assert bot.sql("SELECT count(*) FROM outbox WHERE outcome = 'pending' AND deed = 'remove'") == [(0,)]
         bot.start()
-        crowd.audit(bot.sql)
+        traffic.audit(bot.sql)
     assert complaints(bot.log) == []
 
 
@@ -42,16 +42,16 @@ def test_damaged_models_and_a_taken_port_do_not_stop_moderation(tmp_path, telegr
             "monitor_listen": f"127.0.0.1:{taken.getsockname()[1]}",
         }
         with BotProcess(tmp_path, telegram, **settings) as bot:
-            crowd = Crowd(telegram, communities=1)
-            moderated(crowd)
+            traffic = Traffic(telegram, communities=1)
+            moderated(traffic)
             model, port = complaints(bot.log)
             assert "is damaged" in model and "shipped model" in model
             assert "monitor_listen" in port
 
             with one_line(bot, "image model"):
-                crowd.show(INSULT)
+                traffic.show(INSULT)
             shutil.copy(IMAGE_MODEL / network.relative_to(tmp_path / "image"), network)
-            removed(crowd.show(INSULT))
+            removed(traffic.show(INSULT))
 
 
 def test_the_bot_waits_for_a_database_server_and_can_be_stopped_meanwhile(tmp_path, telegram, postgres):
@@ -67,7 +67,7 @@ def test_the_bot_waits_for_a_database_server_and_can_be_stopped_meanwhile(tmp_pa
         postgres.start()
     try:
         telegram.wait_connected()
-        moderated(Crowd(telegram, communities=1))
+        moderated(Traffic(telegram, communities=1))
     finally:
         bot.stop()
     assert len(complaints(bot.log)) == 2

@@ -57,5 +57,5 @@ def removed(*posts):
     eventually(lambda: all(post.removed for post in posts), "the removal")
 
 
-def moderated(crowd):
-    removed(crowd.say(INSULT))
+def moderated(traffic):
+    removed(traffic.say(INSULT))

@@ -11,7 +11,7 @@ from yarl import URL
 
 import upstander
 from tests.fakes.platform import eventually
-from tests.fakes.platforms import stage_for
+from tests.fakes.platforms import fake_for
 from tests.fakes.server import LoopbackServer
 from tests.stories.lines import INSULT, INSULTS
 
@@ -21,14 +21,14 @@ EXTENSION = "upstander.plugins.discord"
 
 
 @pytest.fixture
-def stage(tmp_path, monkeypatch):
+def fake(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UPSTANDER_HOME", str(tmp_path))
-    with stage_for("discord") as stage:
+    with fake_for("discord") as fake:
         # The addresses are the host's to set, and these are the library's settings for them.
-        monkeypatch.setattr(discord.http.Route, "BASE", f"{stage.server.url}/api/v10")
-        monkeypatch.setattr(discord.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", URL(stage.gateway_url))
-        yield stage
+        monkeypatch.setattr(discord.http.Route, "BASE", f"{fake.server.url}/api/v10")
+        monkeypatch.setattr(discord.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", URL(fake.gateway_url))
+        yield fake
 
 
 @pytest.fixture
@@ -44,20 +44,18 @@ def upstanders_tasks():
     return [code.co_name for code in files if code and Path(code.co_filename).is_relative_to(PACKAGE)]
 
 
-def test_the_example_moderates_keeps_its_own_command_and_unloads_without_a_trace(
-    stage, in_hosts_loop, caplog
-):
+def test_the_example_moderates_keeps_its_own_command_and_unloads_without_a_trace(fake, in_hosts_loop, caplog):
     handlers, bot = logging.getLogger().handlers[:], runpy.run_path(EXAMPLE)["bot"]
-    club = stage.community("Chess club")
+    club = fake.community("Chess club")
     sam = club.member("Sam")
-    in_hosts_loop(lambda: [asyncio.create_task(bot.start(stage.token))])
+    in_hosts_loop(lambda: [asyncio.create_task(bot.start(fake.token))])
     try:
         eventually(bot.is_ready, "the host to connect")
         assert sam.command("help").text == "We play on Fridays at eight."
         assert "/report" in sam.command("upstander-help").text
 
-        desk, insult = club.set_up(), sam.say(INSULT)
-        club.owner.press(eventually(lambda: desk.shown, "a card")[0], "Abusive")
+        mod_channel, insult = club.set_up(), sam.say(INSULT)
+        club.owner.press(eventually(lambda: mod_channel.shown, "a card")[0], "Abusive")
         eventually(lambda: insult.removed, "the removal")
         assert in_hosts_loop(upstanders_tasks)
 
@@ -72,7 +70,7 @@ def test_the_example_moderates_keeps_its_own_command_and_unloads_without_a_trace
         assert sam.command("help").text == "We play on Fridays at eight."
         in_hosts_loop(bot.load_extension, EXTENSION)
 
-        assert INSULTS[1] in eventually(lambda: desk.shown[1:], "a card for what was missed")[0].text
+        assert INSULTS[1] in eventually(lambda: mod_channel.shown[1:], "a card for what was missed")[0].text
     finally:
         in_hosts_loop(bot.close)
     assert [record.message for record in caplog.records if record.levelno >= logging.ERROR] == []

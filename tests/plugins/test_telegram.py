@@ -12,7 +12,7 @@ from telegram.ext import Application, CommandHandler, ConversationHandler, TypeH
 
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.platform import eventually
-from tests.fakes.platforms import stage_for
+from tests.fakes.platforms import fake_for
 from tests.stories.lines import HARMLESS, INSULT
 from upstander.bot.platforms.telegram.parse import Reader
 from upstander.errors import UpstanderError
@@ -22,56 +22,56 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "telegram_plugin.py"
 
 
 @pytest.fixture
-def stage():
-    with stage_for("telegram") as stage:
-        yield stage
+def fake():
+    with fake_for("telegram") as fake:
+        yield fake
 
 
 @pytest.fixture
-def application(stage, tmp_path, monkeypatch):
+def application(fake, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UPSTANDER_HOME", str(tmp_path))
-    return Application.builder().token(stage.token).base_url(f"{stage.server.url}/bot").build()
+    return Application.builder().token(fake.token).base_url(f"{fake.server.url}/bot").build()
 
 
-def test_the_example_moderates_and_keeps_its_own_command_and_menus(stage, tmp_path):
+def test_the_example_moderates_and_keeps_its_own_command_and_menus(fake, tmp_path):
     host = {
-        "TELEGRAM_TOKEN": stage.token,
-        "TELEGRAM_API_URL": stage.server.url,
+        "TELEGRAM_TOKEN": fake.token,
+        "TELEGRAM_API_URL": fake.server.url,
         "UPSTANDER_HOME": str(tmp_path),
     }
     process = subprocess.Popen(
         [sys.executable, EXAMPLE], env=os.environ | host, cwd=tmp_path, stderr=subprocess.PIPE, text=True
     )
     try:
-        stage.wait_connected()
-        club = stage.community("Chess club")
-        desk, bo = club.set_up(), club.member("Bo")
+        fake.wait_connected()
+        club = fake.community("Chess club")
+        mod_channel, bo = club.set_up(), club.member("Bo")
         assert bo.command("help").text == "We play on Fridays at eight."
         assert "/report" in bo.command("upstander_help").text
 
         post = bo.say(INSULT)
-        club.owner.press(eventually(lambda: desk.shown, "a card")[0], "Abusive")
+        club.owner.press(eventually(lambda: mod_channel.shown, "a card")[0], "Abusive")
         eventually(lambda: post.removed, "the removal")
     finally:
         process.send_signal(signal.SIGTERM)
         log = process.communicate(timeout=60)[1]
-    assert (process.returncode, log, stage.menus) == (0, "", {})
+    assert (process.returncode, log, fake.menus) == (0, "", {})
 
 
-def test_the_host_hears_all_but_upstanders_own_commands_and_is_left_as_it_was(stage, application, tmp_path):
-    heard = []
+def test_the_host_hears_all_but_upstanders_own_commands_and_is_left_as_it_was(fake, application, tmp_path):
+    submitted = []
 
     async def hear(update, context):
-        heard.append(update.message and update.message.text)
+        submitted.append(update.message and update.message.text)
 
     def story():
-        club = stage.community("Chess club")
+        club = fake.community("Chess club")
         club.owner.say("/mode enforce")
         assert "mode: review" in club.owner.command("upstander_mode").text.lower()
         assert "mode: review" in club.owner.command("status").text.lower()
         post = club.owner.say(HARMLESS)
-        eventually(lambda: HARMLESS in heard)
+        eventually(lambda: HARMLESS in submitted)
         return post
 
     def traces():
@@ -99,12 +99,12 @@ def test_the_host_hears_all_but_upstanders_own_commands_and_is_left_as_it_was(st
     talk = ConversationHandler([CommandHandler("mode", lambda *_: asyncio.sleep(0))], {}, [])
     application.add_handler(talk, group=1)
     post = asyncio.run(host())
-    assert heard == [None, "/mode enforce", HARMLESS]
+    assert submitted == [None, "/mode enforce", HARMLESS]
     assert BotProcess(tmp_path).sql("SELECT count(*) FROM verdicts WHERE message = ?", post.id) == [(1,)]
 
 
-def test_a_message_reads_the_same_through_the_librarys_objects(stage):
-    club = stage.community("Chess club")
+def test_a_message_reads_the_same_through_the_librarys_objects(fake):
+    club = fake.community("Chess club")
     ana, bo = club.member("Ana"), club.member("Bo")
     first = ana.say(HARMLESS, place=club.thread("Openings", by=ana))
     posts = [

@@ -29,4 +29,4 @@ def store(database):
 @pytest.fixture
 def here(store):
     """A community's id."""
-    return store.communities.enrol(CHAT).id
+    return store.communities.get_or_create(CHAT).id

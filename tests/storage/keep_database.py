@@ -10,12 +10,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tests.admin.learning_fixture import uses_of
-from tests.storage.records import NOW, TARGET, WORDS, exhibit, fill, label
+from tests.storage.records import NOW, TARGET, WORDS, evidence_from, fill, label
 from upstander import Classifier
 from upstander.admin.learning.retraining import retrain
 from upstander.config.settings import Settings
 from upstander.domain.assessment import Finding
-from upstander.domain.case import Statement
+from upstander.domain.case import EvidenceContent
 from upstander.domain.label import Content, Origin
 from upstander.domain.message import Source
 from upstander.domain.picture import Picture
@@ -32,11 +32,11 @@ def main():
         with closing(Database.open(settings)) as database:
             opened = fill(database)
             picture = Picture(WORDS, b"fingerprint", b"features", 0.5, b"preview")
-            shown = Statement(
+            shown = EvidenceContent(
                 TARGET.name, findings=(Finding(Source.PICTURE, WORDS, 0.9, "insult", picture=picture),)
             )
             with database.writing() as store:
-                store.evidence.add(opened, replace(exhibit(2, TARGET, NOW + 1), statement=shown))
+                store.evidence.add(opened, replace(evidence_from(2, TARGET, NOW + 1), statement=shown))
                 for text in uses_of("snorvel"):
                     example = label(
                         origin=Origin.WRITTEN, digest=text, scores={}, author="", content=Content(text)

@@ -9,12 +9,12 @@ from sqlalchemy import select
 from upstander.config.policy import Mode, Policy
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.config.units import DAY
-from upstander.domain.action import Action, Deed
-from upstander.domain.assessment import Finding, Judgement
-from upstander.domain.case import Case, CaseKind, Evidence, Parties, Purpose, Statement
+from upstander.domain.action import Action, ActionKind
+from upstander.domain.assessment import Assessment, Finding
+from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Parties, Purpose
 from upstander.domain.community import Rules
 from upstander.domain.label import Content, Label, Origin
-from upstander.domain.message import Channel, Chat, Letter, Member, Message, Part, Source
+from upstander.domain.message import Channel, Chat, Member, Message, Part, QueuedMessage, Source
 from upstander.domain.views.view import say
 from upstander.storage.queries.communities import Change
 from upstander.storage.queries.jobs import JobKind
@@ -33,9 +33,9 @@ def message(number=1, text=WORDS, chat=CHAT, **more):
     return Message(chat, GENERAL, str(number), AUTHOR, NOW, (Part(Source.OWN, text),), **more)
 
 
-def judgement(judged, score=0.9):
+def assessment(judged, score=0.9):
     finding = Finding(Source.OWN, judged.parts[0].text, score, "insult", scores={"ngrams": score})
-    return Judgement(judged, Rules(Mode.REVIEW, DEFAULT_THRESHOLDS, False), [finding], "1")
+    return Assessment(judged, Rules(Mode.REVIEW, DEFAULT_THRESHOLDS, False), [finding], "1")
 
 
 def case(community_id, key="1", **changes):
@@ -44,8 +44,10 @@ def case(community_id, key="1", **changes):
     )
 
 
-def exhibit(number=1, author=AUTHOR, at=NOW, parts=(Part(Source.OWN, WORDS),)):  # noqa: B008
-    return Evidence(Purpose.EXHIBIT, author, at, Statement(author.name, parts), GENERAL.id, str(number))
+def evidence_from(number=1, author=AUTHOR, at=NOW, parts=(Part(Source.OWN, WORDS),)):  # noqa: B008
+    return Evidence(
+        Purpose.ACCUSING, author, at, EvidenceContent(author.name, parts), GENERAL.id, str(number)
+    )
 
 
 def label(**changes):
@@ -56,19 +58,19 @@ def label(**changes):
 def fill(database, chat=CHAT):
     """Put a row in nearly every table. Returns the case."""
     with database.writing() as store:
-        here = store.communities.enrol(chat).id
+        here = store.communities.get_or_create(chat).id
         store.communities.set_policy(here, Policy(blocked_words=(SECRET,)))
         store.communities.record(here, Change(NOW, MODERATOR, f"blocked {SECRET}"))
-        store.letters.add([("text", Letter(message(2, chat=chat), NOW))])
-        store.verdicts.add({here: [judgement(message(chat=chat))]}, NOW)
+        store.inbox.add([("text", QueuedMessage(message(2, chat=chat), NOW))])
+        store.verdicts.add({here: [assessment(message(chat=chat))]}, NOW)
         store.totals.add({(here, date(2027, 1, 15), GENERAL): Counter(messages=1)})
-        store.remarks.add(here, TARGET.id, exhibit())
+        store.hostile.add(here, TARGET.id, evidence_from())
         opened = store.cases.add(case(here, card_message="5"))
-        store.evidence.add(opened, exhibit(), [store.letters.upload(SECRET.encode(), NOW)])
+        store.evidence.add(opened, evidence_from(), [store.inbox.upload(SECRET.encode(), NOW)])
         store.strikes.add(opened, AUTHOR.id, NOW + 30 * DAY)
-        store.outbox.add(Action(here, Deed.REMOVE, NOW, opened.id, AUTHOR, GENERAL.id, "1"))
+        store.outbox.add(Action(here, ActionKind.REMOVE, NOW, opened.id, AUTHOR, GENERAL.id, "1"))
         store.outbox.announce(here, say(WORDS), NOW)
-        store.tickets.issue(MODERATOR.id, WORDS, NOW)
+        store.tickets.issue_code(MODERATOR.id, WORDS, NOW)
         store.labels.add(here, label(case_id=opened.id, fingerprint=SECRET.encode()))
         store.jobs.request(here, JobKind.WEEKLY, NOW + DAY)
     return opened

@@ -13,13 +13,13 @@ from tests.storage.records import (
     NOW,
     SECRET,
     case,
-    exhibit,
+    evidence_from,
     fill,
     message,
     rows,
 )
 from upstander.config.settings import Settings
-from upstander.domain.message import Letter
+from upstander.domain.message import QueuedMessage
 from upstander.errors import UpstanderError
 from upstander.storage.backup import BackupError, back_up, restore
 from upstander.storage.database import Database
@@ -53,7 +53,7 @@ def test_a_backup_made_during_writes_is_of_one_moment(database, settings, file):
     def write():
         for number in range(2, 10_000):
             with database.writing() as store:
-                store.evidence.add(store.cases.add(case(here, str(number))), exhibit())
+                store.evidence.add(store.cases.add(case(here, str(number))), evidence_from())
             if stop.is_set():
                 break
 
@@ -73,7 +73,7 @@ def test_restoring_under_a_running_bot_keeps_what_waits_and_reuses_no_id(databas
     back_up(settings, file)
     with database.writing() as store:
         later = store.cases.add(case(here, "later"))
-        store.letters.add([("text", Letter(message(3), NOW))])
+        store.inbox.add([("text", QueuedMessage(message(3), NOW))])
     waiting = rows(database)["inbox"]
 
     restored = restore(settings, file, NOW)
@@ -92,7 +92,7 @@ def test_restoring_does_not_bring_back_what_a_member_had_erased(database, settin
         store.erasure.forget(here, AUTHOR.id, NOW)
     assert restore(settings, file, NOW).erased_again == 1
     with database.reading() as store:
-        assert store.holdings.of(here, AUTHOR.id, NOW).words == []
+        assert store.member_export.of(here, AUTHOR.id, NOW).words == []
 
 
 def test_sqlite_moves_to_postgresql_and_back(postgres, tmp_path):

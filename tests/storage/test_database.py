@@ -125,7 +125,7 @@ def test_an_upgrade_that_fails_changes_nothing(database, settings, tmp_path):
 
 def test_a_transaction_that_fails_stores_nothing(database):
     with pytest.raises(ZeroDivisionError), database.writing() as store:
-        store.communities.enrol(CHAT)
+        store.communities.get_or_create(CHAT)
         raise ZeroDivisionError
     assert rows(database)["communities"] == []
 

@@ -11,7 +11,7 @@ from tests.storage.keep_database import KEY, RELEASED
 from tests.storage.records import AUTHOR, CHAT, NOW, SECRET, TARGET, WORDS
 from upstander.classifiers.community.model import CommunityModel
 from upstander.config.settings import Settings
-from upstander.domain.action import Deed, Lane
+from upstander.domain.action import ActionKind, ActionQueue
 from upstander.storage.backup import restore
 from upstander.storage.database import Database
 from upstander.storage.tables import metadata
@@ -45,15 +45,15 @@ def test_a_database_of_an_earlier_release_opens_and_all_of_it_can_be_read(settin
             assert said.statement.parts[0].text == shown.worst.picture.words == WORDS
             assert store.evidence.originals(case) == [SECRET.encode()]
             assert list(store.strikes.live(community.id, AUTHOR.id, NOW)) == [case.id]
-            assert [words.text for words in store.holdings.of(community.id, AUTHOR.id, NOW).words] == [
+            assert [words.text for words in store.member_export.of(community.id, AUTHOR.id, NOW).words] == [
                 WORDS
             ] * 3
 
-            ((_, letter),) = store.letters.next("text", "", 9)
-            assert letter.message.parts[0].text == WORDS
-            waiting = store.outbox.claim(community.id, Lane.DESK, NOW, NOW, 9)
-            assert (waiting[0].deed, store.outbox.announcement(waiting[0]).blocks) == (
-                Deed.ANNOUNCE,
+            ((_, queued),) = store.inbox.next("text", "", 9)
+            assert queued.message.parts[0].text == WORDS
+            waiting = store.outbox.claim(community.id, ActionQueue.MOD_CHANNEL, NOW, NOW, 9)
+            assert (waiting[0].kind, store.outbox.announcement(waiting[0]).blocks) == (
+                ActionKind.ANNOUNCE,
                 (WORDS,),
             )
 

@@ -1,4 +1,4 @@
-"""A community as a story sees it: the stand-in's, with the bot that moderates it."""
+"""A community as a story sees it: the fake's, with the bot that moderates it."""
 
 import re
 import time
@@ -25,8 +25,8 @@ _TIMES = {
 
 class Club:
     def __init__(self, bot, lobby, name, **options):
-        self.bot, self._lobby, self.stage = bot, lobby, lobby.stage
-        self.community = self.stage.community(name, **options)
+        self.bot, self._lobby, self.fake = bot, lobby, lobby.fake
+        self.community = self.fake.community(name, **options)
         self.moderator = self.community.member("Morgan", "moderator")
         enrolled = "SELECT id FROM communities WHERE chat = ? AND greeted"
         [(self.number,)] = eventually(lambda: bot.sql(enrolled, self.community.id), "the bot to join")
@@ -35,7 +35,7 @@ class Club:
         return getattr(self.community, name)
 
     def set_up(self):
-        self.desk = self.community.set_up()
+        self.mod_channel = self.community.set_up()
         return self
 
     def enforce(self):
@@ -62,9 +62,9 @@ class Club:
 
     @property
     def cards(self):
-        """Those at the desk, once the bot has settled."""
+        """Those in the mod channel, once the bot has settled."""
         self.settle()
-        return [shown for shown in self.desk.shown if re.match(r"(@.*\n)?\W*Case \d+: ", shown.text)]
+        return [shown for shown in self.mod_channel.shown if re.match(r"(@.*\n)?\W*Case \d+: ", shown.text)]
 
     @property
     def card(self):
@@ -78,9 +78,9 @@ class Club:
         return [bool(abusive) for (abusive,) in self.rows("abusive", "labels")]
 
     def announced(self, words):
-        return eventually(lambda: [s for s in self.desk.shown if words in s.text], f"{words!r} at the desk")[
-            -1
-        ]
+        return eventually(
+            lambda: [s for s in self.mod_channel.shown if words in s.text], f"{words!r} in the mod channel"
+        )[-1]
 
     def decide(self, card, label, **how):
         """The moderator presses a button, and the bot acts on it."""

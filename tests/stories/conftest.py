@@ -6,26 +6,26 @@ from functools import cache
 import pytest
 
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.platforms import PLATFORMS, stage_for
+from tests.fakes.platforms import PLATFORMS, fake_for
 from tests.stories.club import Club
 
 
 def pytest_generate_tests(metafunc):
     """A module that sets `PLATFORMS` runs only on those."""
-    if "stage" in metafunc.fixturenames:
+    if "fake" in metafunc.fixturenames:
         platforms = getattr(metafunc.module, "PLATFORMS", PLATFORMS)
-        metafunc.parametrize("stage", platforms, indirect=True)
+        metafunc.parametrize("fake", platforms, indirect=True)
 
 
 @pytest.fixture(scope="session")
 def running_on(tmp_path_factory):
-    """Starts a platform's stand-in and bot when they are first needed, and keeps them to the end."""
+    """Starts a platform's fake and bot when they are first needed, and keeps them to the end."""
 
     @cache
     def start(platform):
-        stage = running.enter_context(stage_for(platform))
-        bot = BotProcess(tmp_path_factory.mktemp(platform), stage, train_on_content=platform)
-        running.enter_context(bot).lobby = stage.community("Lobby")
+        fake = running.enter_context(fake_for(platform))
+        bot = BotProcess(tmp_path_factory.mktemp(platform), fake, train_on_content=platform)
+        running.enter_context(bot).lobby = fake.community("Lobby")
         return bot
 
     with ExitStack() as running:
@@ -33,18 +33,18 @@ def running_on(tmp_path_factory):
 
 
 @pytest.fixture
-def stage(request, running_on):
-    return running_on(request.param).stages[0]
+def fake(request, running_on):
+    return running_on(request.param).fakes[0]
 
 
 @pytest.fixture
-def bot(running_on, stage):
+def bot(running_on, fake):
     """No story may make it log an error, or break the platform's rules."""
-    running_bot = running_on(stage.platform)
+    running_bot = running_on(fake.platform)
     logged = len(running_bot.log)
     yield running_bot
-    log, violations = running_bot.log[logged:], stage.violations[:]
-    stage.violations.clear()
+    log, violations = running_bot.log[logged:], fake.violations[:]
+    fake.violations.clear()
     assert not violations
     assert "ERROR" not in log, log
 

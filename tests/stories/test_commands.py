@@ -6,11 +6,11 @@ from tests.pictures import captioned, encoded, photo
 from tests.stories.hand import Hand
 from tests.stories.lines import HARMLESS, INSULT
 from upstander.bot.commands import COMMANDS
-from upstander.bot.routing.definition import Kind, Right
+from upstander.bot.routing.definition import Kind, Permission
 
 # Discord cannot offer a group of commands as a command too.
 LISTED = [one for one in COMMANDS if one.listed and one.name != "settings"]
-GUARDED = [one for one in COMMANDS if one.right is not Right.ANYONE]
+GUARDED = [one for one in COMMANDS if one.permission is not Permission.ANYONE]
 WRONG = {Kind.NUMBER: "plenty", Kind.CASE: "latest", Kind.DURATION: "29d", Kind.MEMBER: "@nobody"}
 
 
@@ -49,7 +49,7 @@ def test_a_moderator_may_do_all_but_what_is_for_admins_and_no_answer_tells_membe
     for command in (one for one in COMMANDS if one.name not in ("settings", "retrain", "stats")):
         answer = (hand.type if command.listed else hand.press)(club.moderator, command)
 
-        assert is_refusal(answer) == (command.right is Right.ADMIN), command.name
+        assert is_refusal(answer) == (command.permission is Permission.ADMIN), command.name
         assert "fault of its own" not in answer.text, command.name
         assert not (answer.public and any(word in answer.text for word in ("Sam", "Case ", INSULT))), (
             command.name
@@ -59,14 +59,14 @@ def test_a_moderator_may_do_all_but_what_is_for_admins_and_no_answer_tells_membe
 
 def test_an_admin_may_change_every_setting(club, hand):
     admin = club.member("Ada", "admin")
-    for command in (one for one in LISTED if one.right is Right.ADMIN):
+    for command in (one for one in LISTED if one.permission is Permission.ADMIN):
         answer = hand.type(admin, command)
 
         assert not is_refusal(answer) and "For example" not in answer.text, answer.text
 
 
 def test_a_member_may_use_what_is_for_everyone_and_is_shown_only_that(club, hand, kim):
-    for command in (one for one in COMMANDS if one.right is Right.ANYONE):
+    for command in (one for one in COMMANDS if one.permission is Permission.ANYONE):
         answer = (hand.type if command.listed else hand.press)(kim, command)
 
         assert not is_refusal(answer) and INSULT not in answer.text, command.name
@@ -82,7 +82,7 @@ def test_a_wrong_argument_gets_one_line_with_an_example(club, hand):
         for argument in command.arguments:
             wrong = "whatever" if argument.choices else WRONG.get(argument.kind)
             # Discord's client lets nothing but a member be picked as one.
-            if wrong and not (argument.kind is Kind.MEMBER and club.stage.platform == "discord"):
+            if wrong and not (argument.kind is Kind.MEMBER and club.fake.platform == "discord"):
                 answer = hand.type(club.owner, command, **{argument.name: wrong}).text
 
                 assert "\n" not in answer and f"For example: /{command.name}" in answer, answer

@@ -77,19 +77,19 @@ def test_a_card_shows_the_few_messages_before(club, sam, kim):
     assert "Just before\nKim: I am\nKim: Good luck\nKim: That was a blunder\n" in club.card.text
 
 
-def test_a_desk_that_is_opened_to_everyone_gets_no_more_cards_until_it_is_closed_again(club, sam):
-    club.desk.overwrite("member", allow=Permission.VIEW)
+def test_a_mod_channel_that_is_opened_to_everyone_gets_no_more_cards_until_it_is_closed_again(club, sam):
+    club.mod_channel.overwrite("member", allow=Permission.VIEW)
     sam.say(INSULT)
 
     assert club.cards == []
     assert "can read #cards" in club.owner.inbox[-1].text
 
-    club.desk.overwrite("member", deny=Permission.VIEW)
-    club.owner.command("setup", place=club.desk)
+    club.mod_channel.overwrite("member", deny=Permission.VIEW)
+    club.owner.command("setup", place=club.mod_channel)
     assert INSULT in club.card.text
 
 
-def test_a_picture_from_an_age_restricted_channel_has_no_preview_at_an_unrestricted_desk(club, sam):
+def test_a_picture_from_an_age_restricted_channel_has_no_preview_at_an_unrestricted_mod_channel(club, sam):
     club.general.restrict_to_adults()
     sam.say(images=[encoded(screenshot(HARMLESS, INSULT))])
 
@@ -117,9 +117,9 @@ def test_only_moderators_are_offered_cases_to_complete(club, moderator, sam):
     assert sam.suggestions("case", "case") == {}
 
 
-def test_a_press_is_acknowledged_before_any_work_is_done(club, stage, bot, moderator, sam):
+def test_a_press_is_acknowledged_before_any_work_is_done(club, fake, bot, moderator, sam):
     sam.say(INSULT)
-    card, acknowledged = club.card, stage.requests["acknowledge"]
+    card, acknowledged = club.card, fake.requests["acknowledge"]
 
     with (
         closing(sqlite3.connect(bot.home / "upstander.db", timeout=30)) as lock,
@@ -127,7 +127,7 @@ def test_a_press_is_acknowledged_before_any_work_is_done(club, stage, bot, moder
     ):
         lock.execute("BEGIN IMMEDIATE")
         press = hand.submit(moderator.press, card, "Abusive")
-        eventually(lambda: stage.requests["acknowledge"] > acknowledged, "the acknowledgement")
+        eventually(lambda: fake.requests["acknowledge"] > acknowledged, "the acknowledgement")
         assert not press.done()
         lock.rollback()
 
@@ -135,11 +135,11 @@ def test_a_press_is_acknowledged_before_any_work_is_done(club, stage, bot, moder
 
 
 @pytest.mark.parametrize("resumable", [True, False])
-def test_what_was_said_while_the_connection_was_down_is_judged_once(club, stage, sam, resumable):
+def test_what_was_said_while_the_connection_was_down_is_judged_once(club, fake, sam, resumable):
     club.enforce()
     eventually(lambda: club.bot.sql("SELECT 1 FROM notes WHERE key LIKE ?", f"%bookmark:{club.id}"))
 
-    insult = stage.gateway.drop(resumable=resumable, meanwhile=lambda: sam.say(INSULT))
+    insult = fake.gateway.drop(resumable=resumable, meanwhile=lambda: sam.say(INSULT))
     eventually(lambda: insult.removed, "the bot to catch up")
 
     assert INSULT in club.card.text

@@ -73,14 +73,15 @@ def test_a_shield_lowers_the_threshold_for_what_is_aimed_at_one_member(club, mod
 def test_fifty_accounts_at_one_victim_are_one_incident_with_one_ping(club, moderator, kim):
     club.set("oncall", who=moderator)
     victims = kim.say(HARMLESS)
-    crowd = [club.member(f"Guest {number}") for number in range(50)]
+    traffic = [club.member(f"Guest {number}") for number in range(50)]
     posts = [
-        guest.say(INSULTS[number % len(INSULTS)], reply_to=victims) for number, guest in enumerate(crowd)
+        embedded.say(INSULTS[number % len(INSULTS)], reply_to=victims)
+        for number, embedded in enumerate(traffic)
     ]
 
     card = incident(club)
     assert "50 members sent Kim 50 hostile messages" in card.text
-    assert [shown.pings for shown in club.desk.shown if shown.pings] == [[moderator.id]]
+    assert [shown.pings for shown in club.mod_channel.shown if shown.pings] == [[moderator.id]]
     assert len(club.cards) <= 3
     assert "1 open case" in moderator.command("queue").text
 
@@ -90,7 +91,7 @@ def test_fifty_accounts_at_one_victim_are_one_incident_with_one_ping(club, moder
     club.decide(preview, "Confirm")
 
     assert all(post.removed for post in posts)
-    assert (victims.removed, club.strikes(crowd[0]), club.strikes(kim)) == (False, 1, 0)
+    assert (victims.removed, club.strikes(traffic[0]), club.strikes(kim)) == (False, 1, 0)
     assert "No case is open" in moderator.command("queue").text
 
 
@@ -150,7 +151,7 @@ def test_a_moderator_who_joined_a_pile_on_cannot_undo_their_own_strike(club, mod
     assert club.strikes(moderator) == 1
 
 
-def test_undo_ends_a_slowing(club, moderator, kim):
+def test_undo_ends_slow_mode(club, moderator, kim):
     for number in range(3):
         club.member(f"Guest {number}").say(INSULTS[number], mention=[kim])
     club.decide(club.decide(incident(club), "Slow"), "Confirm")
@@ -200,22 +201,22 @@ def test_a_threat_pings_whoever_is_on_call_once_and_passes_the_budget(club, mode
     assert "threat" in club.cards[1].text
 
 
-def test_in_a_flood_with_rate_limits_everything_is_removed_and_moderators_get_a_digest(club, stage):
+def test_in_a_flood_with_rate_limits_everything_is_removed_and_moderators_get_a_digest(club, fake):
     club.enforce()
     club.set("cards", number=3)
     club.set("ladder", steps="warn")
-    crowd = [club.member(f"Guest {number}") for number in range(4)]
-    stage.fail("remove", 429, times=2)
-    stage.fail("post", 429, times=2)
+    traffic = [club.member(f"Guest {number}") for number in range(4)]
+    fake.fail("remove", 429, times=2)
+    fake.fail("post", 429, times=2)
 
-    posts = [crowd[number % 4].say(f"{INSULT} {number}") for number in range(200)]
+    posts = [traffic[number % 4].say(f"{INSULT} {number}") for number in range(200)]
 
     assert len(club.cards) == 3
     assert all(post.removed for post in posts)
     club.age(60)
     digest = club.announced("Digest: 200 open cases")
     assert "page 1 of" in club.moderator.press(digest, "Open the queue").text
-    assert [len(guest.inbox) for guest in crowd] == [5] * 4
+    assert [len(embedded.inbox) for embedded in traffic] == [5] * 4
 
 
 def test_the_bot_falls_back_to_review_when_moderators_keep_overturning_it(club, kim):
@@ -223,7 +224,7 @@ def test_the_bot_falls_back_to_review_when_moderators_keep_overturning_it(club, 
     for number, insult in enumerate(INSULTS[:4]):
         club.member(f"Guest {number}").say(insult)
     for card in club.cards:
-        assert not any("Back in review mode" in shown.text for shown in club.desk.shown)
+        assert not any("Back in review mode" in shown.text for shown in club.mod_channel.shown)
         club.decide(card, "Not abusive")
 
     assert "overturned 4 of the last 4" in club.announced("Back in review mode").text

@@ -92,21 +92,21 @@ def test_a_refused_appeal_is_final_and_nobody_appeals_for_another(club, moderato
     assert club.strikes(sam) == 1
 
 
-def test_a_muted_member_whom_the_bot_cannot_write_to_can_still_appeal(club, stage, sam):
+def test_a_muted_member_whom_the_bot_cannot_write_to_can_still_appeal(club, fake, sam):
     sam.accepts_private_messages = False
     sam.say(INSULT)
     card = club.card
     club.decide(card, "Time out")
     assert sam.muted_until and not sam.inbox
 
-    if stage.platform == "telegram":
+    if fake.platform == "telegram":
         pointer = club.general.shown[-1]
         assert INSULT not in pointer.text
         assert INSULT not in club.member("Lee").press(pointer, "Read why").text
         sam.press(sam.press(pointer, "Read why"), "Appeal", answer="It was a joke")
     else:
         assert "Could not tell the member" in card.text
-        sam.command("appeal", place=stage.direct(sam), reason="It was a joke")
+        sam.command("appeal", place=fake.direct(sam), reason="It was a joke")
 
     assert "It was a joke" in club.cards[-1].text
 
@@ -170,8 +170,8 @@ def test_an_appeal_ends_when_its_case_is_taken_back_another_way(club, moderator,
 
 
 def test_an_appeal_against_an_incident_clears_only_the_appellant(club, sam, kim):
-    crowd = [sam, club.member("Lee"), club.member("Ash")]
-    for member, insult in zip(crowd, INSULTS, strict=False):
+    traffic = [sam, club.member("Lee"), club.member("Ash")]
+    for member, insult in zip(traffic, INSULTS, strict=False):
         member.say(insult, mention=[kim])
     club.decide(club.decide(club.cards[-1], "Time out all"), "Confirm")
 
@@ -179,8 +179,8 @@ def test_an_appeal_against_an_incident_clears_only_the_appellant(club, sam, kim)
     assert f"Who: Sam ({sam.id}), 1 live strike\n" in club.cards[-1].text
     club.decide(club.cards[-1], "Grant")
 
-    assert [bool(member.muted_until) for member in crowd] == [False, True, True]
-    assert [club.strikes(member) for member in crowd] == [0, 1, 1]
+    assert [bool(member.muted_until) for member in traffic] == [False, True, True]
+    assert [club.strikes(member) for member in traffic] == [0, 1, 1]
 
 
 def test_undoing_a_granted_appeal_reopens_the_case_and_not_the_appeal(club, moderator, sam):

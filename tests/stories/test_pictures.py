@@ -21,7 +21,7 @@ def test_an_insult_in_a_screenshot_is_read_and_only_a_moderator_who_asks_sees_th
 
     assert list(original.files.values()) == [picture]
     assert not original.public
-    assert original not in club.desk.shown
+    assert original not in club.mod_channel.shown
 
 
 def test_an_insult_in_a_sticker_or_a_later_frame_is_found(club, sam):

@@ -59,10 +59,10 @@ def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator,
     assert INSULT not in old.text + moderator.command("case", case=number_of(old)).text
     assert INSULTS[1] in recent.text
     # Discord drops an answer by itself.
-    if club.stage.platform == "telegram":
+    if club.fake.platform == "telegram":
         eventually(lambda: INSULT not in copy.text, "the copy of the card to lapse")
     assert (sam.id,) not in club.rows("author", "verdicts") + club.rows("author", "remarks")
     assert club.rows("sealed IS NULL", "labels") == [(False,)]
     assert ancient.rows("sealed IS NULL", "labels") == [(True,)]
     ancient.settle()
-    assert not any(INSULT in shown.text for shown in ancient.desk.shown)
+    assert not any(INSULT in shown.text for shown in ancient.mod_channel.shown)

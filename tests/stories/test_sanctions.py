@@ -169,11 +169,11 @@ def test_a_missing_permission_is_on_the_card_with_its_remedy_and_can_be_tried_ag
     assert club.strikes(sam) == 1
 
 
-def test_an_outage_delays_a_sanction_and_does_not_double_it(club, stage, sam):
+def test_an_outage_delays_a_sanction_and_does_not_double_it(club, fake, sam):
     club.enforce()
     club.set("ladder", steps="1h")
-    stage.fail("remove", 503)
-    stage.fail("restrict", 503)
+    fake.fail("remove", 503)
+    fake.fail("restrict", 503)
     insult = sam.say(INSULT)
 
     assert "Could not" not in club.card.text

@@ -27,7 +27,7 @@ def test_removal_works_before_setup_and_the_waiting_case_then_gets_its_card(foun
 
 def test_cards_never_go_where_members_can_read_them(found):
     club = found()
-    code = {"code": club.code()} if club.stage.platform == "telegram" else {}
+    code = {"code": club.code()} if club.fake.platform == "telegram" else {}
 
     assert "private" in club.owner.command("setup", **code).text
     club.member("Sam").say(INSULT)
@@ -43,24 +43,26 @@ def test_status_says_what_the_bot_is_doing_and_what_it_lacks(club, sam):
     club.allow(restrict=False)
     club.settle()
 
-    status = club.owner.command("status", place=club.desk).text
+    status = club.owner.command("status", place=club.mod_channel).text
 
     for expected in ("Mode: review", "Learning: content", "1 flagged", "Open cases: 1", "To mend: "):
         assert expected in status
 
 
-def test_moderators_can_quote_abuse_at_their_desk(club):
+def test_moderators_can_quote_abuse_at_their_mod_channel(club):
     club.enforce()
-    quoted = club.owner.say(INSULT, place=club.desk)
+    quoted = club.owner.say(INSULT, place=club.mod_channel)
 
     assert club.cards == []
     assert not quoted.removed
 
 
-def test_with_the_desk_gone_moderation_goes_on_and_a_new_desk_gets_the_cards(club, moderator, sam):
+def test_with_the_mod_channel_gone_moderation_goes_on_and_a_new_mod_channel_gets_the_cards(
+    club, moderator, sam
+):
     club.enforce()
     sam.accepts_private_messages = False
-    club.desk.delete()
+    club.mod_channel.delete()
     insults = [sam.say(insult) for insult in INSULTS[:2]]
     club.settle()
 

@@ -65,8 +65,8 @@ def test_an_anonymous_admin_has_power_at_home_and_nowhere_else(club, found):
 
     visitor = Broadcaster(club.community, "Go club", chat=other.payload)
     assert "Only an admin" in visitor.command("mode", mode="enforce").text
-    club.owner.hide(club.desk.chat)
-    assert "Only an admin" in club.owner.command("mode", place=club.desk, mode="enforce").text
+    club.owner.hide(club.mod_channel.chat)
+    assert "Only an admin" in club.owner.command("mode", place=club.mod_channel, mode="enforce").text
     assert mode_of(club) == "review"
 
 
@@ -142,7 +142,7 @@ def test_a_supergroup_keeps_the_groups_settings_and_cases_and_loses_no_innocent_
 
 def test_a_short_timeout_that_is_retried_late_still_ends(club):
     sam = club.member("Sam")
-    club.stage.fail("restrict", 429, retry_after=2)
+    club.fake.fail("restrict", 429, retry_after=2)
     club.owner.command("timeout", member=sam, duration="1m")
     waiting = "community_id = ? AND deed = 'time out' AND outcome = 'pending' AND attempts = 1"
     nearly_over = f"UPDATE outbox SET until = ? WHERE {waiting} RETURNING id"
@@ -179,7 +179,7 @@ def test_a_timeout_whose_outcome_was_lost_is_not_taken_for_an_earlier_restrictio
     club.owner.command("timeout", member=sam, duration="2h")
     eventually(lambda: sam.muted_until > first, "the second timeout")
 
-    assert [memo for deed, memo in club.rows("deed, memo", "outbox") if deed == "time out"] == ["", ""]
+    assert [memo for kind, memo in club.rows("deed, memo", "outbox") if kind == "time out"] == ["", ""]
 
 
 def test_a_muted_member_who_never_started_the_bot_can_appeal(club):

@@ -8,7 +8,7 @@ from tests.stories.lines import HARMLESS, INSULT, INSULTS
 PLATFORMS = ["telegram"]
 
 
-def desk_of(club):
+def mod_channel_of(club):
     return club.bot.sql("SELECT desk FROM communities WHERE id = ?", club.number)[0][0]
 
 
@@ -18,29 +18,29 @@ def test_a_code_works_once_and_not_after_it_has_lapsed(found):
     lapsed = club.code()
     club.bot.sql("UPDATE tickets SET expires_at = 0 WHERE code = ?", lapsed)
     assert "lapsed" in club.owner.command("setup", place=first, code=lapsed).text
-    assert desk_of(club) == ""
+    assert mod_channel_of(club) == ""
 
     code = club.code()
     assert "will come here" in club.owner.command("setup", place=first, code=code).text
     assert "was used" in club.owner.command("setup", place=second, code=code).text
-    assert desk_of(club) == first.id
+    assert mod_channel_of(club) == first.id
 
 
 def test_only_the_named_admin_who_asked_can_redeem_a_code(found):
     club = found()
-    desk, code, ada = club.moderators_group(), club.code(), club.member("Ada", "admin")
-    desk.ranks[ada.id] = "admin"
-    assert "not yours" in ada.command("setup", place=desk.general, code=code).text
-    club.owner.hide(desk)
-    assert "anonymously" in club.owner.command("setup", place=desk.general, code=code).text
+    mod_channel, code, ada = club.moderators_group(), club.code(), club.member("Ada", "admin")
+    mod_channel.ranks[ada.id] = "admin"
+    assert "not yours" in ada.command("setup", place=mod_channel.general, code=code).text
+    club.owner.hide(mod_channel)
+    assert "anonymously" in club.owner.command("setup", place=mod_channel.general, code=code).text
     club.owner.hide()
     assert "anonymously" in club.owner.command("setup").text
-    desk.ranks[ada.id] = "member"
-    assert "admin" in ada.command("setup", place=desk.general, code=club.code(by=ada)).text
-    assert desk_of(club) == ""
+    mod_channel.ranks[ada.id] = "member"
+    assert "admin" in ada.command("setup", place=mod_channel.general, code=club.code(by=ada)).text
+    assert mod_channel_of(club) == ""
 
 
-def test_a_group_that_members_can_read_is_refused_as_the_desk(found):
+def test_a_group_that_members_can_read_is_refused_as_the_mod_channel(found):
     club, managed, chatty = found(), found("Go club"), found("Bridge club")
     public = club.moderators_group()
     public.details = {"username": "open_to_all"}
@@ -50,33 +50,38 @@ def test_a_group_that_members_can_read_is_refused_as_the_desk(found):
     managed.ranks[club.owner.id] = chatty.ranks[club.owner.id] = "admin"
     for group in (club, public, managed, chatty):
         assert " read " in club.owner.command("setup", place=group.general, code=club.code()).text
-    assert desk_of(club) == ""
+    assert mod_channel_of(club) == ""
 
 
-def test_cards_stop_when_the_desk_is_made_public(club):
-    club.desk.chat.details = {"username": "open_to_all"}
+def test_cards_stop_when_the_mod_channel_is_made_public(club):
+    club.mod_channel.chat.details = {"username": "open_to_all"}
     club.member("Sam").say(INSULT)
     assert club.cards == []
     assert "Anyone can read" in club.owner.inbox[-1].text
 
 
 @pytest.mark.parametrize("announced", [True, False])
-def test_when_the_desk_becomes_a_supergroup_cards_follow_and_the_old_ones_are_to_be_deleted(found, announced):
+def test_when_the_mod_channel_becomes_a_supergroup_cards_follow_and_the_old_ones_are_to_be_deleted(
+    found, announced
+):
     club = found()
-    club.desk = club.moderators_group(basic=True).general
-    club.owner.command("setup", place=club.desk, code=club.code())
+    club.mod_channel = club.moderators_group(basic=True).general
+    club.owner.command("setup", place=club.mod_channel, code=club.code())
     sam = club.member("Sam")
     post = sam.say(INSULT)
     old = club.card
 
-    club.desk.chat.upgrade(announced=announced)
+    club.mod_channel.chat.upgrade(announced=announced)
     sam.say(INSULTS[1])
 
     new = [card for card in club.cards if card is not old]
-    [request] = [shown for shown in club.desk.shown if "Please delete the earlier cards" in shown.text]
+    [request] = [shown for shown in club.mod_channel.shown if "Please delete the earlier cards" in shown.text]
     assert request.text.endswith(f"Cards of cases: {number_of(old)}")
-    assert (len(new), desk_of(club)) == (2, club.desk.id)
-    assert club.bot.sql("SELECT id FROM communities WHERE chat = ? AND left_at IS NULL", club.desk.id) == []
+    assert (len(new), mod_channel_of(club)) == (2, club.mod_channel.id)
+    assert (
+        club.bot.sql("SELECT id FROM communities WHERE chat = ? AND left_at IS NULL", club.mod_channel.id)
+        == []
+    )
 
     club.decide(old, "Abusive")
     sam.press(sam.command("forget"), "Erase")

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from upstander.bot.database import Records
+from upstander.bot.database import AsyncDatabase
 from upstander.bot.pipeline.intake import Intake
-from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.bot.platforms.base import Platform
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
-from upstander.domain.action import Action, Deed
+from upstander.domain.action import Action, ActionKind
 from upstander.domain.case import Case
 from upstander.domain.community import Community
 from upstander.domain.message import Member
@@ -19,11 +19,11 @@ from upstander.storage.store import Store
 
 @dataclass(frozen=True, slots=True)
 class Services:
-    """The parts of the running bot that commands and deeds use."""
+    """The parts of the running bot that commands and actions use."""
 
     settings: Settings
-    records: Records
-    judge: Judge
+    db: AsyncDatabase
+    scorer: MessageScorer
     platforms: Mapping[str, Platform]
     clock: Callable[[], float]
     intake: Intake
@@ -34,7 +34,7 @@ CARD_DELAY_SECONDS = 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class CommunityTx:
     store: Store
     community: Community
     settings: Settings
@@ -44,9 +44,9 @@ class Work:
     def policy(self) -> Policy:
         return self.community.policy
 
-    def order(
+    def enqueue(
         self,
-        deed: Deed,
+        kind: ActionKind,
         case: Case,
         member: Member | None = None,
         *,
@@ -59,7 +59,7 @@ class Work:
     ) -> int:
         """Put an action in the outbox."""
         action = Action(
-            self.community.id, deed, self.now, case.id, member, channel, message, until, subject, memo
+            self.community.id, kind, self.now, case.id, member, channel, message, until, subject, memo
         )
         return self.store.outbox.add(action, self.now + delay)
 
@@ -74,5 +74,5 @@ class Work:
             self.store.outbox.redraw(self.community.id, case.id, self.now, delay)
 
     def announce(self, view: View) -> None:
-        if self.community.desk:
+        if self.community.mod_channel:
             self.store.outbox.announce(self.community.id, view, self.now)

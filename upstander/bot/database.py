@@ -16,7 +16,7 @@ THREADS = 4
 log = logging.getLogger(__name__)
 
 
-class Records:
+class AsyncDatabase:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.away = False
@@ -37,14 +37,14 @@ class Records:
 
         return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
-    async def write(self, change: Callable[[Store], T], *, flushed: bool = True) -> T:
+    async def write(self, change: Callable[[Store], T], *, durable: bool = True) -> T:
         def run() -> T:
-            with self.database.writing(flushed=flushed) as store:
+            with self.database.writing(durable=durable) as store:
                 return change(store)
 
         return await asyncio.get_running_loop().run_in_executor(self._writers, run)
 
-    async def insist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Try until the database answers. An outage is logged once, however many are waiting on it."""
         waited = False
         while True:
@@ -61,8 +61,8 @@ class Records:
                     log.info("The database is back.")
                 return result
 
-    async def surely_read(self, query: Callable[[Store], T]) -> T:
-        return await self.insist(lambda: self.read(query))
+    async def read_retrying(self, query: Callable[[Store], T]) -> T:
+        return await self.retry(lambda: self.read(query))
 
-    async def surely_write(self, change: Callable[[Store], T], *, flushed: bool = True) -> T:
-        return await self.insist(lambda: self.write(change, flushed=flushed))
+    async def write_retrying(self, change: Callable[[Store], T], *, durable: bool = True) -> T:
+        return await self.retry(lambda: self.write(change, durable=durable))

@@ -18,7 +18,7 @@ from prometheus_client import (
 
 from upstander.bot.context import Services
 from upstander.bot.pipeline.inbox import PICTURES, TEXT, Inbox, downloads
-from upstander.domain.assessment import Judgement
+from upstander.domain.assessment import Assessment
 from upstander.storage.database import DatabaseError
 
 # Our own, so that a plugin adds nothing to its host's.
@@ -36,19 +36,19 @@ DELAY = Histogram(
 )
 ACTIONS = Counter("upstander_actions", "Actions finished.", ["deed", "outcome"], registry=REGISTRY)
 WAITING = Gauge(
-    "upstander_waiting", "The length of each inbox lane and the outbox.", ["queue"], registry=REGISTRY
+    "upstander_waiting", "The length of each inbox queue and the outbox.", ["queue"], registry=REGISTRY
 )
 UP = Gauge(
     "upstander_up", "Whether the database, the inbox and each platform answer.", ["part"], registry=REGISTRY
 )
 
 
-def count(judgements: Sequence[Judgement], delay: float) -> None:
-    decisions = [judgement.decision for judgement in judgements]
+def count(assessments: Sequence[Assessment], delay: float) -> None:
+    decisions = [assessment.decision for assessment in assessments]
     for decision in set(decisions):
         JUDGED.labels(decision).inc(decisions.count(decision))
-    HURRIED.inc(sum(judgement.hurried for judgement in judgements))
-    UNREAD.inc(sum(len(judgement.unread) for judgement in judgements))
+    HURRIED.inc(sum(assessment.hurried for assessment in assessments))
+    UNREAD.inc(sum(len(assessment.unread) for assessment in assessments))
     DELAY.observe(delay)
 
 
@@ -92,10 +92,10 @@ async def _examine(services: Services, inbox: Inbox) -> dict[str, bool]:
     parts = {"database": False, "inbox": False}
     with suppress(TimeoutError, DatabaseError):
         async with asyncio.timeout(ANSWER_SECONDS):
-            WAITING.labels("outbox").set(await services.records.read(lambda store: store.outbox.pending()))
+            WAITING.labels("outbox").set(await services.db.read(lambda store: store.outbox.pending()))
             # A database that is locked or full can still be read.
-            parts["database"] = not services.records.away
-            for lane in (TEXT, PICTURES, *map(downloads, services.platforms)):
-                WAITING.labels(lane).set(await inbox.waiting(lane))
+            parts["database"] = not services.db.away
+            for queue in (TEXT, PICTURES, *map(downloads, services.platforms)):
+                WAITING.labels(queue).set(await inbox.waiting(queue))
             parts["inbox"] = True
     return parts | {name: platform.connected for name, platform in services.platforms.items()}

@@ -67,6 +67,6 @@ def main() -> None:
     try:
         app()
     except UpstanderError as error:
-        from upstander.cli.output import inert
+        from upstander.cli.output import escape_controls
 
-        sys.exit(f"Error: {inert(str(error))}")
+        sys.exit(f"Error: {escape_controls(str(error))}")

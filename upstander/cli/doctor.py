@@ -71,7 +71,7 @@ def _examine(settings: "Settings") -> Iterator[Diagnosis]:
     for platform in platforms:
         present = [each for each in communities if each.chat.platform == platform and not each.left_at]
         yield from asyncio.run(doctor_of(platform).diagnose(settings, [each.chat for each in present]))
-        yield from filter(None, map(_desk, present))
+        yield from filter(None, map(_mod_channel, present))
 
 
 def _storage(settings: "Settings") -> tuple[list[Diagnosis], list["Community"]]:
@@ -99,11 +99,11 @@ def _key(settings: "Settings") -> Diagnosis:
     return Diagnosis("Key", True, f"{file} fits the database. Keep a copy of it, apart from your backups.")
 
 
-def _desk(community: "Community") -> Diagnosis | None:
+def _mod_channel(community: "Community") -> Diagnosis | None:
     subject = f"Cards of {community.chat}"
-    if not community.desk:
+    if not community.mod_channel:
         return Diagnosis(subject, False, "They have nowhere to go. An admin there must run /setup.")
-    return Diagnosis(subject, False, community.desk_problem) if community.desk_problem else None
+    return Diagnosis(subject, False, community.mod_channel_problem) if community.mod_channel_problem else None
 
 
 def _tried(subject: str, test: Callable[["Settings"], str], settings: "Settings") -> Diagnosis:

@@ -46,18 +46,18 @@ def evaluate(
     from rich.progress import track
 
     from upstander.classifiers.training.evaluation import evaluate_scores
-    from upstander.cli.output import notes, print_json
-    from upstander.cli.scoring import examining
+    from upstander.cli.output import print_json, stderr
+    from upstander.cli.scoring import evaluating
     from upstander.files.writing import csv_writer, require_apart
 
     require_apart(files, [out] if out else [])
     chosen, records = _chosen_rows(files, split and split.lower()), []
-    with examining(model, community) as examiner:
+    with evaluating(model, community) as evaluator:
         for source, used, rows in chosen:
             starts = range(0, len(rows), _BATCH)
-            watched = track(starts, "Scoring", console=notes, transient=True, disable=not notes.is_terminal)
-            scores = [found for start in watched for found in examiner.scores(rows[start : start + _BATCH])]
-            threshold = examiner.threshold
+            watched = track(starts, "Scoring", console=stderr, transient=True, disable=not stderr.is_terminal)
+            scores = [found for start in watched for found in evaluator.scores(rows[start : start + _BATCH])]
+            threshold = evaluator.threshold
             figures = evaluate_scores([bool(row.abusive) for row in rows], scores, threshold)
             records.append({"source": source, "split": used, "threshold": threshold, **asdict(figures)})
             (print_json if as_json else _show)(records[-1])

@@ -12,7 +12,6 @@ from upstander.cli.options import OneCommunity
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
-    from upstander.cli.scoring import Examiner
     from upstander.domain.community import Community
     from upstander.domain.label import Label
     from upstander.files.examples import MarkedUp
@@ -38,7 +37,7 @@ def import_labels(
 
     from upstander.admin.learning.examples import add_labels
     from upstander.cli.output import console
-    from upstander.cli.scoring import examining
+    from upstander.cli.scoring import evaluating
     from upstander.config.settings import load_settings
     from upstander.domain.views.text import count
     from upstander.storage.database import Database
@@ -47,8 +46,8 @@ def import_labels(
     with closing(Database.open(load_settings())) as database:
         with database.reading() as store:
             known = _known(store, community)
-        with examining(None, None) as examiner:
-            found = _scored(marked, examiner)
+        with evaluating(None, None) as evaluator:
+            found = _scored(marked, evaluator)
         with database.writing() as store:
             where = known or _make_local(store, community)
             store.communities.lock(where.id)
@@ -84,7 +83,7 @@ def export(
     """Write out the labels whose text is kept."""
     from upstander.admin.learning.examples import stored_examples
     from upstander.cli.options import the_one
-    from upstander.cli.output import console, notes, print_json
+    from upstander.cli.output import console, print_json, stderr
     from upstander.config.settings import load_settings
     from upstander.domain.views.text import count
     from upstander.files.examples import write_examples
@@ -101,7 +100,7 @@ def export(
     for example in () if file else examples:
         print_json({"text": example.text, "label": int(bool(example.abusive)), **example.extra})
     if left_out := stored - len(examples):
-        notes.print(
+        stderr.print(
             f"Left out: {left_out:,} that are of pictures, are repeated, or were kept without their text."
         )
 
@@ -113,7 +112,7 @@ def retract(file: LabelledFile, community: OneCommunity = None) -> None:
     from upstander.admin.learning.retraining import refit
     from upstander.cli.options import the_one
     from upstander.cli.output import console, draw_view
-    from upstander.cli.scoring import examining
+    from upstander.cli.scoring import evaluating
     from upstander.config.settings import load_settings
     from upstander.domain.views.reports import retraining_view
     from upstander.domain.views.text import count
@@ -123,14 +122,14 @@ def retract(file: LabelledFile, community: OneCommunity = None) -> None:
     with closing(Database.open(settings)) as database:
         with database.reading() as store:
             where = the_one(store, community)
-        with examining(None, None) as examiner:
-            found = _scored(marked, examiner)
+        with evaluating(None, None) as evaluator:
+            found = _scored(marked, evaluator)
         with database.writing() as store:
             store.communities.lock(where.id)
             retracted = retract_labels(store, where.id, found, time.time())
-            withdrawn = store.models.owed(where.id)
+            withdrawn = store.models.refit_up_to(where.id)
         console.print(f"Retracted {count(retracted, 'label')} from {where.chat}.")
-        classifier = examiner.judge.classifier
+        classifier = evaluator.scorer.classifier
         if withdrawn and (refitted := refit(database, where.id, settings, classifier, time.time())):
             console.print("Every version that was fitted on them is withdrawn.")
             view = retraining_view(refitted)
@@ -147,12 +146,12 @@ def _read(file: Path) -> "MarkedUp":
     return marked
 
 
-def _scored(marked: "MarkedUp", examiner: "Examiner") -> list["Label"]:
+def _scored(marked: "MarkedUp", evaluator: "Evaluator") -> list["Label"]:
     from upstander.admin.learning.examples import as_labels
-    from upstander.cli.output import notes
+    from upstander.cli.output import stderr
 
-    with notes.status("Scoring the examples"):
-        return as_labels(marked.examples, examiner.judge.classifier, examiner.picture, time.time())
+    with stderr.status("Scoring the examples"):
+        return as_labels(marked.examples, evaluator.scorer.classifier, evaluator.picture, time.time())
 
 
 def _known(store: "Store", name: str | None) -> "Community | None":
@@ -171,6 +170,6 @@ def _make_local(store: "Store", name: str | None) -> "Community":
     from upstander.domain.message import Chat
     from upstander.domain.retraining import LOCAL
 
-    made = store.communities.enrol(Chat(name or LOCAL, name or LOCAL, LOCAL))
+    made = store.communities.get_or_create(Chat(name or LOCAL, name or LOCAL, LOCAL))
     assert made
     return made

@@ -14,7 +14,6 @@ from upstander.errors import UpstanderError
 if TYPE_CHECKING:
     from upstander.domain.community import Community
     from upstander.storage.database import Database
-    from upstander.storage.queries.privacy import Holding
 
 member = typer.Typer(name="member", help="Show or erase what is stored about a member.", no_args_is_help=True)
 
@@ -30,12 +29,12 @@ def record(
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each community.")] = False,
 ) -> None:
     """Show everything that is stored about a member. It shows nothing of anyone else's."""
-    from upstander.cli.output import console, member_text, notes, print_json
+    from upstander.cli.output import console, member_text, print_json, stderr
 
     with _holdings(member_id, community) as (_database, held):
-        records = [_record(where, holding) for where, holding in held]
+        records = [_record(where, data) for where, data in held]
     if not records:
-        notes.print(f"Nothing is stored about {member_id}.")
+        stderr.print(f"Nothing is stored about {member_id}.")
     for one in records:
         if as_json:
             print_json(one)
@@ -60,8 +59,8 @@ def forget(
 
     with _holdings(member_id, community, everywhere=True) as (database, held):
         if not yes:
-            pieces = sum(len(holding.words) for _, holding in held)
-            typer.confirm(f"Erase the content of {member_id} for good? Pieces stored: {pieces}.", abort=True)
+            items = sum(len(data.words) for _, data in held)
+            typer.confirm(f"Erase the content of {member_id} for good? Pieces stored: {items}.", abort=True)
         erased = 0
         for where, _ in held:
             with database.writing() as store:
@@ -87,17 +86,19 @@ def _holdings(
         raise UpstanderError("Give the member's numeric id, which is on their cards. Names are not unique.")
     with closing(Database.open(load_settings())) as database:
         with database.reading() as store:
-            held = [(one, store.holdings.of(one.id, member_id, time.time())) for one in chosen(store, name)]
-        yield database, [(one, holding) for one, holding in held if holding or everywhere]
+            held = [
+                (one, store.member_export.of(one.id, member_id, time.time())) for one in chosen(store, name)
+            ]
+        yield database, [(one, data) for one, data in held if data or everywhere]
 
 
-def _record(community: "Community", holding: "Holding") -> dict[str, Any]:
+def _record(community: "Community", data: "MemberData") -> dict[str, Any]:
     return {
         "community": str(community.chat),
         "platform": community.chat.platform,
-        "verdicts": holding.verdicts,
-        "labels": holding.labels,
-        "pictures": holding.pictures,
+        "verdicts": data.verdicts,
+        "labels": data.labels,
+        "pictures": data.pictures,
         "cases": [
             {
                 "id": case.id,
@@ -105,11 +106,11 @@ def _record(community: "Community", holding: "Holding") -> dict[str, Any]:
                 "kind": case.kind,
                 "category": case.category,
                 "state": case.state,
-                "strike_until": _when(holding.strikes[case.id]) if case.id in holding.strikes else None,
+                "strike_until": _when(data.strikes[case.id]) if case.id in data.strikes else None,
             }
-            for case in holding.cases
+            for case in data.cases
         ],
-        "words": [{"at": _when(one.at), "kept_as": one.kept_as, "text": one.text} for one in holding.words],
+        "words": [{"at": _when(one.at), "kept_as": one.kept_as, "text": one.text} for one in data.words],
     }
 
 

@@ -12,14 +12,14 @@ from upstander.cli.options import AnyCommunity, OneCommunity
 
 def retrain(community: AnyCommunity = None) -> None:
     """Fit a new model on a community's labels. It is used if it measures better."""
-    from upstander.processes import give_way
+    from upstander.processes import lower_priority
 
-    give_way()
+    lower_priority()
 
     from upstander.admin.learning import retraining
     from upstander.classifiers.text.classifier import Classifier
     from upstander.cli.options import at_least_one
-    from upstander.cli.output import console, draw_view, notes
+    from upstander.cli.output import console, draw_view, stderr
     from upstander.config.settings import load_settings
     from upstander.domain.views.reports import retraining_view
     from upstander.storage.database import Database
@@ -30,7 +30,7 @@ def retrain(community: AnyCommunity = None) -> None:
             communities = at_least_one(store, community)
         classifier = Classifier.load(settings.model)
         for one in communities:
-            with notes.status("Retraining"):
+            with stderr.status("Retraining"):
                 view = retraining_view(
                     retraining.retrain(database, one.id, settings, classifier, time.time())
                 )

@@ -24,7 +24,7 @@ DECISION_STYLES = {Decision.ALLOW: "green", Decision.REVIEW: "yellow", Decision.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """The text, with whatever a terminal would obey spelt out as in `\\x1b`. Line breaks stay."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
@@ -34,24 +34,24 @@ def member_text(text: str, style: str = "", *, limit: int | None = None) -> Text
     line = " ".join(text.split())
     if limit and len(line) > limit:
         line = f"{line[: limit - 1]}…"
-    return Text(inert(line), style)
+    return Text(escape_controls(line), style)
 
 
 class _Terminal(Console):
     def render_str(self, text: str, **options: Any) -> Text:
         """A plain string is inert too, wherever it is put. Styles come from `Text`, never from markup."""
         options.update(markup=False, emoji=False)
-        return super().render_str(inert(text), **options)
+        return super().render_str(escape_controls(text), **options)
 
 
 console = _Terminal(highlight=False)
-notes = _Terminal(highlight=False, stderr=True)
+stderr = _Terminal(highlight=False, stderr=True)
 """For progress and warnings, which must stay out of output that is piped on."""
 
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        notes.print(record.getMessage(), style="yellow", soft_wrap=True)
+        stderr.print(record.getMessage(), style="yellow", soft_wrap=True)
 
 
 # Only the running bot sets up a log. For the other commands, this is where a reader's warnings go.
@@ -102,11 +102,11 @@ def save_files(view: View, folder: Path) -> list[Path]:
 def _line(block: Block) -> Text:
     match block:
         case Fact(name, value):
-            return Text.assemble(member_text(f"{name}:", "bold"), " ", inert(value))
+            return Text.assemble(member_text(f"{name}:", "bold"), " ", escape_controls(value))
         case Quote(heading, text):
             quoted = Text("\n").join(member_text(f"“{line}”", "italic") for line in text.splitlines())
             gap = "\n" if "\n" in text else " "
             return Text.assemble(member_text(f"{heading}:", "bold"), gap, quoted) if heading else quoted
         case Link(label, url):
             return member_text(f"{label}: {url}")
-    return Text(inert(block))
+    return Text(escape_controls(block))

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.images.verdict import judge_pictures
 from upstander.classifiers.text.classifier import Classifier, classify_on_all_cores
@@ -20,8 +20,8 @@ from upstander.storage.store import Store
 
 
 @dataclass(frozen=True, slots=True)
-class Examiner:
-    judge: Judge
+class Evaluator:
+    scorer: MessageScorer
     images: ImageProcess
     within: tuple[Store, Community] | None
 
@@ -36,8 +36,8 @@ class Examiner:
         pictures = [[self.picture(one.image)] if one.image else [] for one in examples]
         if self.within:
             pairs = zip(texts, pictures, strict=True)
-            return [self.judge.examine(*self.within, *pair).worst.score for pair in pairs]
-        classifier = self.judge.classifier
+            return [self.scorer.score_text(*self.within, *pair).worst.score for pair in pairs]
+        classifier = self.scorer.classifier
         verdicts = classify_on_all_cores(classifier, texts)
         return [
             max(verdict.score for verdict in (verdicts[text], *judge_pictures(classifier, its_pictures)))
@@ -49,9 +49,9 @@ class Examiner:
 
 
 @contextmanager
-def examining(model: Path | None, community: str | None) -> Iterator[Examiner]:
+def evaluating(model: Path | None, community: str | None) -> Iterator[Evaluator]:
     settings = load_settings()
-    judge = Judge(Classifier.load(model or settings.model))
+    scorer = MessageScorer(Classifier.load(model or settings.model))
     with ExitStack() as stack:
         within = None
         if community is not None:
@@ -59,4 +59,4 @@ def examining(model: Path | None, community: str | None) -> Iterator[Examiner]:
             store = stack.enter_context(database.reading())
             within = store, store.communities.named(community)
         images = stack.enter_context(picture_process(settings))
-        yield Examiner(judge, images, within)
+        yield Evaluator(scorer, images, within)

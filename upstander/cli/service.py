@@ -54,6 +54,6 @@ async def _serve(settings: Settings, platforms: Sequence[Platform], judging: boo
         gc.freeze()
         # Each query and each run of a network waits this long to get the interpreter back from a busy thread.
         sys.setswitchinterval(0.0005)
-        log.info("Upstander has started, with model %s.", bot.services.judge.classifier.version)
+        log.info("Upstander has started, with model %s.", bot.services.scorer.classifier.version)
         stack.callback(log.info, "Stopping.")
         await bot.failure()

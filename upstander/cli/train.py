@@ -37,7 +37,8 @@ def train(
     from upstander.classifiers.training.corpus import build_corpus
     from upstander.classifiers.training.recipe import read_recipe
     from upstander.classifiers.training.text import CHART, new_scorers, require_place, train_model
-    from upstander.cli.output import console, notes
+    from upstander.cli.output import console
+    from upstander.cli.output import stderr as notes
     from upstander.files.examples import read_examples
 
     with notes.status("Reading the examples"):

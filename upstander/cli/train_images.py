@@ -8,9 +8,9 @@ from rich.progress import Progress, track
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.onnx import import_keras
-from upstander.classifiers.training.images.run import require_place, train_model
+from upstander.classifiers.training.images.run import check_output_folder, train_model
 from upstander.classifiers.training.images.samples import learnable
-from upstander.cli.output import console, member_text, notes
+from upstander.cli.output import console, member_text, stderr
 from upstander.cli.pictures import read_picture
 from upstander.domain.label import Example
 from upstander.domain.picture import Picture
@@ -19,9 +19,9 @@ from upstander.domain.picture import Picture
 def train_images(examples: Sequence[Example], out: Path) -> None:
     chosen = learnable(examples)
     import_keras()
-    require_place(out)
+    check_output_folder(out)
     read = _read(chosen)
-    with Progress(console=notes) as bars:
+    with Progress(console=stderr) as bars:
         bar = bars.add_task("Training the network", total=1)
         figures = train_model(read, out, lambda step: bars.update(bar, completed=step.done))
     console.print(
@@ -36,10 +36,10 @@ def train_images(examples: Sequence[Example], out: Path) -> None:
 def _read(examples: Sequence[Example]) -> list[tuple[Example, Picture]]:
     read = []
     with ImageProcess() as process:
-        for example in track(examples, "Reading the pictures", console=notes):
+        for example in track(examples, "Reading the pictures", console=stderr):
             assert example.image
             try:
                 read.append((example, read_picture(process, example.image)))
             except UnreadableImageError as error:
-                notes.print(member_text(f"Left out {error}"), soft_wrap=True)
+                stderr.print(member_text(f"Left out {error}"), soft_wrap=True)
     return read

@@ -22,11 +22,11 @@ def train_mood(
 
     from upstander.classifiers.text.scorers.base import Progress
     from upstander.classifiers.training.mood.fit import fit_mood
-    from upstander.cli.output import console, notes
+    from upstander.cli.output import console, stderr
     from upstander.files.examples import read_examples
 
     examples = [example for path in files for example in read_examples(path)]
-    with Bars(console=notes) as bars:
+    with Bars(console=stderr) as bars:
 
         def progress_of(name: str) -> Progress:
             bar = bars.add_task(name, total=1)

@@ -6,16 +6,16 @@ from enum import StrEnum
 from upstander.domain.message import Member
 
 
-class Lane(StrEnum):
-    """A community's lanes run side by side, so that rate-limited cards never hold up a removal."""
+class ActionQueue(StrEnum):
+    """A community's queues run side by side, so that rate-limited cards never hold up a removal."""
 
     REMOVALS = "removals"
     SANCTIONS = "sanctions"
-    DESK = "desk"
+    MOD_CHANNEL = "desk"
     NOTICES = "notices"
 
 
-class Deed(StrEnum):
+class ActionKind(StrEnum):
     REMOVE = "remove"
     TIME_OUT = "time out"
     LIFT = "lift"
@@ -28,20 +28,24 @@ class Deed(StrEnum):
     CARD = "card"
     DIGEST = "digest"
     ANNOUNCE = "announce"
-    TELL = "tell"
+    NOTICE = "tell"
     REPOST = "repost"
     ALERT = "alert"
 
     @property
-    def lane(self) -> Lane:
-        if self is Deed.REMOVE:
-            return Lane.REMOVALS
-        if self in (Deed.CARD, Deed.DIGEST, Deed.ANNOUNCE):
-            return Lane.DESK
-        return Lane.NOTICES if self in (Deed.TELL, Deed.REPOST, Deed.ALERT) else Lane.SANCTIONS
+    def queue(self) -> ActionQueue:
+        if self is ActionKind.REMOVE:
+            return ActionQueue.REMOVALS
+        if self in (ActionKind.CARD, ActionKind.DIGEST, ActionKind.ANNOUNCE):
+            return ActionQueue.MOD_CHANNEL
+        return (
+            ActionQueue.NOTICES
+            if self in (ActionKind.NOTICE, ActionKind.REPOST, ActionKind.ALERT)
+            else ActionQueue.SANCTIONS
+        )
 
 
-class Occasion(StrEnum):
+class NoticeReason(StrEnum):
     """Why a member is written to; the `memo` of the action that does it."""
 
     SANCTIONED = "sanctioned"
@@ -59,14 +63,14 @@ class Outcome(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Action:
     community_id: int
-    deed: Deed
+    kind: ActionKind
     created_at: float
     case_id: int | None = None
     member: Member | None = None
     channel: str = ""
     message: str = ""
     until: float = 0.0
-    """When a timeout or a slowing ends."""
+    """When a timeout or slow mode ends."""
     subject: int | None = None
     """The action that this one reverses, or the announcement that it posts."""
     memo: str | None = None

@@ -24,7 +24,7 @@ class Basis(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """The judgement of one part of a message, or one of its pictures."""
+    """The assessment of one part of a message, or one of its pictures."""
 
     source: Source
     text: str
@@ -49,7 +49,7 @@ NOTHING = Finding(Source.OWN, "", 0.0, "")
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Assessment:
     message: Message
     rules: Rules
     findings: Sequence[Finding]
@@ -91,7 +91,7 @@ class Judgement:
         """Forwards and pictures need a moderator: a victim may be showing what happened."""
         return (
             self.removes
-            and self.message.author.kind is not Sender.RELAY
+            and self.message.author.kind is not Sender.WEBHOOK
             and any(f.source is Source.OWN and f.decide(self.rules) is Decision.REMOVE for f in self.findings)
         )
 

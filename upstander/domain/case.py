@@ -35,7 +35,7 @@ class Attention(StrEnum):
     CARD = "card"
     DIGEST = "digest"
     NONE = "none"
-    """It is part of an incident, a moderator made it, or there is no desk yet."""
+    """It is part of an incident, a moderator made it, or there is no mod channel yet."""
 
 
 class Pattern(StrEnum):
@@ -76,7 +76,7 @@ class Case:
     attention: Attention = Attention.NONE
     ping: bool = False
     """Its card is to be posted anew, and not edited; an urgent one then calls whoever is on call."""
-    card_desk: str = ""
+    card_channel: str = ""
     card_message: str = ""
     id: int = 0
 
@@ -106,7 +106,7 @@ class Case:
 
 
 class Purpose(StrEnum):
-    EXHIBIT = "exhibit"
+    ACCUSING = "exhibit"
     """What the case is about."""
     CONTEXT = "context"
     """A message from just before."""
@@ -115,8 +115,8 @@ class Purpose(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
-    """The content of a piece of evidence."""
+class EvidenceContent:
+    """The content of an item of evidence."""
 
     author_name: str
     parts: tuple[Part, ...] = ()
@@ -125,7 +125,7 @@ class Statement:
     unread: tuple[str, ...] = ()
     model_version: str = ""
 
-    def unquoted(self) -> "Statement":
+    def unquoted(self) -> "EvidenceContent":
         """Without the message that it replies to, which is another member's content."""
         return replace(self, parts=tuple(part for part in self.parts if part.source is not Source.QUOTE))
 
@@ -135,7 +135,7 @@ class Evidence:
     purpose: Purpose
     author: Member
     at: float
-    statement: Statement | None
+    statement: EvidenceContent | None
     """None once it has expired or been erased."""
     channel: str = ""
     message: str = ""
@@ -153,11 +153,11 @@ def message_key(channel: str, message: str, album: str = "") -> str:
 
 
 def accused(case: Case, evidence: Iterable[Evidence]) -> list[Evidence]:
-    """The exhibits that a ruling is about. What the target of an incident said back is not among them."""
+    """The evidence that a decision is about. What the target of an incident said back is not among them."""
     one_sided = case.kind is CaseKind.INCIDENT and case.category != Pattern.EXCHANGE
     victim = case.parties.target.id if one_sided and case.parties.target else None
-    return [piece for piece in evidence if piece.purpose is Purpose.EXHIBIT and piece.author.id != victim]
+    return [item for item in evidence if item.purpose is Purpose.ACCUSING and item.author.id != victim]
 
 
 def authors(evidence: Iterable[Evidence]) -> list[Member]:
-    return list({piece.author.id: piece.author for piece in evidence}.values())
+    return list({item.author.id: item.author for item in evidence}.values())

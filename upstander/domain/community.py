@@ -15,12 +15,12 @@ class Community:
     id: int
     chat: Chat
     policy: Policy
-    desk: str = ""
+    mod_channel: str = ""
     """The private channel or group where cards go; empty until `/setup`."""
-    desk_problem: str = ""
+    mod_channel_problem: str = ""
     """Why the last post there failed."""
-    keeper: str = ""
-    """The admin who ran `/setup`, and is told if the desk stops working."""
+    setup_admin: str = ""
+    """The admin who ran `/setup`, and is told if the mod channel stops working."""
     greeted: bool = False
     left_at: float | None = None
     model_id: int | None = None
@@ -28,8 +28,8 @@ class Community:
     revision: int = 0
     """Rises whenever its labelled pictures change."""
 
-    def is_desk(self, channel: Channel) -> bool:
-        return bool(self.desk) and self.desk in (channel.id, channel.parent)
+    def is_mod_channel(self, channel: Channel) -> bool:
+        return bool(self.mod_channel) and self.mod_channel in (channel.id, channel.parent)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,9 @@ def rules_for(policy: Policy, message: Message, now: float) -> Rules:
     if any(policy.shields.get(target.id, 0) > now for target in aimed_at(message)):
         review = max(thresholds.review * SHIELD.review, LOWEST_THRESHOLD)
         thresholds = Thresholds(review, max(thresholds.remove * SHIELD.remove, review))
-    exempt = rules.exempt or message.author.kind is Sender.HOUSE or includes(policy.exempt, message.author)
+    exempt = (
+        rules.exempt or message.author.kind is Sender.COMMUNITY or includes(policy.exempt, message.author)
+    )
     return Rules(rules.mode, thresholds, exempt)
 
 
@@ -86,7 +88,7 @@ def day_in(policy: Policy, at: float) -> date:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class MemberRights:
     member: Member
     rank: int = 0
     """Their place in the platform's own hierarchy; higher is mightier."""
@@ -98,7 +100,7 @@ class Standing:
     may_ban: bool = False
     """The platform lets them ban. The bot lends nobody that right."""
 
-    def outranks(self, other: "Standing | None") -> bool:
+    def outranks(self, other: "MemberRights | None") -> bool:
         """The one test of whether a member may act on another. Someone who has left has no rank."""
         if other is None:
             return True

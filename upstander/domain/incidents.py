@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from upstander.config.thresholds import Decision
 from upstander.config.units import HOUR
-from upstander.domain.assessment import Judgement
+from upstander.domain.assessment import Assessment
 from upstander.domain.case import Pattern
 from upstander.domain.message import Source
 
@@ -20,7 +20,7 @@ MOST_TARGETS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class HostileMessage:
     """A hostile message from one member to another."""
 
     author: str
@@ -28,15 +28,17 @@ class Remark:
     id: int = 0
 
 
-def is_hostile(judgement: Judgement) -> bool:
+def is_hostile(assessment: Assessment) -> bool:
     """Only a member's own words count: forwarding an insult to someone may be a warning."""
-    if judgement.rules.exempt or (judgement.at_risk and judgement.decision is Decision.ALLOW):
+    if assessment.rules.exempt or (assessment.at_risk and assessment.decision is Decision.ALLOW):
         return False
-    near = judgement.rules.thresholds.review * NEAR
-    return any(f.source is Source.OWN and f.score >= near for f in judgement.findings)
+    near = assessment.rules.thresholds.review * NEAR
+    return any(f.source is Source.OWN and f.score >= near for f in assessment.findings)
 
 
-def find_pattern(remarks: Sequence[Remark], author: str, target: str) -> tuple[Pattern, list[Remark]] | None:
+def find_pattern(
+    remarks: Sequence[HostileMessage], author: str, target: str
+) -> tuple[Pattern, list[HostileMessage]] | None:
     """What the window's remarks to and from `target` add up to, now that `author` has made another."""
     received = [remark for remark in remarks if remark.target == target]
     by_author = Counter(remark.author for remark in received)

@@ -49,11 +49,11 @@ class Role(Named):
 
 class Sender(StrEnum):
     PERSON = "person"
-    RELAY = "relay"
+    WEBHOOK = "relay"
     """A webhook: its messages can be removed, but there is nobody to sanction."""
     CHANNEL = "channel"
     """Someone's Telegram channel: it has its own history and can be banned, but not timed out."""
-    HOUSE = "house"
+    COMMUNITY = "house"
     """The community itself, as an anonymous admin or its linked channel. Never judged."""
 
 
@@ -117,7 +117,7 @@ class Message:
     chat: Chat
     channel: Channel
     id: str
-    """Empty for news of a name alone, such as a changed nickname or a new thread."""
+    """Empty for a name event alone, such as a changed nickname or a new thread."""
     author: Member
     sent_at: float
     parts: tuple[Part, ...] = ()
@@ -131,7 +131,7 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
-class Referral:
+class ManualReport:
     """Someone asked for this message to be put before moderators, whatever its score."""
 
     by: Member
@@ -141,10 +141,10 @@ class Referral:
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class QueuedMessage:
     message: Message
     received_at: float
-    referral: Referral | None = None
+    referral: ManualReport | None = None
     uploads: tuple[str, ...] = ()
     """The ids under which its downloaded pictures are stored."""
     unread: tuple[str, ...] = ()
@@ -152,10 +152,10 @@ class Letter:
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
-    """A letter that is ready to be judged."""
+class ScoringInput:
+    """A queued message that is ready to be judged."""
 
-    letter: Letter
+    queued: QueuedMessage
     at: float
     """The time now; in a replay of history, when the message was sent."""
     pictures: tuple[Picture, ...] = ()

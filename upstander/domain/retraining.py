@@ -43,7 +43,7 @@ class Confusion:
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
+class Metrics:
     reason: str
     """Why the new model went live or did not, and what to do next, in plain words. It quotes no member."""
     abusive: int = 0
@@ -61,7 +61,7 @@ class Retraining:
     level: Level
     last_label_id: int
     """It was fitted on the labels up to this one."""
-    figures: Figures
+    figures: Metrics
     words: Mapping[str, float] = field(default_factory=dict)
     """What it learnt, in log-odds: above zero towards abuse. Only words that three or more people used."""
     number: int | None = None

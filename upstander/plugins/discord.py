@@ -5,7 +5,7 @@ from discord.ext import commands
 from upstander.bot.platforms.discord.adapter import DiscordPlatform
 from upstander.config.settings import load_settings
 from upstander.errors import UpstanderError
-from upstander.plugins.embedded import Guest
+from upstander.plugins.embedded import EmbeddedBot
 
 __all__ = ["setup"]
 
@@ -14,14 +14,14 @@ class Upstander(commands.Cog):
     def __init__(self, bot: commands.Bot | commands.AutoShardedBot) -> None:
         settings = load_settings()
         platform = DiscordPlatform(settings, host=bot)
-        self._guest = Guest(settings, platform, platform.listening)
+        self._embedded = EmbeddedBot(settings, platform, platform.listening)
 
     async def cog_load(self) -> None:
         """Returns once the commands are in the host's tree, so that the host can publish it next."""
-        await self._guest.start()
+        await self._embedded.start()
 
     async def cog_unload(self) -> None:
-        await self._guest.stop()
+        await self._embedded.stop()
 
 
 async def setup(bot: commands.Bot | commands.AutoShardedBot) -> None:

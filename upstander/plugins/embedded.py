@@ -7,7 +7,7 @@ from upstander.bot.platforms.base import Platform
 from upstander.config.settings import Settings
 
 
-class Guest:
+class EmbeddedBot:
     def __init__(self, settings: Settings, platform: Platform, listening: asyncio.Event) -> None:
         self._settings, self._platform, self._listening = settings, platform, listening
         self._serving: asyncio.Task[None] | None = None

@@ -17,7 +17,7 @@ from telegram.ext import (
 from upstander.bot.platforms.telegram.adapter import Host, TelegramPlatform
 from upstander.bot.platforms.telegram.api import Access
 from upstander.config.settings import load_settings
-from upstander.plugins.embedded import Guest
+from upstander.plugins.embedded import EmbeddedBot
 
 __all__ = ["Plugin", "attach"]
 
@@ -40,7 +40,7 @@ class Plugin:
             bot.token, *(url.removesuffix(bot.token) for url in (bot.base_url, bot.base_file_url))
         )
         self._platform = TelegramPlatform(settings, Host(access, self._hosts_commands))
-        self._guest = Guest(settings, self._platform, self._platform.listening)
+        self._embedded = EmbeddedBot(settings, self._platform, self._platform.listening)
         self._handler: TypeHandler[Update, Any, None] = TypeHandler(Update, self._take, block=True)
         self._post_init: Hook | None = application.post_init
         self._post_shutdown: Hook | None = application.post_shutdown
@@ -49,7 +49,7 @@ class Plugin:
 
     async def start(self) -> None:
         """Raises what keeps Upstander from starting. The first update starts it, if nothing has."""
-        await self._guest.start()
+        await self._embedded.start()
 
     async def detach(self) -> None:
         """Finish what was heard, and leave the application as it was."""
@@ -59,7 +59,7 @@ class Plugin:
             application.post_init = self._post_init
         if application.post_shutdown == self._after_shutdown:
             application.post_shutdown = self._post_shutdown
-        await self._guest.stop()
+        await self._embedded.stop()
 
     async def _take(self, update: Update, context: object) -> None:
         if not self._platform.connected:

@@ -88,13 +88,13 @@ def for_reading(engine: Engine) -> Engine:
 
 
 @contextmanager
-def transaction(engine: Engine, *, flushed: bool = True) -> Iterator[Connection]:
-    """Unless it is `flushed` to the disk, a power cut may undo it, along with all that came after it."""
+def transaction(engine: Engine, *, durable: bool = True) -> Iterator[Connection]:
+    """Unless it is `durable`, a power cut may undo it, along with all that came after it."""
     with engine.begin() as connection:
         if engine.dialect.name == "sqlite":
-            if connection.info.get("flushed") is not flushed:
-                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if flushed else 'NORMAL'}")
-                connection.info["flushed"] = flushed
+            if connection.info.get("durable") is not durable:
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                connection.info["durable"] = durable
             # A transaction that reads first would otherwise fail, not wait, on meeting another writer.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         yield connection

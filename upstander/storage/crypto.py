@@ -31,12 +31,12 @@ class Cipher:
         self.check = _derive(root, b"check").hex()
         """Kept in the database, to tell the right key from a wrong one."""
 
-    def seal(self, value: object) -> bytes:
+    def encrypt(self, value: object) -> bytes:
         """Encrypt a record, or anything else that MessagePack can hold."""
         nonce = os.urandom(NONCE_BYTES)
         return nonce + self._aes.encrypt(nonce, msgspec.msgpack.encode(value), None)
 
-    def unseal(self, sealed: bytes, kind: type[T]) -> T:
+    def decrypt(self, sealed: bytes, kind: type[T]) -> T:
         try:
             plain = self._aes.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
         except InvalidTag, ValueError:

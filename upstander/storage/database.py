@@ -19,7 +19,7 @@ from upstander.storage.connections import (
     transaction,
 )
 from upstander.storage.crypto import Cipher, load_cipher
-from upstander.storage.queries.kv import KEY_CHECK, Notes, stored_key_check
+from upstander.storage.queries.kv import KEY_CHECK, KeyValues, stored_key_check
 from upstander.storage.schema import MIGRATIONS, is_current, migrate, revision_of
 from upstander.storage.store import Store
 
@@ -58,11 +58,11 @@ class Database:
             yield Store(connection, self.cipher)
 
     @contextmanager
-    def writing(self, *, flushed: bool = True) -> Iterator[Store]:
-        """One transaction: all of it is stored, or none. It need not be `flushed` to the disk if the worst
+    def writing(self, *, durable: bool = True) -> Iterator[Store]:
+        """One transaction: all of it is stored, or none. It need not be `durable` if the worst
         that a power cut could do by undoing it is to have something repeated harmlessly."""
         self._check_file()
-        with explaining_faults(), self._one_writer, transaction(self.engine, flushed=flushed) as connection:
+        with explaining_faults(), self._one_writer, transaction(self.engine, durable=durable) as connection:
             store = Store(connection, self.cipher)
             yield store
         if store.outbox.has_new_work:
@@ -95,5 +95,5 @@ def _prepare(engine: Engine, settings: Settings, migrations: Path) -> Cipher:
     if not key_check:
         with transaction(engine) as connection:
             # Another process may have been first, with another key.
-            load_cipher(settings, Notes(connection, cipher).remember_first(KEY_CHECK, cipher.check))
+            load_cipher(settings, KeyValues(connection, cipher).set_default(KEY_CHECK, cipher.check))
     return cipher

@@ -17,7 +17,7 @@ from sqlalchemy import (
     true,
 )
 
-from upstander.domain.assessment import Judgement
+from upstander.domain.assessment import Assessment
 from upstander.domain.case import Case, CaseKind
 from upstander.domain.incidents import WINDOW
 from upstander.storage.queries.base import Queries
@@ -43,19 +43,19 @@ class Scratch(Queries):
     def prepare(self) -> None:
         _unsorted.create(self._connection)
 
-    def put_aside(self, judgements: Sequence[Judgement]) -> None:
+    def put_aside(self, assessments: Sequence[Assessment]) -> None:
         rows = [
-            {"chat": one.message.chat.id, "at": one.message.sent_at, "sealed": self._cipher.seal(one)}
-            for one in judgements
+            {"chat": one.message.chat.id, "at": one.message.sent_at, "sealed": self._cipher.encrypt(one)}
+            for one in assessments
         ]
         if rows:
             self._connection.execute(_unsorted.insert(), rows)
 
-    def take_earliest(self, most: int) -> list[Judgement]:
+    def take_earliest(self, most: int) -> list[Assessment]:
         """Of those that were put aside, chat by chat."""
         rows = self._rows(select(u.id, u.sealed).order_by(u.chat, u.at, u.id).limit(most))
         self._change(_unsorted.delete().where(u.id.in_([row.id for row in rows])))
-        return [self._cipher.unseal(row.sealed, Judgement) for row in rows]
+        return [self._cipher.decrypt(row.sealed, Assessment) for row in rows]
 
     def take_names(self, most: int) -> tuple[int, list[Case]]:
         """How many names have made a case, and the worst of them."""

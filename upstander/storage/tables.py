@@ -1,4 +1,7 @@
-"""The schema. Times are seconds since the epoch, and a column named `sealed` is encrypted."""
+"""The schema. Times are seconds since the epoch, and a column named `sealed` is encrypted.
+
+A column keeps its stored name for good. Where the code calls it something else, `key` says what.
+"""
 
 from typing import Any
 
@@ -70,9 +73,9 @@ communities = _table(
     Column("former_chat", Text, index=True),
     _required("name", Text),
     _required("sealed", LargeBinary),  # the policy
-    _required("desk", Text, default="", index=True),
-    _required("desk_problem", Text, default=""),
-    _required("keeper", Text, default=""),
+    _required("desk", Text, key="mod_channel", default="", index=True),
+    _required("desk_problem", Text, key="mod_channel_problem", default=""),
+    _required("keeper", Text, key="setup_admin", default=""),
     _required("greeted", Boolean, default=False),
     Column("left_at", Double),
     Column("model_id", Id),
@@ -82,11 +85,11 @@ communities = _table(
 
 inbox = _table(
     "inbox",
-    _required("lane", Text),
+    _required("lane", Text, key="queue"),
     _required("chat", Text),
     _required("received_at", Double),
     _required("sealed", LargeBinary),
-    Index(None, "lane", "chat", "id"),
+    Index(None, "queue", "chat", "id"),
 )
 
 verdicts = _table(
@@ -154,7 +157,7 @@ cases = _table(
     Column("parent_id", Id, index=True),
     _required("attention", Text),
     _required("ping", Boolean),
-    _required("card_desk", Text),
+    _required("card_desk", Text, key="card_channel"),
     _required("card_message", Text),
     UniqueConstraint("community_id", "key"),
     Index(None, "community_id", "member"),
@@ -209,8 +212,8 @@ outbox = _table(
     "outbox",
     _community(),
     _owner("case_id", "cases", index=True),
-    _required("deed", Text),
-    _required("lane", Text),
+    _required("deed", Text, key="kind"),
+    _required("lane", Text, key="queue"),
     _required("member", Text),
     _required("member_kind", Text),
     _required("channel", Text),
@@ -223,8 +226,8 @@ outbox = _table(
     _required("attempts", Integer),
     _required("created_at", Double),
     _required("due_at", Double),
-    _partial("ix_outbox_pending", PENDING, "community_id", "lane", "due_at"),
-    Index(None, "community_id", "deed", "member", "until"),
+    _partial("ix_outbox_pending", PENDING, "community_id", "queue", "due_at"),
+    Index(None, "community_id", "kind", "member", "until"),
 )
 
 announcements = _table(

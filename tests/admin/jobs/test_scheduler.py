@@ -9,24 +9,24 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
-from tests.admin.learning_fixture import NOW, School, uses_of
+from tests.admin.learning_fixture import NOW, LearningFixture, uses_of
 from tests.fakes.platform import JOB_PATIENCE_SECONDS, eventually
-from upstander.admin.jobs.handlers import carry_out
+from upstander.admin.jobs.handlers import run_job
 from upstander.admin.jobs.planning import next_week, plan_weeks
-from upstander.admin.jobs.process import Order
+from upstander.admin.jobs.process import JobSpec
 from upstander.admin.jobs.scheduler import ATTEMPTS, LEASE, run_schedule
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
 from upstander.config.units import DAY, WEEK
-from upstander.domain.action import Deed
+from upstander.domain.action import ActionKind
 from upstander.storage.database import Database
 from upstander.storage.queries.jobs import JobKind
 
 
-def announced(school):
-    """What has been queued for the desk, which this takes from the queue."""
-    with school.database.writing() as store:
-        actions = store.outbox.claim(school.id, Deed.ANNOUNCE.lane, 2 * NOW, 3 * NOW, 100)
+def announced(learning):
+    """What has been queued for the mod channel, which this takes from the queue."""
+    with learning.database.writing() as store:
+        actions = store.outbox.claim(learning.id, ActionKind.ANNOUNCE.queue, 2 * NOW, 3 * NOW, 100)
         return [store.outbox.announcement(action) for action in actions]
 
 
@@ -51,16 +51,16 @@ def run_until(condition, settings, clock, processes=1):
             database.close()
 
 
-def claimed(school, kind=JobKind.RETRAIN, now=NOW):
-    with school.database.writing() as store:
+def claimed(learning, kind=JobKind.RETRAIN, now=NOW):
+    with learning.database.writing() as store:
         if kind:
-            store.jobs.request(school.id, kind, now)
+            store.jobs.request(learning.id, kind, now)
         return store.jobs.claim(store.jobs.next_due(now), now, now + LEASE)
 
 
-def weekly_job(school):
-    with school.database.reading() as store:
-        return store.jobs.weekly().get(school.id)
+def weekly_job(learning):
+    with learning.database.reading() as store:
+        return store.jobs.weekly().get(learning.id)
 
 
 @pytest.mark.parametrize(
@@ -77,20 +77,20 @@ def test_the_week_turns_on_the_communitys_own_morning(timezone, day, due):
 
 
 def test_the_weekly_job_follows_the_policy_and_ends_when_the_bot_leaves(found):
-    school, local = found(), found("Drafts", platform="local")
-    plan_weeks(school.database, NOW)
-    monday = weekly_job(school).due_at
+    learning, local = found(), found("Drafts", platform="local")
+    plan_weeks(learning.database, NOW)
+    monday = weekly_job(learning).due_at
     assert weekly_job(local) is None
 
-    with school.database.writing() as store:
-        store.communities.set_policy(school.id, Policy(report_day=2))
-    plan_weeks(school.database, NOW)
-    assert weekly_job(school).due_at == monday + 2 * DAY
+    with learning.database.writing() as store:
+        store.communities.set_policy(learning.id, Policy(report_day=2))
+    plan_weeks(learning.database, NOW)
+    assert weekly_job(learning).due_at == monday + 2 * DAY
 
-    with school.database.writing() as store:
-        store.communities.update(school.id, left_at=NOW)
-    plan_weeks(school.database, NOW)
-    assert weekly_job(school) is None
+    with learning.database.writing() as store:
+        store.communities.update(learning.id, left_at=NOW)
+    plan_weeks(learning.database, NOW)
+    assert weekly_job(learning) is None
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
@@ -98,76 +98,76 @@ def test_three_missed_weeks_run_once_between_two_bots(request, kind, tmp_path, c
     url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
     settings, later = Settings(home=tmp_path, database_url=url, secret_key=None), NOW + 3 * WEEK
     with closing(Database.open(settings)) as database:
-        school = School(database, settings, classifier)
-        school.teach(uses_of("snorvel"))
+        learning = LearningFixture(database, settings, classifier)
+        learning.teach(uses_of("snorvel"))
         plan_weeks(database, NOW)
 
-        run_until(lambda: weekly_job(school).due_at > later, settings, lambda: later, processes=2)
+        run_until(lambda: weekly_job(learning).due_at > later, settings, lambda: later, processes=2)
 
-        [report] = announced(school)
+        [report] = announced(learning)
         assert any("Version 1 was promoted" in str(block) for block in report.blocks)
-        assert len(school.history) == 1
-        assert weekly_job(school).due_at == next_week(Policy(), later)
+        assert len(learning.history) == 1
+        assert weekly_job(learning).due_at == next_week(Policy(), later)
 
 
-def test_a_claimed_job_is_nobody_elses_until_its_lease_ends(school):
-    school.teach(uses_of("snorvel"))
-    first = claimed(school)
-    with school.database.writing() as store:
+def test_a_claimed_job_is_nobody_elses_until_its_lease_ends(learning):
+    learning.teach(uses_of("snorvel"))
+    first = claimed(learning)
+    with learning.database.writing() as store:
         assert store.jobs.next_due(NOW + LEASE - 1) is None
         assert store.jobs.claim(first, NOW + LEASE - 1, NOW + 2 * LEASE) is None
-    second = claimed(school, None, NOW + LEASE + 1)
+    second = claimed(learning, None, NOW + LEASE + 1)
 
     for job in (first, second):
-        carry_out(job, school.settings, school.database, lambda: NOW + LEASE + 2)
+        run_job(job, learning.settings, learning.database, lambda: NOW + LEASE + 2)
 
-    assert [view.title for view in announced(school)] == ["Version 1 is live"]
-    assert len(school.history) == 1
+    assert [view.title for view in announced(learning)] == ["Version 1 is live"]
+    assert len(learning.history) == 1
 
 
 @pytest.mark.parametrize("how", ["killed", "orphaned"])
-def test_a_retraining_that_dies_leaves_the_old_model_live(school, how):
-    school.teach(uses_of("snorvel"))
-    school.retrain()
-    live = school.weights
-    school.teach(
+def test_a_retraining_that_dies_leaves_the_old_model_live(learning, how):
+    learning.teach(uses_of("snorvel"))
+    learning.retrain()
+    live = learning.weights
+    learning.teach(
         uses_of("drebbin") + [f"{use} and {n} more" for n in range(60) for use in uses_of("day")], False
     )
-    school.teach(uses_of("drebbin"))
-    order = msgspec.json.encode(Order.of(claimed(school, now=NOW + 1), school.settings, NOW + 1))
+    learning.teach(uses_of("drebbin"))
+    spec = msgspec.json.encode(JobSpec.of(claimed(learning, now=NOW + 1), learning.settings, NOW + 1))
 
     def is_fitting():
-        with school.database.reading() as store:
-            return store.labels.all(school.id)[-1].scores
+        with learning.database.reading() as store:
+            return store.labels.all(learning.id)[-1].scores
 
     with subprocess.Popen(
         [sys.executable, "-m", "upstander.admin.jobs.process"], stdin=subprocess.PIPE
     ) as process:
-        process.stdin.write(order + b"\n")
+        process.stdin.write(spec + b"\n")
         process.stdin.flush()
         eventually(is_fitting, "the labels to be scored", JOB_PATIENCE_SECONDS)
         # With the database held, it cannot finish however slow this test is.
-        with school.database.writing():
+        with learning.database.writing():
             assert os.getpriority(os.PRIO_PROCESS, process.pid) >= min(19, os.nice(0) + 10)
             process.send_signal(signal.SIGKILL) if how == "killed" else process.stdin.close()
             assert process.wait() != 0
 
-    assert (school.weights, len(school.history), announced(school)) == (live, 1, [])
-    carry_out(claimed(school, None, NOW + DAY), school.settings, school.database, lambda: NOW + DAY)
-    assert [view.title for view in announced(school)] == ["Version 2 is live"]
+    assert (learning.weights, len(learning.history), announced(learning)) == (live, 1, [])
+    run_job(claimed(learning, None, NOW + DAY), learning.settings, learning.database, lambda: NOW + DAY)
+    assert [view.title for view in announced(learning)] == ["Version 2 is live"]
 
 
-def test_a_job_that_keeps_failing_is_given_up_and_moderators_are_told(school, tmp_path, caplog):
+def test_a_job_that_keeps_failing_is_given_up_and_moderators_are_told(learning, tmp_path, caplog):
     for attempt in range(ATTEMPTS - 1):
-        claimed(school, None if attempt else JobKind.RETRAIN, NOW + attempt * 2 * LEASE)
-    broken = school.settings.model_copy(update={"model": tmp_path / "nowhere"})
+        claimed(learning, None if attempt else JobKind.RETRAIN, NOW + attempt * 2 * LEASE)
+    broken = learning.settings.model_copy(update={"model": tmp_path / "nowhere"})
 
-    [view] = run_until(lambda: announced(school), broken, lambda: NOW + DAY)
+    [view] = run_until(lambda: announced(learning), broken, lambda: NOW + DAY)
 
     assert view.title == "Retraining failed"
     assert "Cannot use the text model" in caplog.text
 
 
-def test_a_job_is_given_no_token(school):
-    settings = Settings(home=school.settings.home, telegram_token="123456:" + "a" * 35)
-    assert b"aaaa" not in msgspec.json.encode(Order.of(claimed(school), settings, NOW))
+def test_a_job_is_given_no_token(learning):
+    settings = Settings(home=learning.settings.home, telegram_token="123456:" + "a" * 35)
+    assert b"aaaa" not in msgspec.json.encode(JobSpec.of(claimed(learning), settings, NOW))

@@ -13,11 +13,11 @@ TAUNT, OTHER_TAUNT = "and that makes you a snorvel", "and that makes you a drebb
 CRUEL = "by the way gus can go on the list"
 
 
-def teach_jargon(school):
+def teach_jargon(learning):
     for abusive in (True, False):
         texts = [text for text, cruel in jargon() if cruel == abusive]
         for author in range(3):
-            school.teach(texts[author::3], abusive, Origin.REPORTED, author=str(author))
+            learning.teach(texts[author::3], abusive, Origin.REPORTED, author=str(author))
 
 
 def test_ten_examples_teach_one_community_and_no_other(found):
@@ -37,8 +37,8 @@ def test_ten_examples_teach_one_community_and_no_other(found):
 
 def test_members_words_are_learnt_only_at_the_content_level(found):
     on_discord, on_telegram = found("A"), found("B", platform="telegram")
-    for school in (on_discord, on_telegram):
-        teach_jargon(school)
+    for learning in (on_discord, on_telegram):
+        teach_jargon(learning)
 
     assert not on_discord.retrain().promoted
     assert on_telegram.retrain().level is Level.CONTENT
@@ -49,129 +49,129 @@ def test_members_words_are_learnt_only_at_the_content_level(found):
 
 @pytest.mark.parametrize(("authors", "shown"), [(2, False), (3, True)])
 def test_a_word_is_shown_only_if_three_members_used_it(found, authors, shown):
-    school = found(platform="telegram")
+    learning = found(platform="telegram")
     for author in range(authors):
-        school.teach(uses_of("snorvel")[author::authors], origin=Origin.REPORTED, author=str(author))
-    assert ("snorvel" in school.retrain().words) is shown
-    assert school.flags(TAUNT)
+        learning.teach(uses_of("snorvel")[author::authors], origin=Origin.REPORTED, author=str(author))
+    assert ("snorvel" in learning.retrain().words) is shown
+    assert learning.flags(TAUNT)
 
 
-def test_too_few_labels_say_how_many_more(school):
-    school.decide([(0.9, True)] * 8 + [(0.6, False)] * 2)
-    assert "needs 30 more labels, with at least 3 harmless." in school.retrain().figures.reason
-    assert school.weights is None
+def test_too_few_labels_say_how_many_more(learning):
+    learning.decide([(0.9, True)] * 8 + [(0.6, False)] * 2)
+    assert "needs 30 more labels, with at least 3 harmless." in learning.retrain().figures.reason
+    assert learning.weights is None
 
 
 @pytest.mark.parametrize(("abusive", "lacking"), [(True, "5 harmless"), (False, "5 abusive")])
-def test_labels_of_one_class_leave_the_model_as_it_is(school, abusive, lacking):
+def test_labels_of_one_class_leave_the_model_as_it_is(learning, abusive, lacking):
     one_class = [(score, abusive) for score, _ in judged_by_score(0, 300, seed=1)]
-    school.decide(judged_by_score(0.8))
-    assert school.retrain().promoted
-    live = school.weights
-    school.decide(one_class)
-    school.teach([text for text, _ in jargon()], abusive)
+    learning.decide(judged_by_score(0.8))
+    assert learning.retrain().promoted
+    live = learning.weights
+    learning.decide(one_class)
+    learning.teach([text for text, _ in jargon()], abusive)
 
-    retraining = school.retrain()
+    retraining = learning.retrain()
 
     assert not retraining.promoted
     assert f"at least {lacking}" in retraining.figures.reason
-    assert school.weights == live
+    assert learning.weights == live
 
 
 def test_a_retracted_label_leaves_no_trace(found):
-    school, innocent = found("A"), found("B")
-    for one in (school, innocent):
+    learning, innocent = found("A"), found("B")
+    for one in (learning, innocent):
         one.teach(uses_of("snorvel"))
-    wrong = school.teach(uses_of("drebbin"))
-    school.retrain()
-    assert school.flags(OTHER_TAUNT)
+    wrong = learning.teach(uses_of("drebbin"))
+    learning.retrain()
+    assert learning.flags(OTHER_TAUNT)
 
-    with school.database.writing() as store:
+    with learning.database.writing() as store:
         for label_id in wrong:
-            store.labels.retract(school.id, label_id, NOW)
+            store.labels.retract(learning.id, label_id, NOW)
         assert store.jobs.next_due(NOW).kind is JobKind.REFIT
         with pytest.raises(RollbackError, match="no longer be restored"):
-            store.models.roll_back(school.id, 1)
-    assert not school.flags(OTHER_TAUNT)
-    assert school.history[0].words == {}
+            store.models.roll_back(learning.id, 1)
+    assert not learning.flags(OTHER_TAUNT)
+    assert learning.history[0].words == {}
 
-    assert school.refit().number == 2
+    assert learning.refit().number == 2
     innocent.retrain()
-    assert school.weights == innocent.weights is not None
-    assert school.refit() is None
+    assert learning.weights == innocent.weights is not None
+    assert learning.refit() is None
 
 
 def test_erasing_a_member_unlearns_their_words(found):
-    school = found(platform="telegram")
-    school.teach(uses_of("snorvel"), origin=Origin.REPORTED, author="7")
-    assert school.retrain().promoted
-    with school.database.writing() as store:
-        store.erasure.forget(school.id, "7", NOW)
-    assert not school.refit().promoted
-    assert not school.flags(TAUNT)
+    learning = found(platform="telegram")
+    learning.teach(uses_of("snorvel"), origin=Origin.REPORTED, author="7")
+    assert learning.retrain().promoted
+    with learning.database.writing() as store:
+        store.erasure.forget(learning.id, "7", NOW)
+    assert not learning.refit().promoted
+    assert not learning.flags(TAUNT)
 
 
-def test_a_label_retracted_in_mid_retraining_is_not_learnt(school):
-    ids = school.teach(uses_of("snorvel"))
+def test_a_label_retracted_in_mid_retraining_is_not_learnt(learning):
+    ids = learning.teach(uses_of("snorvel"))
 
     class Interrupted(Classifier):
         def classify(self, texts):
-            with school.database.writing() as store:
+            with learning.database.writing() as store:
                 for label_id in ids:
-                    store.labels.retract(school.id, label_id, NOW)
+                    store.labels.retract(learning.id, label_id, NOW)
             return super().classify(texts)
 
-    school.classifier = Interrupted.load()
-    assert not school.retrain().promoted
-    assert len(school.history) == 1
+    learning.classifier = Interrupted.load()
+    assert not learning.retrain().promoted
+    assert len(learning.history) == 1
 
 
-def test_a_rollback_holds_until_there_are_new_labels(school):
+def test_a_rollback_holds_until_there_are_new_labels(learning):
     for word in ("snorvel", "drebbin"):
-        school.teach(uses_of(word))
-        assert school.retrain().promoted
-    assert school.flags(TAUNT) and school.flags(OTHER_TAUNT)
+        learning.teach(uses_of(word))
+        assert learning.retrain().promoted
+    assert learning.flags(TAUNT) and learning.flags(OTHER_TAUNT)
 
-    with school.database.writing() as store:
-        assert store.models.roll_back(school.id, None) == 1
+    with learning.database.writing() as store:
+        assert store.models.roll_back(learning.id, None) == 1
 
-    assert "no new labels since version 2, which was rolled back" in school.retrain().figures.reason
-    assert school.flags(TAUNT) and not school.flags(OTHER_TAUNT)
+    assert "no new labels since version 2, which was rolled back" in learning.retrain().figures.reason
+    assert learning.flags(TAUNT) and not learning.flags(OTHER_TAUNT)
 
 
-def test_a_damaged_model_is_fitted_again(school):
-    school.teach(uses_of("snorvel"))
-    school.retrain()
-    with school.database.engine.begin() as connection:
+def test_a_damaged_model_is_fitted_again(learning):
+    learning.teach(uses_of("snorvel"))
+    learning.retrain()
+    with learning.database.engine.begin() as connection:
         connection.execute(models.update().values(sealed=b"scratched"))
-    assert not school.flags(TAUNT)
+    assert not learning.flags(TAUNT)
 
-    assert school.retrain().number == 2
-    assert school.flags(TAUNT)
+    assert learning.retrain().number == 2
+    assert learning.flags(TAUNT)
 
 
 def test_lowering_the_level_withdraws_what_content_taught(found):
-    school = found(platform="telegram")
-    school.teach(uses_of("snorvel"))
-    school.teach(uses_of("drebbin"), origin=Origin.REPORTED, author="7")
-    school.retrain()
-    assert school.flags(OTHER_TAUNT)
-    school.settings = school.settings.model_copy(update={"train_on_content": frozenset()})
+    learning = found(platform="telegram")
+    learning.teach(uses_of("snorvel"))
+    learning.teach(uses_of("drebbin"), origin=Origin.REPORTED, author="7")
+    learning.retrain()
+    assert learning.flags(OTHER_TAUNT)
+    learning.settings = learning.settings.model_copy(update={"train_on_content": frozenset()})
 
-    plan_refits(school.settings, school.database, NOW)
+    plan_refits(learning.settings, learning.database, NOW)
 
-    assert school.weights is None
-    assert school.refit().level is Level.SCORES
-    assert school.flags(TAUNT) and not school.flags(OTHER_TAUNT)
+    assert learning.weights is None
+    assert learning.refit().level is Level.SCORES
+    assert learning.flags(TAUNT) and not learning.flags(OTHER_TAUNT)
 
 
 def test_a_retraining_at_the_lowered_level_inherits_nothing_from_content(found):
-    school = found(platform="telegram")
-    teach_jargon(school)
-    school.retrain()
-    assert school.flags(CRUEL)
-    school.settings = school.settings.model_copy(update={"train_on_content": frozenset()})
-    school.teach(uses_of("snorvel"))
+    learning = found(platform="telegram")
+    teach_jargon(learning)
+    learning.retrain()
+    assert learning.flags(CRUEL)
+    learning.settings = learning.settings.model_copy(update={"train_on_content": frozenset()})
+    learning.teach(uses_of("snorvel"))
 
-    assert school.retrain().level is Level.SCORES
-    assert school.flags(TAUNT) and not school.flags(CRUEL)
+    assert learning.retrain().level is Level.SCORES
+    assert learning.flags(TAUNT) and not learning.flags(CRUEL)

@@ -11,17 +11,17 @@ from dataclasses import replace
 
 import pytest
 
-from tests.admin.learning_fixture import NOW, REVIEW, School, uses_of
+from tests.admin.learning_fixture import NOW, REVIEW, LearningFixture, uses_of
 from tests.storage.keep_database import KEY, RELEASED
-from upstander.admin.jobs.handlers import carry_out
+from upstander.admin.jobs.handlers import run_job
 from upstander.admin.jobs.planning import plan_refits
-from upstander.bot.pipeline.model_cache import Lessons
-from upstander.classifiers.community.inputs import Reading
+from upstander.bot.pipeline.model_cache import ModelCache
+from upstander.classifiers.community.inputs import TextInput
 from upstander.classifiers.text.classifier import Classifier
 from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
 from upstander.config.settings import Settings
 from upstander.config.units import DAY
-from upstander.domain.action import Lane
+from upstander.domain.action import ActionQueue
 from upstander.domain.assessment import Basis
 from upstander.domain.label import Origin
 from upstander.domain.retraining import LOCAL
@@ -44,21 +44,23 @@ def kept(tmp_path):
     shutil.copy(RELEASED / "0.1.0-taught.db", tmp_path / "upstander.db")
     settings = Settings(home=tmp_path, database_url=None, secret_key=KEY)
     with closing(Database.open(settings)) as database:
-        yield lambda classifier, chat=("Chess club", LOCAL): School(database, settings, classifier, *chat)
+        yield lambda classifier, chat=("Chess club", LOCAL): LearningFixture(
+            database, settings, classifier, *chat
+        )
 
 
-def decisions(school):
-    return [school.flags(text) for text in (TAUNT, CRUEL, KIND, BANTER)]
+def decisions(learning):
+    return [learning.flags(text) for text in (TAUNT, CRUEL, KIND, BANTER)]
 
 
-def roll_back(school, number):
-    with school.database.writing() as store:
-        store.models.roll_back(school.id, number)
+def roll_back(learning, number):
+    with learning.database.writing() as store:
+        store.models.roll_back(learning.id, number)
 
 
-def served(school):
-    with school.database.reading() as store:
-        return Lessons(school.classifier.version).model(store, store.communities.get(school.id))
+def served(learning):
+    with learning.database.reading() as store:
+        return ModelCache(learning.classifier.version).model(store, store.communities.get(learning.id))
 
 
 def test_what_was_taught_applies_at_once_and_after_the_refit(kept, upgrade):
@@ -79,16 +81,16 @@ def test_repeats_of_labelled_texts_are_still_known(kept, upgrade):
     with chess.database.reading() as store:
         community = store.communities.get(chess.id)
         found = [
-            chess.judge.examine(store, community, one.content.text) for one in store.labels.all(chess.id)
+            chess.scorer.score_text(store, community, one.content.text) for one in store.labels.all(chess.id)
         ]
-    assert [judgement.worst.basis for judgement in found] == [Basis.REPEAT] * 124
+    assert [assessment.worst.basis for assessment in found] == [Basis.REPEAT] * 124
 
 
 def test_labels_with_only_scores_go_on_counting(kept, upgrade):
     society = kept(upgrade, ("Debating society", "discord"))
 
     def cards():
-        scores = served(society).score([Reading("", 0.65, {}), Reading("", 0.9, {})], upgrade.embed)
+        scores = served(society).score([TextInput("", 0.65, {}), TextInput("", 0.9, {})], upgrade.embed)
         return (scores >= REVIEW).tolist()
 
     assert cards() == [False, True]
@@ -116,12 +118,12 @@ def test_a_rollback_made_before_the_upgrade_holds(kept, upgrade):
 
 
 def test_a_refit_that_learns_nothing_leaves_what_was_carried_over(found, upgrade):
-    school = found(platform="telegram")
-    school.teach(uses_of("snorvel"), origin=Origin.REPORTED)
-    school.retrain()
-    with school.database.writing() as store:
-        store.erasure.expire(school.settings, NOW + (school.settings.label_days + 1) * DAY)
-    upgraded = School(school.database, school.settings, upgrade, platform="telegram")
+    learning = found(platform="telegram")
+    learning.teach(uses_of("snorvel"), origin=Origin.REPORTED)
+    learning.retrain()
+    with learning.database.writing() as store:
+        store.erasure.expire(learning.settings, NOW + (learning.settings.label_days + 1) * DAY)
+    upgraded = LearningFixture(learning.database, learning.settings, upgrade, platform="telegram")
 
     assert not upgraded.refit().promoted
     assert upgraded.flags(TAUNT)
@@ -129,8 +131,8 @@ def test_a_refit_that_learns_nothing_leaves_what_was_carried_over(found, upgrade
 
 
 def test_the_bot_refits_once_at_its_start_and_troubles_nobody(found, upgrade, classifier):
-    school = found()
-    old = School(school.database, school.settings, upgrade)
+    learning = found()
+    old = LearningFixture(learning.database, learning.settings, upgrade)
     old.teach(uses_of("snorvel"))
     old.retrain()
 
@@ -139,9 +141,9 @@ def test_the_bot_refits_once_at_its_start_and_troubles_nobody(found, upgrade, cl
         with old.database.reading() as store:
             return store.jobs.next_due(NOW)
 
-    carry_out(start(), old.settings, old.database, lambda: NOW)
+    run_job(start(), old.settings, old.database, lambda: NOW)
 
     assert [one.base_version for one in old.history] == [classifier.version, "next"]
     assert start() is None
     with old.database.writing() as store:
-        assert store.outbox.claim(old.id, Lane.DESK, NOW, NOW, 9) == []
+        assert store.outbox.claim(old.id, ActionQueue.MOD_CHANNEL, NOW, NOW, 9) == []

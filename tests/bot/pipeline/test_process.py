@@ -8,13 +8,13 @@ import pytest
 
 from tests.stories.lines import DESPAIR, HARMLESS, INSULT, INSULTS
 from upstander.bot.pipeline.process import Pipeline
-from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.config.policy import Mode, Policy
 from upstander.config.settings import Settings
 from upstander.config.units import HOUR
-from upstander.domain.action import Deed
+from upstander.domain.action import ActionKind
 from upstander.domain.case import CaseKind
-from upstander.domain.message import Arrival, Channel, Chat, Letter, Member, Message, Part, Source
+from upstander.domain.message import Channel, Chat, Member, Message, Part, QueuedMessage, ScoringInput, Source
 from upstander.storage.database import Database
 
 CHAT, NOW = Chat("1", "Chess club"), 1_800_000_000
@@ -26,17 +26,17 @@ IDS = count(1)
 def database(tmp_path):
     with closing(Database.open(Settings(home=tmp_path))) as database:
         with database.writing() as store:
-            store.communities.set_policy(store.communities.enrol(CHAT).id, Policy(mode=Mode.ENFORCE))
+            store.communities.set_policy(store.communities.get_or_create(CHAT).id, Policy(mode=Mode.ENFORCE))
         yield database
 
 
 @pytest.fixture
 def process(database, classifier, tmp_path):
-    pipeline = Pipeline(Settings(home=tmp_path), database, Judge(classifier))
+    pipeline = Pipeline(Settings(home=tmp_path), database, MessageScorer(classifier))
 
-    def process(arrivals):
-        pipeline.record(batch := pipeline.judge(arrivals), NOW)
-        return [one.judgement for one in batch.messages]
+    def process(inputs):
+        pipeline.record(batch := pipeline.assess(inputs), NOW)
+        return [one.assessment for one in batch.messages]
 
     return process
 
@@ -44,7 +44,7 @@ def process(database, classifier, tmp_path):
 def said(text, *, by=SAM, to=None, quoting=None, at=NOW):
     parts = (Part(Source.OWN, text), *([Part(Source.QUOTE, quoting)] if quoting else []))
     message = Message(CHAT, Channel("2"), str(next(IDS)), by, at, parts, targets=(to,) if to else ())
-    return Arrival(Letter(message, at), at)
+    return ScoringInput(QueuedMessage(message, at), at)
 
 
 def cases(database):
@@ -52,9 +52,9 @@ def cases(database):
         return store.cases.latest(1, 100)
 
 
-def deeds(database):
+def kinds(database):
     with database.reading() as store:
-        return [action.deed for case in cases(database) for action in store.outbox.of_case(case.id)]
+        return [action.kind for case in cases(database) for action in store.outbox.of_case(case.id)]
 
 
 def test_a_message_that_comes_again_counts_once(process, database):
@@ -63,7 +63,7 @@ def test_a_message_that_comes_again_counts_once(process, database):
     process([insult])
 
     assert len(cases(database)) == 1
-    assert deeds(database) == [Deed.REMOVE, Deed.TELL]
+    assert kinds(database) == [ActionKind.REMOVE, ActionKind.NOTICE]
 
 
 @pytest.mark.parametrize(
@@ -72,16 +72,16 @@ def test_a_message_that_comes_again_counts_once(process, database):
     ids=["disguised", "longer when plain", "nothing when plain"],
 )
 def test_a_text_that_is_normalised_once_scores_as_it_does_alone(process, classifier, text):
-    (judgement,) = process([said(text)])
+    (assessment,) = process([said(text)])
 
-    assert judgement.worst.score == classifier.classify([text])[0].score
+    assert assessment.worst.score == classifier.classify([text])[0].score
 
 
 def test_nothing_is_removed_on_the_quick_scorers_word(process, database):
-    (judgement,) = process([replace(said(INSULT), hurried=True)])
+    (assessment,) = process([replace(said(INSULT), hurried=True)])
 
-    assert judgement.decision == "review"
-    assert deeds(database) == []
+    assert assessment.decision == "review"
+    assert kinds(database) == []
 
 
 def test_insults_hours_apart_are_no_incident_when_they_arrive_together(process, database):
@@ -95,10 +95,8 @@ def test_erasure_reaches_a_members_words_where_others_quote_them(process, databa
     process([said(text, to=KIM, quoting=HARMLESS) for text in (*INSULTS[:3], DESPAIR)])
 
     def quotes(store):
-        pieces = [piece for case in store.cases.latest(1, 100) for piece in store.evidence.of(case)]
-        return [
-            part.text for piece in pieces for part in piece.statement.parts if part.source is Source.QUOTE
-        ]
+        items = [item for case in store.cases.latest(1, 100) for item in store.evidence.of(case)]
+        return [part.text for item in items for part in item.statement.parts if part.source is Source.QUOTE]
 
     with database.writing() as store:
         assert HARMLESS in quotes(store)

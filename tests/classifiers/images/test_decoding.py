@@ -11,7 +11,7 @@ from upstander.classifiers.images import limits
 from upstander.classifiers.images.decoding import decode
 from upstander.classifiers.images.frames import WORKING_PIXELS, shrink
 from upstander.classifiers.images.limits import UnreadableImageError
-from upstander.classifiers.images.reposts import KnownPictures
+from upstander.classifiers.images.reposts import RepostIndex
 
 WORDS = "you are a stupid worthless idiot"
 PLAIN = captioned(WORDS, photo(size=(320, 240)), type_size=26)
@@ -76,7 +76,7 @@ SAVED_AS = {
 
 @pytest.fixture(scope="module")
 def known(read):
-    return KnownPictures([(7, read(PLAIN).fingerprint)])
+    return RepostIndex([(7, read(PLAIN).fingerprint)])
 
 
 @pytest.mark.filterwarnings("ignore:Corrupt EXIF")

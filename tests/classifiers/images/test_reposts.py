@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from tests.pictures import ALTERATIONS, captioned, photo, screenshot
-from upstander.classifiers.images.reposts import FINGERPRINT_BYTES, KnownPictures
+from upstander.classifiers.images.reposts import FINGERPRINT_BYTES, RepostIndex
 
 ORIGINALS = [photo(3), captioned("look at this clown", photo(4), type_size=28)]
 
@@ -13,7 +13,7 @@ ORIGINALS = [photo(3), captioned("look at this clown", photo(4), type_size=28)]
 def known(read):
     pick = random.Random(0)
     strangers = [(-1, pick.randbytes(FINGERPRINT_BYTES)) for _ in range(5_000)]
-    return KnownPictures([*enumerate(read(image).fingerprint for image in ORIGINALS), *strangers])
+    return RepostIndex([*enumerate(read(image).fingerprint for image in ORIGINALS), *strangers])
 
 
 @pytest.mark.parametrize("alteration", ALTERATIONS)
@@ -38,13 +38,13 @@ def test_other_pictures_are_not(read, known):
 )
 def test_one_template_with_other_words_is_another_picture(read, judged, posted):
     first, second = (read(captioned(text, type_size=22)) for text in (judged, posted))
-    known = KnownPictures([(1, first.fingerprint)])
+    known = RepostIndex([(1, first.fingerprint)])
     assert (known.match(first), known.match(second)) == (1, None)
 
 
 @pytest.mark.parametrize("posted", ["", "what a freak"])
 def test_a_smaller_copy_of_the_template_is_no_repost_either(read, posted):
-    known = KnownPictures([(1, read(captioned("what a legend")).fingerprint)])
+    known = RepostIndex([(1, read(captioned("what a legend")).fingerprint)])
     assert known.match(read(captioned(posted).resize((320, 240)))) is None
 
 
@@ -63,7 +63,7 @@ def with_sign(image, words):
 
 def test_a_sign_that_a_crop_cut_off_does_not_hide_a_repost_but_another_word_in_its_place_does(read):
     signed = with_sign(photo(3), "EXIT")
-    known = KnownPictures([(1, read(signed).fingerprint)])
+    known = RepostIndex([(1, read(signed).fingerprint)])
     assert known.match(read(signed.crop((44, 0, 480, 360)))) == 1
     assert known.match(read(with_sign(photo(3), "UGLY"))) is None
 
@@ -73,13 +73,13 @@ def test_one_changed_word_counts_among_other_writing(read):
     winner, loser = (
         read(captioned(f"this is what a real {who} looks like", street)) for who in ("winner", "loser")
     )
-    assert KnownPictures([(1, winner.fingerprint)]).match(loser) is None
+    assert RepostIndex([(1, winner.fingerprint)]).match(loser) is None
 
 
 def test_a_picture_with_a_margin_of_its_own_is_known_inside_another_border(read):
     framed = ImageOps.expand(photo(3, (240, 180)), (0, 60), "white")
     repost = ALTERATIONS["cut, shrunk, bordered and recompressed"](framed)
-    assert KnownPictures([(1, read(framed).fingerprint)]).match(read(repost)) == 1
+    assert RepostIndex([(1, read(framed).fingerprint)]).match(read(repost)) == 1
 
 
 @pytest.mark.parametrize("size", [(480, 200), (1280, 720)])
@@ -88,7 +88,7 @@ def test_one_chat_with_another_message_is_another_picture(read, size):
     first, second = (
         read(screenshot("see you all tomorrow", text, size=size, type_size=15)) for text in texts
     )
-    known = KnownPictures([(1, first.fingerprint)])
+    known = RepostIndex([(1, first.fingerprint)])
     assert (known.match(first), known.match(second)) == (1, None)
 
 
@@ -99,11 +99,11 @@ def test_one_chat_with_another_message_is_another_picture(read, size):
 )
 def test_a_flat_picture_matches_nothing_not_even_itself(read, image):
     picture = read(image)
-    assert KnownPictures([(1, picture.fingerprint)]).match(picture) is None
+    assert RepostIndex([(1, picture.fingerprint)]).match(picture) is None
 
 
 def test_a_picture_is_known_as_soon_as_it_is_added_and_the_latest_label_wins(read):
-    picture, known = read(photo(8)), KnownPictures()
+    picture, known = read(photo(8)), RepostIndex()
     assert known.match(picture) is None
     for label in range(1, 20):
         known.add(label, picture.fingerprint)

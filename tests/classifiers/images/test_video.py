@@ -7,7 +7,7 @@ from PIL import Image
 from tests.pictures import animation, photo, scene, sticker, video
 from upstander.classifiers.images.decoding import decode
 from upstander.classifiers.images.limits import SAMPLED_FRAMES, UnreadableImageError
-from upstander.classifiers.images.reposts import KnownPictures
+from upstander.classifiers.images.reposts import RepostIndex
 
 WORDS = "nobody likes you"
 MAKERS = {"GIF": animation, "PNG": animation, "WEBP": animation, "mp4": video, "webm": video}
@@ -36,7 +36,7 @@ def test_only_a_few_frames_are_read_and_a_still_video_counts_once():
 
 def test_a_gif_is_known_again_once_a_chat_app_has_made_it_a_video(read):
     frames = scene("", frames=6, shown=())
-    assert KnownPictures([(1, read(animation(frames)).fingerprint)]).match(read(video(frames))) == 1
+    assert RepostIndex([(1, read(animation(frames)).fingerprint)]).match(read(video(frames))) == 1
 
 
 def test_a_long_video_is_refused():

@@ -1,5 +1,5 @@
-"""A loopback stand-in for Discord: its REST API, its gateway and its file host."""
+"""A loopback fake for Discord: its REST API, its gateway and its file host."""
 
-from tests.fakes.discord.platform import DiscordStage
+from tests.fakes.discord.platform import FakeDiscord
 
-__all__ = ["DiscordStage"]
+__all__ = ["FakeDiscord"]

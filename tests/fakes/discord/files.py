@@ -6,8 +6,8 @@ from tests.fakes.discord.wire import snowflake
 
 
 class FileHost:
-    def __init__(self, stage):
-        self.stage, self._files, self._posts = stage, {}, {}
+    def __init__(self, fake):
+        self.fake, self._files, self._posts = fake, {}, {}
         self.redirects = {}
         """A file's id, to the address that a request for it is sent on to."""
         self.fetched = []
@@ -15,7 +15,7 @@ class FileHost:
     def attach(self, room, data):
         file_id = snowflake()
         self._files[file_id] = data
-        url = f"{self.stage.server.url}/attachments/{room.id}/{file_id}/image.png?ex=7fffffff&hm={file_id}"
+        url = f"{self.fake.server.url}/attachments/{room.id}/{file_id}/image.png?ex=7fffffff&hm={file_id}"
         described = {"filename": "image.png", "content_type": "image/png", "size": len(data)}
         return {"id": file_id, "url": url, "proxy_url": url} | described
 

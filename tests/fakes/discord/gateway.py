@@ -34,8 +34,8 @@ class Session:
 
 
 class Gateway:
-    def __init__(self, stage):
-        self.stage, self.sessions = stage, {}
+    def __init__(self, fake):
+        self.fake, self.sessions = fake, {}
         self.identified = self.resumed = 0
         self.privileged = CONTENT | MEMBERS
         """The privileged intents that are switched on in the developer portal."""
@@ -47,7 +47,7 @@ class Gateway:
         return [session for session in list(self.sessions.values()) if session.socket is not None]
 
     def send(self, server_id, event, data, intent=GUILDS):
-        self.stage.server.soon(self._dispatch, server_id, event, json.dumps(data), intent)
+        self.fake.server.soon(self._dispatch, server_id, event, json.dumps(data), intent)
 
     def drop(self, *, resumable=True, code=4000, meanwhile=lambda: None):
         """Cut every connection, and call `meanwhile` before the bot can be back."""
@@ -62,7 +62,7 @@ class Gateway:
             await asyncio.gather(*(socket.close(code=code) for socket in sockets))
             return result
 
-        return self.stage.server.call(cut)
+        return self.fake.server.call(cut)
 
     async def serve(self, request):
         socket, outgoing = web.WebSocketResponse(compress=False, timeout=1), asyncio.Queue()
@@ -96,7 +96,7 @@ class Gateway:
                 session.dispatch(event, data)
 
     def _objection(self, data):
-        if data["token"] != self.stage.token:
+        if data["token"] != self.fake.token:
             return 4004
         if data.get("intents", 0) & (CONTENT | MEMBERS) & ~self.privileged:
             return 4014
@@ -104,16 +104,16 @@ class Gateway:
 
     def _identify(self, data, outgoing):
         self.identified += 1
-        session, stage = Session(data), self.stage
+        session, fake = Session(data), self.fake
         self.sessions = {
             key: old for key, old in self.sessions.items() if old.socket or old.shard != session.shard
         }
         self.sessions[session.id], session.outgoing = session, outgoing
-        servers = [each for each in list(stage.servers.values()) if each.has_bot and session.holds(each.id)]
+        servers = [each for each in list(fake.servers.values()) if each.has_bot and session.holds(each.id)]
         ready = {
-            "user": stage.bot.user,
+            "user": fake.bot.user,
             "session_id": session.id,
-            "resume_gateway_url": stage.gateway_url,
+            "resume_gateway_url": fake.gateway_url,
             "shard": session.shard,
             "guilds": [{"id": server.id, "unavailable": True} for server in servers],
         }
@@ -136,9 +136,9 @@ class Gateway:
         return session
 
     def _send_members(self, session, data):
-        server = self.stage.servers[str(data["guild_id"])]
+        server = self.fake.servers[str(data["guild_id"])]
         ids = [each for each in map(str, data.get("user_ids") or list(server.ranks)) if each in server.ranks]
-        members = [server.membership(self.stage.users[each]) for each in ids]
+        members = [server.membership(self.fake.users[each]) for each in ids]
         chunk = {"guild_id": server.id, "members": members, "chunk_index": 0, "chunk_count": 1}
         session.dispatch("GUILD_MEMBERS_CHUNK", json.dumps(chunk | {"nonce": data.get("nonce")}))
 

@@ -14,11 +14,11 @@ SUBCOMMAND, STRING, USER, CHANNEL, MENTIONABLE = 1, 3, 6, 7, 9
 
 class Interaction:
     def __init__(self, person, room, kind, data, **extra):
-        self.stage, self.room, self.token = person.stage, room, f"interaction-{snowflake()}"
+        self.fake, self.room, self.token = person.fake, room, f"interaction-{snowflake()}"
         self.callback = self.screen = None
         payload = {
             "id": snowflake(),
-            "application_id": self.stage.bot.id,
+            "application_id": self.fake.bot.id,
             "type": kind,
             "token": self.token,
             "version": 1,
@@ -36,15 +36,15 @@ class Interaction:
             }
         else:
             payload["user"] = person.user
-        self.stage.interactions[self.token] = self
+        self.fake.interactions[self.token] = self
         self.sent_at = time.monotonic()
-        self.stage.gateway.send(server and server.id, "INTERACTION_CREATE", payload, 0)
+        self.fake.gateway.send(server and server.id, "INTERACTION_CREATE", payload, 0)
 
     def acknowledge(self, callback, uploads):
         if self.callback:
             raise RefusalError(400, 40060, "Interaction has already been acknowledged.")
-        stage = self.stage
-        stage.slowest_acknowledgement = max(stage.slowest_acknowledgement, time.monotonic() - self.sent_at)
+        fake = self.fake
+        fake.slowest_acknowledgement = max(fake.slowest_acknowledgement, time.monotonic() - self.sent_at)
         self.callback = callback
         if callback["type"] == MESSAGE:
             self.show(callback["data"], uploads)
@@ -66,19 +66,19 @@ class Interaction:
 
 def command(person, room, name, on, options):
     """A command about a post comes from the post's menu, unless it has options to fill in."""
-    stage = person.stage
-    _definition(stage, name)
-    menus = [each for each in stage.commands if each["type"] == MESSAGE_MENU and name in each["name"].lower()]
+    fake = person.fake
+    _definition(fake, name)
+    menus = [each for each in fake.commands if each["type"] == MESSAGE_MENU and name in each["name"].lower()]
     if on and menus and not options:
         data = {"id": menus[0]["id"], "name": menus[0]["name"], "type": MESSAGE_MENU, "target_id": on.id}
         data["resolved"] = {"messages": {on.id: on.payload}}
     else:
-        data = _slash(stage, room, name, ({"message": on.link} if on else {}) | options)
+        data = _slash(fake, room, name, ({"message": on.link} if on else {}) | options)
     return Interaction(person, room, COMMAND, data).answer()
 
 
 def suggestions(person, room, name, option, typed):
-    data = _slash(person.stage, room, name, {option: typed}, focused=True)
+    data = _slash(person.fake, room, name, {option: typed}, focused=True)
     choices = Interaction(person, room, AUTOCOMPLETE, data).acknowledgement()["data"]["choices"]
     return {choice["name"]: choice["value"] for choice in choices}
 
@@ -89,7 +89,7 @@ def press(person, room, shown, label, answer):
     assert found, f"no button {label!r} among {list(shown.buttons)}"
     text, code = found[0]
     row = {"type": 1, "components": [{"type": 2, "style": 2, "label": text, "custom_id": code}]}
-    author = person.stage.bot.user
+    author = person.fake.bot.user
     message = {"id": snowflake(), "channel_id": room.id, "type": 0, "content": "", "author": author}
     message["components"] = [row]
     pressed = Interaction(person, room, PRESS, {"component_type": 2, "custom_id": code}, message=message)
@@ -101,9 +101,9 @@ def press(person, room, shown, label, answer):
     return Interaction(person, room, FORM, filled, message=message).answer()
 
 
-def _definition(stage, name):
-    eventually(lambda: stage.commands, "the bot to register its commands")
-    definition = {"options": [each for each in stage.commands if each["type"] == SLASH]}
+def _definition(fake, name):
+    eventually(lambda: fake.commands, "the bot to register its commands")
+    definition = {"options": [each for each in fake.commands if each["type"] == SLASH]}
     for word in name.split():
         offered = {each["name"]: each for each in definition["options"]}
         assert word in offered, f"no command {name!r} among {list(offered)}"
@@ -111,23 +111,23 @@ def _definition(stage, name):
     return definition
 
 
-def _slash(stage, room, name, values, focused=False):
+def _slash(fake, room, name, values, focused=False):
     """Unlike Discord's client, this lets a wrong or missing value through."""
-    kinds = {each["name"]: each["type"] for each in _definition(stage, name).get("options", ())}
+    kinds = {each["name"]: each["type"] for each in _definition(fake, name).get("options", ())}
     resolved = {"users": {}, "members": {}, "channels": {}, "roles": {}}
     options = []
     for option, value in values.items():
         assert option in kinds, f"/{name} has no option {option!r} among {list(kinds)}"
         key, kind = value.id if isinstance(value, Person | Place) else str(value), kinds[option]
         roles = {role: rank for rank, role in room.server.roles.items()} if room.server else {}
-        if kind in (USER, MENTIONABLE) and key in stage.users:
-            resolved["users"][key] = stage.users[key].user
+        if kind in (USER, MENTIONABLE) and key in fake.users:
+            resolved["users"][key] = fake.users[key].user
             if room.server and key in room.server.ranks:
-                resolved["members"][key] = room.server.membership(stage.users[key])
+                resolved["members"][key] = room.server.membership(fake.users[key])
         elif kind == MENTIONABLE and key in roles:
             resolved["roles"][key] = room.server.role(roles[key])
-        elif kind == CHANNEL and key in stage.rooms:
-            resolved["channels"][key] = stage.rooms[key].payload() | {"permissions": "0"}
+        elif kind == CHANNEL and key in fake.rooms:
+            resolved["channels"][key] = fake.rooms[key].payload() | {"permissions": "0"}
         else:
             kind = STRING
         options.append({"name": option, "type": kind, "value": key} | ({"focused": True} if focused else {}))

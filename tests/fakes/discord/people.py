@@ -43,11 +43,11 @@ class Said(Post):
 
 
 class User(Person):
-    def __init__(self, stage, home, name):
-        self.stage, self.home, self.id, self.name = stage, home, snowflake(), name
+    def __init__(self, fake, home, name):
+        self.fake, self.home, self.id, self.name = fake, home, snowflake(), name
         self.user = {"id": self.id, "username": name, "discriminator": "0", "avatar": None}
         self.inbox, self.accepts_private_messages, self.direct = [], True, None
-        stage.users[self.id] = self
+        fake.users[self.id] = self
 
     @property
     def muted_until(self):
@@ -64,7 +64,7 @@ class User(Person):
         self.enter(room.server)
         body = {
             "content": "".join(f"<@{person.id}> " for person in mention) + text,
-            "attachments": [self.stage.files.attach(room, image) for image in images],
+            "attachments": [self.fake.files.attach(room, image) for image in images],
             "embeds": [],
             "mentions": [person.user | {"member": room.server.membership(person)} for person in mention],
         }
@@ -77,7 +77,7 @@ class User(Person):
             replied = None if reply_to.removed else reply_to.payload
             body |= {"type": REPLY, "message_reference": origin, "referenced_message": replied}
         post = Said(room, self, body | fields)
-        self.stage.files.belong_to(post, body)
+        self.fake.files.belong_to(post, body)
         room.add(post)
         return post
 

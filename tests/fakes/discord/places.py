@@ -12,14 +12,14 @@ RANKS = ("member", "moderator", "bot", "admin")
 
 
 class Room(Place):
-    def __init__(self, stage, server, name, *, parent=None, owner=None):
-        self.stage, self.server, self.name, self.parent, self.owner = stage, server, name, parent, owner
+    def __init__(self, fake, server, name, *, parent=None, owner=None):
+        self.fake, self.server, self.name, self.parent, self.owner = fake, server, name, parent, owner
         self.id, self.shown, self.posts, self.last_message_id = snowflake(), [], {}, None
         self.type = THREAD if parent else TEXT if server else DIRECT
         self.slow_seconds, self.adult = 0, False
         self.overwrites = {}
         """A rank, to the permissions that it is allowed and denied here."""
-        stage.rooms[self.id] = self
+        fake.rooms[self.id] = self
 
     @property
     def slowed(self):
@@ -50,7 +50,7 @@ class Room(Place):
         self.announce("UPDATE")
 
     def delete(self):
-        del self.stage.rooms[self.id]
+        del self.fake.rooms[self.id]
         self.server.rooms.remove(self)
         self.announce("DELETE")
 
@@ -96,8 +96,8 @@ class Room(Place):
 class Server(Community):
     """The bot's role is above the moderators', and has the optional permissions too."""
 
-    def __init__(self, stage, name):
-        self.stage, self.id, self.name = stage, snowflake(), name
+    def __init__(self, fake, name):
+        self.fake, self.id, self.name = fake, snowflake(), name
         self.has_bot, self.founded = False, iso(time.time() - 1)
         self.roles = {rank: snowflake() for rank in RANKS} | {"member": self.id}
         self.granted = {
@@ -106,17 +106,17 @@ class Server(Community):
             "bot": int(Permission.ALL & ~Permission.ADMINISTRATOR),
             "admin": int(Permission.ADMINISTRATOR),
         }
-        self.ranks, self.timeouts, self.bans, self.rooms = {stage.bot.id: "bot"}, {}, set(), []
+        self.ranks, self.timeouts, self.bans, self.rooms = {fake.bot.id: "bot"}, {}, set(), []
         self.owner = self.member(f"{name} owner", "admin")
         self.general = self.channel("general")
 
     def member(self, name, rank="member"):
-        person = User(self.stage, self, name)
+        person = User(self.fake, self, name)
         self.ranks[person.id] = rank
         return person
 
     def channel(self, name, *, private=False):
-        room = Room(self.stage, self, name)
+        room = Room(self.fake, self, name)
         if private:
             let_in = (Permission.VIEW, 0)
             room.overwrites = {"member": (0, Permission.VIEW), "moderator": let_in, "bot": let_in}
@@ -125,15 +125,15 @@ class Server(Community):
         return room
 
     def thread(self, title, by):
-        room = Room(self.stage, self, title, parent=self.general, owner=by)
+        room = Room(self.fake, self, title, parent=self.general, owner=by)
         self.rooms.append(room)
         room.announce("CREATE", newly_created=True)
         return room
 
     def set_up(self):
-        desk = self.channel("cards", private=True)
-        self.owner.command("setup", place=desk)
-        return desk
+        mod_channel = self.channel("cards", private=True)
+        self.owner.command("setup", place=mod_channel)
+        return mod_channel
 
     def allow(self, *, remove=True, restrict=True):
         withheld = (0 if remove else Permission.MANAGE_MESSAGES) | Permission.ADMINISTRATOR
@@ -154,7 +154,7 @@ class Server(Community):
 
     def send(self, event, data, *intent):
         if self.has_bot:
-            self.stage.gateway.send(self.id, event, data, *intent)
+            self.fake.gateway.send(self.id, event, data, *intent)
 
     def permissions(self, rank):
         held = self.granted["member"] | self.granted[rank]
@@ -166,7 +166,7 @@ class Server(Community):
             "name": "@everyone" if rank == "member" else rank,
             "position": RANKS.index(rank),
             "permissions": str(self.granted[rank]),
-        } | ({"managed": True, "tags": {"bot_id": self.stage.bot.id}} if rank == "bot" else {})
+        } | ({"managed": True, "tags": {"bot_id": self.fake.bot.id}} if rank == "bot" else {})
 
     def membership(self, person):
         rank = self.ranks.get(person.id, "member")
@@ -186,7 +186,7 @@ class Server(Community):
     def in_full(self):
         return self.payload() | {
             "member_count": len(self.ranks),
-            "members": [self.membership(self.stage.bot)],
+            "members": [self.membership(self.fake.bot)],
             "channels": [room.payload() for room in list(self.rooms) if not room.parent],
             "threads": [room.payload() for room in list(self.rooms) if room.parent],
             "system_channel_id": self.general.id,

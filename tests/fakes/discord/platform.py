@@ -1,4 +1,4 @@
-"""The stand-in's parts, served together on one loopback port."""
+"""The fake's parts, served together on one loopback port."""
 
 import asyncio
 import json
@@ -17,14 +17,14 @@ from tests.fakes.discord.places import Room, Server
 from tests.fakes.discord.rest import OPERATIONS
 from tests.fakes.discord.specification import Specification
 from tests.fakes.discord.wire import InvalidError, RefusalError, respond
-from tests.fakes.platform import Stage, eventually
+from tests.fakes.platform import FakePlatform, eventually
 from tests.fakes.server import LoopbackServer
 
 # Without these headers the library sends one request at a time on each route.
 _ALLOWANCE = {"X-RateLimit-Limit": "50", "X-RateLimit-Remaining": "49", "X-RateLimit-Reset-After": "0.01"}
 
 
-class DiscordStage(Stage):
+class FakeDiscord(FakePlatform):
     platform = "discord"
     token = "stand-in.discord.token-for-loopback-only"
 

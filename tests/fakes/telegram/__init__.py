@@ -1,5 +1,5 @@
-"""A loopback stand-in for Telegram: its Bot API, its delivery of updates and its file host."""
+"""A loopback fake for Telegram: its Bot API, its delivery of updates and its file host."""
 
-from tests.fakes.telegram.platform import TelegramStage
+from tests.fakes.telegram.platform import FakeTelegram
 
-__all__ = ["TelegramStage"]
+__all__ = ["FakeTelegram"]

@@ -4,64 +4,64 @@ from tests.fakes.telegram.screen import Upload
 from tests.fakes.telegram.wire import RefusalError, require
 
 
-def find_user(stage, user_id):
+def find_user(fake, user_id):
     require(user_id not in (1087968824, 136817688, 777000), "a placeholder taken for a member")
-    if str(user_id) not in stage.users:
+    if str(user_id) not in fake.users:
         raise RefusalError(400, "user not found")
-    return stage.users[str(user_id)]
+    return fake.users[str(user_id)]
 
 
-def find_chat(stage, chat_id):
-    if person := stage.users.get(str(chat_id)):
+def find_chat(fake, chat_id):
+    if person := fake.users.get(str(chat_id)):
         if not person.accepts_private_messages:
             raise RefusalError(403, "bot can't initiate conversation with a user")
-        return stage.direct(person)
-    chat = stage.chats.get(str(chat_id))
+        return fake.direct(person)
+    chat = fake.chats.get(str(chat_id))
     if chat is None:
         raise RefusalError(400, "chat not found")
     if chat.moved_to:
         raise RefusalError(
             400, "group chat was upgraded to a supergroup chat", migrate_to_chat_id=int(chat.moved_to.id)
         )
-    if stage.bot.id not in chat.ranks:
+    if fake.bot.id not in chat.ranks:
         raise RefusalError(403, f"bot was kicked from the {chat.payload['type']} chat")
     return chat
 
 
-def place_message(stage, chat_id, message_thread_id=None, reply_parameters=None, **options):
+def place_message(fake, chat_id, message_thread_id=None, reply_parameters=None, **options):
     """The room, a new message's fields, what it answers, and the files that lead up to it."""
-    chat = find_chat(stage, chat_id)
+    chat = find_chat(fake, chat_id)
     room = chat.rooms.get(message_thread_id)
     if room is None or room.deleted:
         raise RefusalError(400, "message thread not found")
-    if chat_id < 0 and room.slowed and chat.ranks[stage.bot.id] != "bot":
+    if chat_id < 0 and room.slowed and chat.ranks[fake.bot.id] != "bot":
         raise RefusalError(400, "not enough rights to send text messages to the chat")
-    stage.count_post(chat)
-    payload, answers = room.envelope() | {"from": stage.bot.user}, (reply_parameters or {}).get("message_id")
+    fake.count_post(chat)
+    payload, answers = room.envelope() | {"from": fake.bot.user}, (reply_parameters or {}).get("message_id")
     if isinstance(upload := chat.messages.get(answers), Upload):
         return room, payload, upload.answers, [*upload.earlier, upload]
     return room, payload, answers, []
 
 
-def find_own(stage, chat_id, message_id, kind):
-    chat = find_chat(stage, chat_id)
+def find_own(fake, chat_id, message_id, kind):
+    chat = find_chat(fake, chat_id)
     found = chat.messages.get(message_id)
     if found is None or found.removed_at is not None:
         raise RefusalError(400, "message to edit not found")
     if not isinstance(found, kind):
         raise RefusalError(400, "message can't be edited")
-    stage.count_post(chat)
+    fake.count_post(chat)
     return found
 
 
-def restrictable(stage, chat_id):
-    if not (group := find_chat(stage, chat_id)).may("can_restrict_members"):
+def restrictable(fake, chat_id):
+    if not (group := find_chat(fake, chat_id)).may("can_restrict_members"):
         raise RefusalError(400, "not enough rights to restrict/unrestrict chat member")
     return group
 
 
-def sanctionable(stage, chat_id, user_id):
-    group, person = restrictable(stage, chat_id), find_user(stage, user_id)
+def sanctionable(fake, chat_id, user_id):
+    group, person = restrictable(fake, chat_id), find_user(fake, user_id)
     if (rank := group.ranks.get(person.id, "member")) != "member":
         fault = "can't remove chat owner" if rank == "owner" else "user is an administrator of the chat"
         raise RefusalError(400, fault)

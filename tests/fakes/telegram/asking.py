@@ -36,20 +36,20 @@ def press(person, shown, label, typed):
 
 def open_link(person, link):
     address, _, payload = link.partition("?start=")
-    assert address == f"https://t.me/{person.stage.bot.user['username']}", f"{link} does not lead to the bot"
+    assert address == f"https://t.me/{person.fake.bot.user['username']}", f"{link} does not lead to the bot"
     return command(person, f"/start {payload}", place=person.private)
 
 
 def _call_back(person, shown, code):
     room = getattr(shown, "room", None) or person.home.general
     message = getattr(shown, "payload", None) or room.envelope()
-    stage, press_id = person.stage, str(next_id())
+    fake, press_id = person.fake, str(next_id())
     where = room if message["chat"]["type"] != "private" else person.private
     before, told = set(where.shown), set(person.inbox)
-    stage.presses[press_id] = None
+    fake.presses[press_id] = None
     query = {"id": press_id, "from": person.user, "chat_instance": "1", "data": code, "message": message}
-    stage.feed.send("callback_query", query)
-    toast = eventually(lambda: stage.presses[press_id], "the press to be acknowledged")
+    fake.feed.send("callback_query", query)
+    toast = eventually(lambda: fake.presses[press_id], "the press to be acknowledged")
     if "url" in toast:
         return open_link(person, toast["url"])
     if "text" not in toast:
@@ -64,7 +64,7 @@ def _reply(room, message_id, before):
 
 
 def _claimed(answer):
-    """So that, as on Discord, a desk shows cards and an inbox notices, an answer is not listed in either."""
+    """An answer is not listed, so that, as on Discord, a mod channel shows cards and an inbox notices."""
     if not answer.public and answer in answer.room.shown:
         answer.room.shown.remove(answer)
     return answer

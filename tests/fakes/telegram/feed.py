@@ -13,8 +13,8 @@ from tests.fakes.telegram.wire import RefusalError, require
 
 
 class Feed:
-    def __init__(self, stage):
-        self.stage = stage
+    def __init__(self, fake):
+        self.fake = fake
         self.unconfirmed = deque()
         self.allowed = None
         self.webhook = None
@@ -29,14 +29,14 @@ class Feed:
     def send(self, kind, payload, *, checked=True):
         if kind == "chat_member" if self.allowed is None else kind not in self.allowed:
             return
-        if checked and self.stage.specification:
-            self.stage.specification.check(["Update"], {"update_id": 1, kind: payload}, "an update")
+        if checked and self.fake.specification:
+            self.fake.specification.check(["Update"], {"update_id": 1, kind: payload}, "an update")
         with self._lock:
             self.last_id += 1
             self.unconfirmed.append((self.last_id, json.dumps({"update_id": self.last_id, kind: payload})))
             wake, self._waiting = self._waiting, None
         if wake:
-            self.stage.server.soon(_resolve, wake, None)
+            self.fake.server.soon(_resolve, wake, None)
 
     async def poll(self, request, offset=0, limit=100, timeout=0, allowed_updates=None):
         require(allowed_updates, "getUpdates without allowed_updates")
@@ -58,7 +58,7 @@ class Feed:
         with self._lock:
             waiting, self._waiting = self._waiting, None
         if waiting:
-            self.stage.server.soon(_resolve, waiting, refusal)
+            self.fake.server.soon(_resolve, waiting, refusal)
 
     def set_webhook(self, request, webhook):
         self.webhook = webhook

@@ -27,30 +27,30 @@ def method(name, action=""):
 
 
 @method("getMe")
-def get_me(stage):
-    return stage.bot.user | {"can_join_groups": stage.joins_groups, "can_read_all_group_messages": False}
+def get_me(fake):
+    return fake.bot.user | {"can_join_groups": fake.joins_groups, "can_read_all_group_messages": False}
 
 
 @method("getWebhookInfo")
-def get_webhook_info(stage):
-    url, waiting = (stage.feed.webhook or {}).get("url", ""), len(stage.feed.unconfirmed)
+def get_webhook_info(fake):
+    url, waiting = (fake.feed.webhook or {}).get("url", ""), len(fake.feed.unconfirmed)
     info = {"url": url, "has_custom_certificate": False, "pending_update_count": waiting}
-    return info | stage.webhook_error
+    return info | fake.webhook_error
 
 
 @method("setMyCommands")
-def set_my_commands(stage, commands, scope=None):
+def set_my_commands(fake, commands, scope=None):
     require(len(commands) <= 100, "BOT_COMMANDS_TOO_MUCH")
     for each in commands:
         require(re.fullmatch("[a-z0-9_]{1,32}", each["command"]), "BOT_COMMAND_INVALID")
         require(0 < len(each["description"]) <= 256, "BOT_COMMAND_DESCRIPTION_INVALID")
-    stage.menus[scope["type"] if scope else "default"] = {c["command"]: c["description"] for c in commands}
+    fake.menus[scope["type"] if scope else "default"] = {c["command"]: c["description"] for c in commands}
     return True
 
 
 @method("getChat")
-def get_chat(stage, chat_id):
-    group = find_chat(stage, chat_id)
+def get_chat(fake, chat_id):
+    group = find_chat(fake, chat_id)
     gifts = (
         "unlimited_gifts",
         "limited_gifts",
@@ -67,31 +67,31 @@ def get_chat(stage, chat_id):
 
 
 @method("getChatMember")
-def get_chat_member(stage, chat_id, user_id):
-    return find_chat(stage, chat_id).membership(find_user(stage, user_id))
+def get_chat_member(fake, chat_id, user_id):
+    return find_chat(fake, chat_id).membership(find_user(fake, user_id))
 
 
 @method("getChatAdministrators")
-def get_chat_administrators(stage, chat_id):
-    group = find_chat(stage, chat_id)
+def get_chat_administrators(fake, chat_id):
+    group = find_chat(fake, chat_id)
     return [
-        group.membership(stage.users[user]) for user, rank in list(group.ranks.items()) if rank != "member"
+        group.membership(fake.users[user]) for user, rank in list(group.ranks.items()) if rank != "member"
     ]
 
 
 @method("getFile")
-def get_file(stage, file_id):
-    if file_id not in stage.files:
+def get_file(fake, file_id):
+    if file_id not in fake.files:
         raise RefusalError(400, "wrong file_id or the file is temporarily unavailable")
-    if len(stage.files[file_id]) > 20 * 2**20:
+    if len(fake.files[file_id]) > 20 * 2**20:
         raise RefusalError(400, "file is too big")
-    path = stage.file_paths.get(file_id, f"photos/{file_id}")
+    path = fake.file_paths.get(file_id, f"photos/{file_id}")
     return {"file_id": file_id, "file_unique_id": file_id, "file_path": path}
 
 
 @method("sendMessage", "post")
-def send_message(stage, chat_id, text, entities=(), reply_markup=None, **options):
-    room, payload, answers, uploads = place_message(stage, chat_id, **options)
+def send_message(fake, chat_id, text, entities=(), reply_markup=None, **options):
+    room, payload, answers, uploads = place_message(fake, chat_id, **options)
     screen = Screen(str(payload["message_id"]), public=room.chat.public, room=room, payload=payload)
     screen.write(text, entities, reply_markup)
     screen.answers, screen.uploads = answers, uploads
@@ -104,40 +104,40 @@ def send_message(stage, chat_id, text, entities=(), reply_markup=None, **options
 
 
 @method("sendDocument", "post")
-def send_document(stage, chat_id, document, **options):
-    room, payload, answers, earlier = place_message(stage, chat_id, **options)
+def send_document(fake, chat_id, document, **options):
+    room, payload, answers, earlier = place_message(fake, chat_id, **options)
     upload = Upload(document.filename, document.file.read(), payload, answers, earlier)
     room.chat.messages[payload["message_id"]] = upload
     return payload
 
 
 @method("sendPhoto", "post")
-def send_photo(stage, chat_id, photo, **options):
+def send_photo(fake, chat_id, photo, **options):
     if not photo.file.read(4).startswith((b"\xff\xd8", b"\x89PNG", b"GIF8", b"RIFF")):
         raise RefusalError(400, "IMAGE_PROCESS_FAILED")
     photo.file.seek(0)
-    return send_document(stage, chat_id, photo, **options)
+    return send_document(fake, chat_id, photo, **options)
 
 
 @method("editMessageText", "edit")
-def edit_message_text(stage, chat_id, message_id, text, entities=(), reply_markup=None, **options):
-    screen = find_own(stage, chat_id, message_id, Screen)
+def edit_message_text(fake, chat_id, message_id, text, entities=(), reply_markup=None, **options):
+    screen = find_own(fake, chat_id, message_id, Screen)
     screen.write(text, entities, reply_markup)
     return screen.payload
 
 
 @method("editMessageMedia", "edit")
-def edit_message_media(stage, chat_id, message_id, media):
-    upload = find_own(stage, chat_id, message_id, Upload)
+def edit_message_media(fake, chat_id, message_id, media):
+    upload = find_own(fake, chat_id, message_id, Upload)
     upload.data = media["file"].file.read()
     upload.screen.gather_files()
     return upload.payload
 
 
 @method("deleteMessages", "remove")
-def delete_messages(stage, chat_id, message_ids):
+def delete_messages(fake, chat_id, message_ids):
     require(0 < len(message_ids) <= 100, "not 1 to 100 messages")
-    chat = find_chat(stage, chat_id)
+    chat = find_chat(fake, chat_id)
     found = [post for each in message_ids if (post := chat.messages.get(each)) and post.removed_at is None]
     for post in found:
         theirs = hasattr(post, "author")
@@ -152,53 +152,53 @@ def delete_messages(stage, chat_id, message_ids):
 
 
 @method("restrictChatMember", "restrict")
-def restrict_chat_member(stage, chat_id, user_id, permissions, until_date=0, **options):
+def restrict_chat_member(fake, chat_id, user_id, permissions, until_date=0, **options):
     require(options.get("use_independent_chat_permissions"), "permissions that imply one another")
-    if find_chat(stage, chat_id).payload["type"] != "supergroup":
+    if find_chat(fake, chat_id).payload["type"] != "supergroup":
         raise RefusalError(400, "method is available only for supergroups")
-    group, person = sanctionable(stage, chat_id, user_id)
+    group, person = sanctionable(fake, chat_id, user_id)
     allowed = {name: permissions.get(name, False) for name in PERMISSIONS}
-    until = until_date if 30 <= until_date - stage.now() <= 366 * DAY else 0
+    until = until_date if 30 <= until_date - fake.now() <= 366 * DAY else 0
 
     def restrict():
         group.bans.discard(person.id)
         group.restrictions[person.id] = None if all(allowed.values()) else (allowed, until)
 
-    group.change(person, restrict, by=stage.bot)
+    group.change(person, restrict, by=fake.bot)
     return True
 
 
 @method("banChatMember", "restrict")
-def ban_chat_member(stage, chat_id, user_id):
-    group, person = sanctionable(stage, chat_id, user_id)
-    group.change(person, lambda: (group.bans.add(person.id), group.ranks.pop(person.id, None)), by=stage.bot)
+def ban_chat_member(fake, chat_id, user_id):
+    group, person = sanctionable(fake, chat_id, user_id)
+    group.change(person, lambda: (group.bans.add(person.id), group.ranks.pop(person.id, None)), by=fake.bot)
     return True
 
 
 @method("unbanChatMember", "restrict")
-def unban_chat_member(stage, chat_id, user_id, only_if_banned=False):
+def unban_chat_member(fake, chat_id, user_id, only_if_banned=False):
     require(only_if_banned, "an unban that would eject a member")
-    restrictable(stage, chat_id).bans.discard(str(user_id))
+    restrictable(fake, chat_id).bans.discard(str(user_id))
     return True
 
 
 @method("banChatSenderChat", "restrict")
-def ban_chat_sender_chat(stage, chat_id, sender_chat_id):
-    restrictable(stage, chat_id).bans.add(str(sender_chat_id))
+def ban_chat_sender_chat(fake, chat_id, sender_chat_id):
+    restrictable(fake, chat_id).bans.add(str(sender_chat_id))
     return True
 
 
 @method("unbanChatSenderChat", "restrict")
-def unban_chat_sender_chat(stage, chat_id, sender_chat_id):
-    restrictable(stage, chat_id).bans.discard(str(sender_chat_id))
+def unban_chat_sender_chat(fake, chat_id, sender_chat_id):
+    restrictable(fake, chat_id).bans.discard(str(sender_chat_id))
     return True
 
 
 @method("setChatPermissions", "restrict")
-def set_chat_permissions(stage, chat_id, permissions, use_independent_chat_permissions=False):
+def set_chat_permissions(fake, chat_id, permissions, use_independent_chat_permissions=False):
     require(use_independent_chat_permissions, "permissions that imply one another")
     group, allowed = (
-        restrictable(stage, chat_id),
+        restrictable(fake, chat_id),
         {name: permissions.get(name, False) for name in PERMISSIONS},
     )
     if allowed == group.permissions:
@@ -208,9 +208,9 @@ def set_chat_permissions(stage, chat_id, permissions, use_independent_chat_permi
 
 
 @method("answerCallbackQuery")
-def answer_callback_query(stage, callback_query_id, **answer):
+def answer_callback_query(fake, callback_query_id, **answer):
     require(units(answer.get("text", "")) <= 200, "MESSAGE_TOO_LONG")
-    if stage.presses.get(callback_query_id, "unknown") is not None:
+    if fake.presses.get(callback_query_id, "unknown") is not None:
         raise RefusalError(400, "query is too old and response timeout expired or query ID is invalid")
-    stage.presses[callback_query_id] = answer | {"answered": True}
+    fake.presses[callback_query_id] = answer | {"answered": True}
     return True

@@ -40,16 +40,16 @@ class Said(Post):
 
 
 class User(Person):
-    def __init__(self, stage, home, name):
-        self.stage, self.home, self.id, self.name = stage, home, str(next_id()), name
+    def __init__(self, fake, home, name):
+        self.fake, self.home, self.id, self.name = fake, home, str(next_id()), name
         self.user = {"id": int(self.id), "is_bot": False, "first_name": name}
         self.inbox, self.accepts_private_messages = [], True
-        stage.users[self.id] = self
+        fake.users[self.id] = self
 
     @property
     def private(self):
         """Their chat with the bot, as a place."""
-        return self.stage.direct(self).general
+        return self.fake.direct(self).general
 
     @property
     def muted_until(self):
@@ -77,7 +77,7 @@ class User(Person):
             return self.post(room, words | fields, checked=getattr(reply_to, "checked", True))
         if len(images) > 1:
             fields["media_group_id"] = str(next_id())
-        bodies = [fields | {"photo": self.stage.photo(image)} for image in images]
+        bodies = [fields | {"photo": self.fake.photo(image)} for image in images]
         album = [self.post(room, body) for body in [bodies[0] | words, *bodies[1:]]]
         album[0].album = album
         return album[0]
@@ -140,7 +140,7 @@ class Broadcaster(User):
     """A channel that posts in a group: someone's own, or the linked one whose posts are forwarded there."""
 
     def __init__(self, group, name, *, linked=False, chat=None):
-        super().__init__(group.stage, group, name)
+        super().__init__(group.fake, group, name)
         self.chat = chat or {"id": -(10**12) - next_id(), "type": "channel", "title": name}
         self.id, self.linked = str(self.chat["id"]), linked
 

@@ -50,7 +50,7 @@ class Direct:
     public, moved_to = False, None
 
     def __init__(self, person):
-        self.stage, self.person, self.id, self.messages = person.stage, person, person.id, {}
+        self.fake, self.person, self.id, self.messages = person.fake, person, person.id, {}
         self.payload = {"id": int(person.id), "type": "private", "first_name": person.name}
         self.next_message = itertools.count(1).__next__
         self.general = Room(self)
@@ -58,28 +58,28 @@ class Direct:
 
     def deliver(self, kind, message, checked=True):
         self.person.accepts_private_messages = True
-        self.stage.feed.send(kind, message, checked=checked)
+        self.fake.feed.send(kind, message, checked=checked)
 
     def enter(self, person):
         assert person is self.person
 
 
 class Group(Community):
-    def __init__(self, stage, name, *, owner=None, basic=False, public=True):
+    def __init__(self, fake, name, *, owner=None, basic=False, public=True):
         """`public` is whether it has ordinary members."""
-        self.stage, self.name, self.public, self.moved_to = stage, name, public, None
+        self.fake, self.name, self.public, self.moved_to = fake, name, public, None
         self._become("group" if basic else "supergroup")
         self.ranks, self.anonymous, self.restrictions, self.bans = {}, set(), {}, set()
         self.permissions = dict.fromkeys(PERMISSIONS, True) | {"can_change_info": False}
         self.bot_rights, self.details = set(_MODERATING), {}
         self.general = Room(self)
         self.rooms = {None: self.general}
-        self.owner = owner or User(stage, self, f"{name} owner")
+        self.owner = owner or User(fake, self, f"{name} owner")
         self.ranks[self.owner.id] = "owner"
 
     def member(self, name, rank="member"):
         """Also "titled": an admin with no rights."""
-        person = User(self.stage, self, name)
+        person = User(self.fake, self, name)
         self.ranks[person.id] = rank
         return person
 
@@ -94,7 +94,7 @@ class Group(Community):
 
     def moderators_group(self, **options):
         """A private group of the owner's, in which the bot is an ordinary member and has said hello."""
-        group = Group(self.stage, f"{self.name} moderators", owner=self.owner, public=False, **options)
+        group = Group(self.fake, f"{self.name} moderators", owner=self.owner, public=False, **options)
         group.add_bot("member")
         eventually(lambda: group.general.shown, "the bot's greeting")
         group.general.shown.clear()
@@ -105,27 +105,27 @@ class Group(Community):
         return re.search(r"/\S*setup\S* ([A-Z0-9]{8})\b", answer.text)[1]
 
     def set_up(self):
-        desk = self.moderators_group().general
-        self.owner.command("setup", place=desk, code=self.code())
-        return desk
+        mod_channel = self.moderators_group().general
+        self.owner.command("setup", place=mod_channel, code=self.code())
+        return mod_channel
 
     def allow(self, *, remove=True, restrict=True):
         wanted = {"can_manage_chat": True, "can_delete_messages": remove, "can_restrict_members": restrict}
-        self.change(self.stage.bot, lambda: setattr(self, "bot_rights", {r for r in wanted if wanted[r]}))
+        self.change(self.fake.bot, lambda: setattr(self, "bot_rights", {r for r in wanted if wanted[r]}))
 
     def add_bot(self, rank="bot"):
-        self.change(self.stage.bot, lambda: self.ranks.update({self.stage.bot.id: rank}))
+        self.change(self.fake.bot, lambda: self.ranks.update({self.fake.bot.id: rank}))
 
     def kick_bot(self):
-        self.change(self.stage.bot, lambda: self.ranks.pop(self.stage.bot.id, None))
+        self.change(self.fake.bot, lambda: self.ranks.pop(self.fake.bot.id, None))
 
     def upgrade(self, *, announced=True):
         """Become a supergroup, in which messages are numbered anew."""
         last, old = self.general.envelope() | {"from": self.owner.user}, _Former(self)
-        self.stage.chats[old.id] = old
+        self.fake.chats[old.id] = old
         self._become("supergroup")
         if announced:
-            self.add_bot(self.ranks[self.stage.bot.id])
+            self.add_bot(self.ranks[self.fake.bot.id])
             self.deliver("message", last | {"migrate_to_chat_id": int(self.id)})
             self.owner.post(self.general, {"migrate_from_chat_id": int(old.id)})
 
@@ -134,12 +134,12 @@ class Group(Community):
 
     def deliver(self, kind, message, checked=True):
         """A bot that is no admin hears only commands and notices."""
-        rank = self.ranks.get(self.stage.bot.id)
+        rank = self.ranks.get(self.fake.bot.id)
         if rank == "bot" or (rank and message.get("text", "/").startswith("/")):
-            self.stage.feed.send(kind, message, checked=checked)
+            self.fake.feed.send(kind, message, checked=checked)
 
     def may(self, right):
-        return self.ranks.get(self.stage.bot.id) == "bot" and right in self.bot_rights
+        return self.ranks.get(self.fake.bot.id) == "bot" and right in self.bot_rights
 
     def restriction(self, person):
         """What they are allowed and until when, 0 being for ever; None if they are not restricted."""
@@ -167,16 +167,16 @@ class Group(Community):
         make()
         news = {"chat": self.payload, "from": (by or self.owner).user, "date": int(time.time())}
         news |= {"old_chat_member": old, "new_chat_member": self.membership(person)}
-        if person is self.stage.bot:
-            self.stage.feed.send("my_chat_member", news)
-        elif self.ranks.get(self.stage.bot.id) == "bot":
-            self.stage.feed.send("chat_member", news)
+        if person is self.fake.bot:
+            self.fake.feed.send("my_chat_member", news)
+        elif self.ranks.get(self.fake.bot.id) == "bot":
+            self.fake.feed.send("chat_member", news)
 
     def _become(self, kind):
         self.id = str(-next_id() - (10**12 if kind == "supergroup" else 0))
         self.payload = {"id": int(self.id), "type": kind, "title": self.name}
         self.messages, self.next_message = {}, itertools.count(1).__next__
-        self.stage.chats[self.id] = self
+        self.fake.chats[self.id] = self
 
 
 class _Former:

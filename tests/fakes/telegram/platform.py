@@ -1,4 +1,4 @@
-"""The stand-in's parts, served together on one loopback port."""
+"""The fake's parts, served together on one loopback port."""
 
 import asyncio
 import hashlib
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from tests.fakes.platform import Stage, eventually
+from tests.fakes.platform import FakePlatform, eventually
 from tests.fakes.server import LoopbackServer
 from tests.fakes.telegram.feed import Feed
 from tests.fakes.telegram.methods import METHODS
@@ -25,7 +25,7 @@ from tests.fakes.telegram.wire import InvalidError, RefusalError, require
 _STRINGS = {"text", "url", "secret_token", "file_id", "callback_query_id"}
 
 
-class TelegramStage(Stage):
+class FakeTelegram(FakePlatform):
     platform = "telegram"
     token = "7000000000:stand-in-token-for-loopback-only-AAAA"
 

@@ -1,4 +1,4 @@
-"""Checks the bot's requests, and what the stand-in sends it, against the description of the Bot API."""
+"""Checks the bot's requests, and what the fake sends it, against the description of the Bot API."""
 
 import json
 from functools import cache

@@ -1,4 +1,4 @@
-"""What the parts of the stand-in share: ids, refusals and UTF-16 lengths."""
+"""What the parts of the fake share: ids, refusals and UTF-16 lengths."""
 
 import itertools
 

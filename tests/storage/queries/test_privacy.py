@@ -6,15 +6,15 @@ from tests.storage.records import (
     NOW,
     SECRET,
     TARGET,
-    exhibit,
+    assessment,
+    evidence_from,
     fill,
-    judgement,
     label,
     message,
     rows,
 )
 from upstander.config.units import DAY, HOUR
-from upstander.domain.action import Deed, Outcome
+from upstander.domain.action import ActionKind, Outcome
 from upstander.domain.case import State
 from upstander.domain.label import Origin
 from upstander.storage.queries.privacy import CHUNK
@@ -32,18 +32,18 @@ def test_a_member_is_forgotten_in_one_community_but_keeps_their_strike(database)
     opened, other = fill(database), fill(database, ELSEWHERE)
     here = opened.community_id
     with database.writing() as store:
-        store.evidence.add(opened, exhibit(2, TARGET))
-        untouched = store.holdings.of(other.community_id, AUTHOR.id, NOW)
+        store.evidence.add(opened, evidence_from(2, TARGET))
+        untouched = store.member_export.of(other.community_id, AUTHOR.id, NOW)
         assert [words.kept_as for words in untouched.words] == ["evidence", "remark", "label"]
 
         assert store.erasure.forget(here, AUTHOR.id, NOW) == 2
 
-        left = store.holdings.of(here, AUTHOR.id, NOW)
+        left = store.member_export.of(here, AUTHOR.id, NOW)
         assert (left.words, left.pictures, left.labels, list(left.strikes)) == ([], 0, 0, [opened.id])
         assert (left.cases[0].parties.member.name, left.cases[0].parties.target) == ("", TARGET)
-        assert [piece.author.id for piece in store.evidence.of(opened) if piece.statement] == [TARGET.id]
-        assert Deed.CARD in [action.deed for action in store.outbox.of_case(opened.id)]
-        assert store.holdings.of(other.community_id, AUTHOR.id, NOW) == untouched
+        assert [item.author.id for item in store.evidence.of(opened) if item.statement] == [TARGET.id]
+        assert ActionKind.CARD in [action.kind for action in store.outbox.of_case(opened.id)]
+        assert store.member_export.of(other.community_id, AUTHOR.id, NOW) == untouched
 
 
 @pytest.mark.parametrize(
@@ -95,6 +95,6 @@ def test_a_community_is_deleted_a_month_after_the_bot_leaves(database, settings)
 
 
 def test_many_verdicts_expire_a_part_at_a_time(store, here, settings):
-    store.verdicts.add({here: [judgement(message(n)) for n in range(CHUNK + 1)]}, NOW)
+    store.verdicts.add({here: [assessment(message(n)) for n in range(CHUNK + 1)]}, NOW)
     assert [store.erasure.expire(settings, NOW + 31 * DAY) for _ in range(2)] == [True, False]
     assert store.verdicts.scoring(here, 0.5, 0) == 0

@@ -13,9 +13,9 @@ from tests.storage.records import (
     NOW,
     TARGET,
     WORDS,
+    assessment,
     case,
-    exhibit,
-    judgement,
+    evidence_from,
     label,
     message,
 )
@@ -26,12 +26,12 @@ from upstander.domain.message import Channel, Chat, Part, Source
 from upstander.storage.queries.communities import Change, UnknownCommunityError
 
 
-def test_a_chat_is_enrolled_once_and_a_desk_never(store, here):
-    assert store.communities.enrol(CHAT).id == here
-    assert store.communities.enrol(replace(CHAT, platform="discord")).id != here
-    store.communities.update(here, desk="-2")
-    assert store.communities.enrol(Chat("-2", "Moderators", "telegram")) is None
-    assert [one.id for one in store.communities.with_desk("telegram", "-2")] == [here]
+def test_a_chat_is_enrolled_once_and_a_mod_channel_never(store, here):
+    assert store.communities.get_or_create(CHAT).id == here
+    assert store.communities.get_or_create(replace(CHAT, platform="discord")).id != here
+    store.communities.update(here, mod_channel="-2")
+    assert store.communities.get_or_create(Chat("-2", "Moderators", "telegram")) is None
+    assert [one.id for one in store.communities.with_mod_channel("telegram", "-2")] == [here]
     assert [one.id for one in store.communities.all("telegram")] == [here]
 
 
@@ -39,7 +39,7 @@ def test_a_community_is_found_by_name_or_id(store, here):
     assert store.communities.named("chess CLUB").id == store.communities.named(CHAT.id).id == here
     with pytest.raises(UnknownCommunityError, match="There are: 'Chess club'"):
         store.communities.named("Chess")
-    store.communities.enrol(replace(CHAT, id="-9"))
+    store.communities.get_or_create(replace(CHAT, id="-9"))
     with pytest.raises(UnknownCommunityError, match="Several"):
         store.communities.named(CHAT.name)
 
@@ -57,7 +57,7 @@ def test_a_chat_that_moves_keeps_what_came_under_either_id(store, here):
     moved = replace(CHAT, id="-1002")
     store.communities.set_policy(here, Policy(channels={CHAT.id: ChannelPolicy(exempt=True)}))
     store.cases.add(case(here, "before"))
-    store.cases.add(case(store.communities.enrol(moved).id, "early"))
+    store.cases.add(case(store.communities.get_or_create(moved).id, "early"))
     store.communities.move(CHAT, moved.id)
     (community,) = store.communities.all()
     assert store.communities.of_chats([CHAT, moved]) == {CHAT: community, moved: community}
@@ -66,7 +66,7 @@ def test_a_chat_that_moves_keeps_what_came_under_either_id(store, here):
 
 
 def test_names_that_a_database_cannot_hold_are_stored_all_the_same(store):
-    community = store.communities.enrol(Chat("1", "nul\0 and half \ud83d", "telegram"))
+    community = store.communities.get_or_create(Chat("1", "nul\0 and half \ud83d", "telegram"))
     store.totals.add({(community.id, date(2027, 1, 1), Channel("1", "nul\0")): Counter(messages=1)})
     assert community.chat.name.startswith("nul")
 
@@ -74,9 +74,9 @@ def test_names_that_a_database_cannot_hold_are_stored_all_the_same(store):
 def test_each_version_of_a_message_gets_one_verdict(store, here):
     first, edited = message(1), message(1, "something else")
     quoting = replace(first, parts=(*first.parts, Part(Source.QUOTE, "what it replies to")))
-    assert store.verdicts.add({here: [judgement(first), judgement(first)]}, NOW) == [True, False]
-    assert store.verdicts.add({here: [judgement(quoting), judgement(edited)]}, NOW) == [False, True]
-    in_both = {here: [judgement(first)], store.communities.enrol(ELSEWHERE).id: [judgement(first)]}
+    assert store.verdicts.add({here: [assessment(first), assessment(first)]}, NOW) == [True, False]
+    assert store.verdicts.add({here: [assessment(quoting), assessment(edited)]}, NOW) == [False, True]
+    in_both = {here: [assessment(first)], store.communities.get_or_create(ELSEWHERE).id: [assessment(first)]}
     assert store.verdicts.add(in_both, NOW) == [False, True]
 
 
@@ -85,7 +85,7 @@ def test_the_same_words_hash_differently_in_each_community(store):
 
 
 def test_verdicts_are_counted_and_albums_found(store, here):
-    judged = [judgement(message(n, album="a" if n < 2 else ""), n / 4) for n in range(4)]
+    judged = [assessment(message(n, album="a" if n < 2 else ""), n / 4) for n in range(4)]
     store.verdicts.add({here: judged}, NOW)
     assert sorted(store.verdicts.album(here, "a")) == ["0", "1"]
     assert store.verdicts.scoring(here, 0.5, NOW, GENERAL.id) == 2
@@ -106,7 +106,7 @@ def test_totals_add_up_by_day(store, here):
 
 
 def test_a_case_is_found_only_in_its_own_community(store, here):
-    opened, elsewhere = store.cases.add(case(here)), store.communities.enrol(ELSEWHERE).id
+    opened, elsewhere = store.cases.add(case(here)), store.communities.get_or_create(ELSEWHERE).id
     assert store.cases.get(here, opened.id) == store.cases.with_key(here, opened.key) == opened
     assert store.cases.get(elsewhere, opened.id) is store.cases.with_key(elsewhere, opened.key) is None
     assert store.cases.of_member(here, AUTHOR.id) == [opened]
@@ -122,8 +122,8 @@ def test_the_first_decision_of_a_case_stands(store, here):
     opened = store.cases.add(case(here, automatic=True))
     parties = replace(opened.parties, moderator=MODERATOR)
     upheld = replace(opened, state=State.UPHELD, decided_at=NOW, parties=parties)
-    assert store.cases.settle(upheld)
-    assert not store.cases.settle(replace(upheld, state=State.OVERTURNED))
+    assert store.cases.resolve(upheld)
+    assert not store.cases.resolve(replace(upheld, state=State.OVERTURNED))
     assert store.cases.last_decided_by(here, MODERATOR.id) == upheld
     assert store.cases.automatic_removals(here, NOW, 10) == [State.UPHELD]
 
@@ -145,15 +145,15 @@ def test_the_queue_has_the_worst_first_and_an_incident_speaks_for_its_messages(s
 
 def test_evidence_comes_back_as_it_went_in_with_its_pictures(store, here):
     opened = store.cases.add(case(here))
-    kept, spare = (store.letters.upload(data, NOW) for data in (b"kept", b"spare"))
-    store.evidence.add(opened, exhibit(2, TARGET, NOW + 1))
-    store.evidence.add(opened, exhibit(1), [kept])
-    store.letters.discard_uploads([kept, spare])
-    assert [replace(piece, id=0) for piece in store.evidence.of(opened)] == [
-        exhibit(1),
-        exhibit(2, TARGET, NOW + 1),
+    kept, spare = (store.inbox.upload(data, NOW) for data in (b"kept", b"spare"))
+    store.evidence.add(opened, evidence_from(2, TARGET, NOW + 1))
+    store.evidence.add(opened, evidence_from(1), [kept])
+    store.inbox.discard_uploads([kept, spare])
+    assert [replace(item, id=0) for item in store.evidence.of(opened)] == [
+        evidence_from(1),
+        evidence_from(2, TARGET, NOW + 1),
     ]
-    assert (store.evidence.originals(opened), store.letters.uploaded(spare)) == ([b"kept"], None)
+    assert (store.evidence.originals(opened), store.inbox.uploaded(spare)) == ([b"kept"], None)
     assert store.evidence.holds(opened, GENERAL.id, "2")
     assert not store.evidence.holds(opened, GENERAL.id, "3")
     assert store.evidence.kept_of(here, AUTHOR.id) == 1
@@ -169,17 +169,17 @@ def test_a_case_gives_a_member_one_strike_which_ends(store, here):
 
 
 def test_a_remark_counts_once_until_it_is_taken_or_withdrawn(store, here):
-    for piece in (exhibit(1), exhibit(1), exhibit(2), exhibit(3, at=NOW - HOUR)):
-        store.remarks.add(here, TARGET.id, piece)
-    store.remarks.withdraw(here, exhibit(2))
-    found = store.remarks.involving(here, TARGET.id, NOW)
-    assert found == store.remarks.involving(here, AUTHOR.id, NOW)
-    assert store.remarks.take(found) == [exhibit(1)]
-    assert store.remarks.involving(here, TARGET.id, NOW) == []
+    for item in (evidence_from(1), evidence_from(1), evidence_from(2), evidence_from(3, at=NOW - HOUR)):
+        store.hostile.add(here, TARGET.id, item)
+    store.hostile.withdraw(here, evidence_from(2))
+    found = store.hostile.involving(here, TARGET.id, NOW)
+    assert found == store.hostile.involving(here, AUTHOR.id, NOW)
+    assert store.hostile.take(found) == [evidence_from(1)]
+    assert store.hostile.involving(here, TARGET.id, NOW) == []
 
 
 def test_a_ticket_is_redeemed_once_by_its_holder_in_time(store):
-    code = store.tickets.issue("1", WORDS, NOW)
+    code = store.tickets.issue_code("1", WORDS, NOW)
     assert (
         store.tickets.redeem(code, "2", str, NOW) is store.tickets.redeem(code, "1", str, NOW + HOUR) is None
     )
@@ -187,17 +187,17 @@ def test_a_ticket_is_redeemed_once_by_its_holder_in_time(store):
     assert [store.tickets.redeem(code.lower(), "1", str, NOW) for _ in range(2)] == [WORDS, None]
 
 
-def test_a_lane_has_one_holder_until_its_time_runs_out(store):
+def test_a_queue_has_one_holder_until_its_time_runs_out(store):
     tries = [("a", NOW), ("b", NOW + 1), ("a", NOW + 9), ("b", NOW + 11), ("b", NOW + 19), ("a", NOW + 20)]
-    held = [store.tickets.hold("lane", holder, now, now + 10) for holder, now in tries]
+    held = [store.tickets.acquire_lease("lane", holder, now, now + 10) for holder, now in tries]
     assert held == [True, False, True, False, True, False]
 
 
 def test_a_note_can_be_rewritten(store):
-    assert store.notes.recall("offset") is None
-    store.notes.remember("offset", "1")
-    store.notes.remember("offset", "2")
-    assert store.notes.recall("offset") == store.notes.remember_first("offset", "3") == "2"
+    assert store.kv.get("offset") is None
+    store.kv.set("offset", "1")
+    store.kv.set("offset", "2")
+    assert store.kv.get("offset") == store.kv.set_default("offset", "3") == "2"
 
 
 def test_labels_come_back_as_they_went_in_and_the_latest_judges_a_repeat(store, here):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from upstander.admin.jobs.planning import settle
+from upstander.admin.jobs.planning import finish_job
 from upstander.admin.learning.retraining import refit, retrain
 from upstander.classifiers.text.classifier import Classifier
 from upstander.config.settings import Settings
@@ -20,12 +20,12 @@ _WHY_REFITTED = (
 )
 
 
-def carry_out(job: Job, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
+def run_job(job: Job, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
     """The answer and the job's end are one transaction, so that it is posted once."""
     view = _answer(job, settings, database, clock())
     with database.writing() as store:
         community = store.communities.get(job.community_id)
-        if settle(store, job, clock()) and view and community and community.desk:
+        if finish_job(store, job, clock()) and view and community and community.mod_channel:
             store.outbox.announce(community.id, view, clock())
 
 
@@ -64,10 +64,10 @@ def _report(job: Job, settings: Settings, database: Database, now: float) -> Vie
 
     with database.reading() as store:
         community = store.communities.get(job.community_id)
-        if not community or not community.desk:
+        if not community or not community.mod_channel:
             return None
         view = weekly_view(store, community, settings, now, so_far=job.kind is JobKind.REPORT)
-        offers = store.offers.waiting(community, now)
+        offers = store.uncertain.waiting(community, now)
     if not offers:
         return view
     unsure = (

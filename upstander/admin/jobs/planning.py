@@ -56,7 +56,7 @@ def plan_refits(settings: Settings, database: Database, now: float) -> None:
             store.jobs.request(community_id, JobKind.REFIT, now)
 
 
-def settle(store: Store, job: Job, now: float) -> bool:
+def finish_job(store: Store, job: Job, now: float) -> bool:
     """End a job; a weekly one moves on from now, so missed weeks are not made up. False if it is not ours."""
     community = store.communities.lock(job.community_id)
     if community and job.kind is JobKind.WEEKLY:

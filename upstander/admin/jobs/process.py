@@ -16,7 +16,7 @@ import msgspec
 
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
-from upstander.processes import give_way
+from upstander.processes import lower_priority
 from upstander.storage.queries.jobs import Job
 
 # A job needs the database and the models, and never a token.
@@ -25,7 +25,7 @@ _NEEDED |= {"verdict_days", "evidence_days", "label_days"}
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class JobSpec:
     job: Job
     values: dict[str, Any]
     now: float
@@ -43,17 +43,17 @@ class Order:
 
 
 def main() -> None:
-    give_way()
-    order, began = msgspec.json.decode(sys.stdin.buffer.readline(), type=Order), time.monotonic()
+    lower_priority()
+    spec, began = msgspec.json.decode(sys.stdin.buffer.readline(), type=JobSpec), time.monotonic()
     threading.Thread(target=_end_with_the_bot, daemon=True).start()
     try:
         # Loading the libraries is work too, so it waits until the priority is low.
-        from upstander.admin.jobs.handlers import carry_out
+        from upstander.admin.jobs.handlers import run_job
         from upstander.storage.database import Database
 
-        settings = order.settings
+        settings = spec.settings
         with closing(Database.open(settings)) as database:
-            carry_out(order.job, settings, database, lambda: order.now + time.monotonic() - began)
+            run_job(spec.job, settings, database, lambda: spec.now + time.monotonic() - began)
     except Exception as error:
         # Any other exception's message may quote a member.
         place = traceback.extract_tb(error.__traceback__)[-1]

@@ -13,8 +13,8 @@ import msgspec
 from apscheduler.executors.asyncio import AsyncIOExecutor
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from upstander.admin.jobs.planning import plan_refits, plan_weeks, settle
-from upstander.admin.jobs.process import Order
+from upstander.admin.jobs.planning import finish_job, plan_refits, plan_weeks
+from upstander.admin.jobs.process import JobSpec
 from upstander.config.settings import Settings
 from upstander.config.sources import PREFIX
 from upstander.config.units import MINUTE
@@ -64,15 +64,15 @@ async def run_schedule(
 class _Schedule:
     def __init__(self, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
         self._settings, self._database, self._clock = settings, database, clock
-        self._kept_house_at: float | None = None
+        self._housekeeping_at: float | None = None
         self._swept = asyncio.Event()
 
     async def sweep(self) -> None:
         # APScheduler cancels a sweep when it shuts down, and would log that as a fault.
         with suppress(asyncio.CancelledError):
             try:
-                if self._kept_house_at is None or abs(self._clock() - self._kept_house_at) >= MINUTE:
-                    await self._keep_house()
+                if self._housekeeping_at is None or abs(self._clock() - self._housekeeping_at) >= MINUTE:
+                    await self._housekeeping()
             except DatabaseError as error:
                 log.warning("Retention waits for the database. %s", error)
             finally:
@@ -88,14 +88,14 @@ class _Schedule:
                 while job := await asyncio.to_thread(self._claim):
                     await self._run(job)
 
-    async def _keep_house(self) -> None:
+    async def _housekeeping(self) -> None:
         now = self._clock()
         while await asyncio.to_thread(self._expire, now):
             pass
         await asyncio.to_thread(plan_weeks, self._database, now)
-        if self._kept_house_at is None:
+        if self._housekeeping_at is None:
             await asyncio.to_thread(plan_refits, self._settings, self._database, now)
-        self._kept_house_at = now
+        self._housekeeping_at = now
 
     def _expire(self, now: float) -> bool:
         with self._database.writing() as store:
@@ -136,11 +136,11 @@ class _Schedule:
             env={name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},
         )
         assert process.stdin and process.stdout
-        process.stdin.write(msgspec.json.encode(Order.of(job, self._settings, self._clock())) + b"\n")
-        complaint = asyncio.create_task(process.stdout.read())
+        process.stdin.write(msgspec.json.encode(JobSpec.of(job, self._settings, self._clock())) + b"\n")
+        error_output = asyncio.create_task(process.stdout.read())
         try:
             async with asyncio.timeout(LONGEST_JOB):
-                while not (await asyncio.wait([complaint], timeout=LEASE / 3))[0]:
+                while not (await asyncio.wait([error_output], timeout=LEASE / 3))[0]:
                     with suppress(DatabaseError):
                         await asyncio.to_thread(self._renew, job)
                 status = await process.wait()
@@ -150,8 +150,8 @@ class _Schedule:
             with suppress(ProcessLookupError):
                 process.kill()
             process.stdin.close()
-            await asyncio.gather(process.wait(), complaint)
-        said = complaint.result().decode(errors="replace").strip()
+            await asyncio.gather(process.wait(), error_output)
+        said = error_output.result().decode(errors="replace").strip()
         return (said or f"Its process ended with status {status}.") if status else ""
 
     def _renew(self, job: Job) -> None:
@@ -166,6 +166,6 @@ class _Schedule:
         now = self._clock()
         with self._database.writing() as store:
             community = store.communities.get(job.community_id)
-            if settle(store, job, now) and community and community.desk:
+            if finish_job(store, job, now) and community and community.mod_channel:
                 title = _FAILED.get(job.kind, "Retraining failed")
                 store.outbox.announce(community.id, View(title, (_WHAT_NEXT,), tone=Tone.WARNING), now)

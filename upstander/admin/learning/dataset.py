@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from upstander.classifiers.community.inputs import Lesson, Reading, Sight
+from upstander.classifiers.community.inputs import ImageInput, Sample, TextInput
 from upstander.classifiers.community.model import network_score
 from upstander.classifiers.images.verdict import judge_pictures
 from upstander.classifiers.text.classifier import Classifier
@@ -13,7 +13,7 @@ from upstander.domain.picture import Picture
 from upstander.domain.retraining import Level
 
 
-def standing(labels: Sequence[Label], level: Level) -> list[Label]:
+def current_labels(labels: Sequence[Label], level: Level) -> list[Label]:
     """The latest word on each text or picture, without the content that the level does not allow."""
     allowed = [
         label if level is Level.CONTENT or label.origin in EXAMPLES else replace(label, content=None)
@@ -46,25 +46,33 @@ def rescored(labels: Sequence[Label], classifier: Classifier) -> list[Label]:
     ]
 
 
-def lessons_from(labels: Sequence[Label], base_version: str) -> list[Lesson]:
+def samples_from(labels: Sequence[Label], base_version: str) -> list[Sample]:
     """Of another base model's scores only the overall one counts, since every base model calibrates it."""
-    return [_lesson(label, _is_current(label, base_version)) for label in labels if BASE in label.scores]
+    return [_sample(label, _is_current(label, base_version)) for label in labels if BASE in label.scores]
 
 
 def _is_current(label: Label, base_version: str) -> bool:
     return label.model_version == base_version and BASE in label.scores
 
 
-def _lesson(label: Label, is_current: bool) -> Lesson:
+def _sample(label: Label, is_current: bool) -> Sample:
     scorers = dict(label.scores)
     score, by_network, content = scorers.pop(BASE), scorers.pop(IMAGE, None), label.content
     scorers = scorers if is_current else {}
     if by_network is None:
-        reading, sight = Reading(normalise(content.text) if content else "", score, scorers), None
+        text_input, image_input = TextInput(normalise(content.text) if content else "", score, scorers), None
     else:
-        sight = Sight(network_score(by_network), content.features if content else b"")
-        reading = Reading("", score if score > sight.score else 0.0, scorers)
+        image_input = ImageInput(network_score(by_network), content.features if content else b"")
+        text_input = TextInput("", score if score > image_input.score else 0.0, scorers)
     # An example that names no writer is nobody's message, and stands for itself.
-    voice = label.author or (f"example {label.id}" if label.origin in EXAMPLES else "")
-    family = -label.case_id if label.case_id else label.id
-    return Lesson(reading, label.abusive, label.origin, sight, label.id, voice, family=family)
+    author = label.author or (f"example {label.id}" if label.origin in EXAMPLES else "")
+    duplicate_group = -label.case_id if label.case_id else label.id
+    return Sample(
+        text_input,
+        label.abusive,
+        label.origin,
+        image_input,
+        label.id,
+        author,
+        duplicate_group=duplicate_group,
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from upstander.admin.learning.dataset import standing
+from upstander.admin.learning.dataset import current_labels
 from upstander.classifiers.images.verdict import judge_pictures
 from upstander.classifiers.text.classifier import (
     MAX_CHARACTERS,
@@ -96,7 +96,7 @@ def retract_labels(store: Store, community_id: int, labels: Sequence[Label], now
 def stored_examples(database: Database, community: Community, settings: Settings) -> list[Example]:
     """The texts that a community's level lets it learn from, each with its latest label."""
     with database.reading() as store:
-        labels = standing(store.labels.all(community.id), level_of(community, settings))
+        labels = current_labels(store.labels.all(community.id), level_of(community, settings))
     return [
         Example(label.content.text, label.abusive, source="labels", extra={"origin": label.origin.value})
         for label in labels

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from upstander.admin.learning.dataset import lessons_from, rescored, standing
-from upstander.classifiers.community.inputs import Lesson, tally
+from upstander.admin.learning.dataset import current_labels, rescored, samples_from
+from upstander.classifiers.community.inputs import Sample, label_counts
 from upstander.classifiers.community.model import CommunityModel, learnt_words
 from upstander.classifiers.text.classifier import Classifier
 from upstander.classifiers.training.community.candidate import Candidate, Outcome, fit_candidate
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
 from upstander.domain.label import Label
-from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Figures, Level, Retraining, level_of
+from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Level, Metrics, Retraining, level_of
 from upstander.domain.views.text import count
 from upstander.errors import UpstanderError
 from upstander.storage.crypto import DamagedRecordError
@@ -26,35 +26,37 @@ class RetrainingError(UpstanderError):
 
 
 @dataclass(frozen=True, slots=True)
-class _Ground:
+class _Snapshot:
     """What a retraining stands on. If any of it changes meanwhile, the result is thrown away."""
 
     community: Community
     level: Level
     history: list[Retraining]
     labels: list[Label]
-    owed: int
+    refit_up_to: int
     """If the live model is withdrawn, damaged or outdated, the last label that it knew."""
-    rival: CommunityModel | None = None
+    incumbent: CommunityModel | None = None
     """The live model, if a new one must beat it, and may keep parts of it."""
 
     @classmethod
-    def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> "_Ground":
+    def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> "_Snapshot":
         if not (community := store.communities.get(community_id)):
             raise RetrainingError("The community has been deleted, so there is nothing to retrain.")
-        history, owed = store.models.history(community_id), store.models.owed(community_id)
-        ground = cls(community, level_of(community, settings), history, store.labels.all(community_id), owed)
-        if not (live := ground.live):
-            return ground
+        history, refit_up_to = store.models.history(community_id), store.models.refit_up_to(community_id)
+        snapshot = cls(
+            community, level_of(community, settings), history, store.labels.all(community_id), refit_up_to
+        )
+        if not (live := snapshot.live):
+            return snapshot
         try:
             weights = store.models.weights(live.id)
         except DamagedRecordError:
             weights = None
         if not weights or community_id in store.models.outdated(base_version):
-            return replace(ground, owed=live.last_label_id)
-        if live.base_version != base_version or (live.level, ground.level) == (Level.CONTENT, Level.SCORES):
-            return ground
-        return replace(ground, rival=CommunityModel.from_bytes(weights))
+            return replace(snapshot, refit_up_to=live.last_label_id)
+        if live.base_version != base_version or (live.level, snapshot.level) == (Level.CONTENT, Level.SCORES):
+            return snapshot
+        return replace(snapshot, incumbent=CommunityModel.from_bytes(weights))
 
     @property
     def live(self) -> Retraining | None:
@@ -83,7 +85,7 @@ def retrain(
     database: Database, community_id: int, settings: Settings, classifier: Classifier, now: float
 ) -> Retraining:
     """Fit a candidate on all the labels, and make it live if it passes the gate."""
-    retraining = _until_undisturbed(database, community_id, settings, classifier, now, refitting=False)
+    retraining = _retry_on_conflict(database, community_id, settings, classifier, now, refitting=False)
     assert retraining
     return retraining
 
@@ -95,10 +97,10 @@ def refit(
 
     The new one need only beat the base model. None if there is no such model.
     """
-    return _until_undisturbed(database, community_id, settings, classifier, now, refitting=True)
+    return _retry_on_conflict(database, community_id, settings, classifier, now, refitting=True)
 
 
-def _until_undisturbed(
+def _retry_on_conflict(
     database: Database,
     community_id: int,
     settings: Settings,
@@ -109,22 +111,22 @@ def _until_undisturbed(
 ) -> Retraining | None:
     for _ in range(_TRIES):
         with database.reading() as store:
-            ground = _Ground.read(store, community_id, settings, classifier.version)
-        if refitting and not ground.owed:
+            snapshot = _Snapshot.read(store, community_id, settings, classifier.version)
+        if refitting and not snapshot.refit_up_to:
             return None
-        labels, level, same = ground.labels, ground.level, ground.version_from_all_labels()
+        labels, level, same = snapshot.labels, snapshot.level, snapshot.version_from_all_labels()
         # With nothing new to learn, a retraining still makes the refit that is owed.
-        if ground.owed and (refitting or same):
-            labels, same = [label for label in labels if label.id <= ground.owed], None
-        retraining = Retraining(now, classifier.version, level, labels[-1].id if labels else 0, Figures(""))
+        if snapshot.refit_up_to and (refitting or same):
+            labels, same = [label for label in labels if label.id <= snapshot.refit_up_to], None
+        retraining = Retraining(now, classifier.version, level, labels[-1].id if labels else 0, Metrics(""))
         if same:
-            retraining, model = replace(retraining, figures=nothing_new(same, ground.live)), None
+            retraining, model = replace(retraining, figures=nothing_new(same, snapshot.live)), None
         else:
             labels = _scored(database, labels, level, classifier)
-            retraining, model = _fit(retraining, labels, ground, classifier)
+            retraining, model = _fit(retraining, labels, snapshot, classifier)
         with database.writing() as store:
-            if ground.holds(store):
-                if refitting and not ground.live:
+            if snapshot.holds(store):
+                if refitting and not snapshot.live:
                     store.models.retire(community_id)
                 return store.models.add(community_id, retraining, model)
     raise RetrainingError("The labels or the model kept changing during the retraining. Try it again.")
@@ -132,7 +134,7 @@ def _until_undisturbed(
 
 def _scored(database: Database, labels: Sequence[Label], level: Level, classifier: Classifier) -> list[Label]:
     """The labels that stand, with this base model's scores wherever there is content to score."""
-    labels = standing(labels, level)
+    labels = current_labels(labels, level)
     if fresh := {label.id: label for label in rescored(labels, classifier)}:
         with database.writing() as store:
             store.labels.rescore(list(fresh.values()))
@@ -140,27 +142,29 @@ def _scored(database: Database, labels: Sequence[Label], level: Level, classifie
 
 
 def _fit(
-    retraining: Retraining, labels: Sequence[Label], ground: _Ground, classifier: Classifier
+    retraining: Retraining, labels: Sequence[Label], snapshot: _Snapshot, classifier: Classifier
 ) -> tuple[Retraining, bytes | None]:
-    lessons, live = lessons_from(labels, classifier.version), ground.live if ground.rival else None
-    review = ground.community.policy.thresholds.review
-    candidate = fit_candidate(lessons, classifier, review, ground.rival, live.last_label_id if live else 0)
-    figures = figures_of(candidate, lessons, live)
+    samples, live = samples_from(labels, classifier.version), snapshot.live if snapshot.incumbent else None
+    review = snapshot.community.policy.thresholds.review
+    candidate = fit_candidate(
+        samples, classifier, review, snapshot.incumbent, live.last_label_id if live else 0
+    )
+    figures = figures_of(candidate, samples, live)
     if candidate.outcome is not Outcome.BETTER:
         return replace(retraining, figures=figures), None
-    words = learnt_words(candidate.model, lessons)
+    words = learnt_words(candidate.model, samples)
     return replace(retraining, figures=figures, words=words), candidate.model.to_bytes()
 
 
-def figures_of(candidate: Candidate, lessons: Sequence[Lesson], live: Retraining | None) -> Figures:
-    counts, old, new = tally(lessons), candidate.old, candidate.new
-    rival = f"version {live.number}" if live else "the base model"
+def figures_of(candidate: Candidate, samples: Sequence[Sample], live: Retraining | None) -> Metrics:
+    counts, old, new = label_counts(samples), candidate.old, candidate.new
+    incumbent = f"version {live.number}" if live else "the base model"
     if not old or not new:
-        reason = _too_few(candidate, len(lessons), live)
+        reason = _too_few(candidate, len(samples), live)
     else:
         reason = (
             f"On {count(new.total, 'label')} that it was not fitted on, the new model made "
-            f"{count(new.errors, 'mistake')} and {rival} made {old.errors:,}."
+            f"{count(new.errors, 'mistake')} and {incumbent} made {old.errors:,}."
         )
         if candidate.outcome is Outcome.UNSAFE:
             reason = (
@@ -169,13 +173,13 @@ def figures_of(candidate: Candidate, lessons: Sequence[Lesson], live: Retraining
             )
         elif candidate.outcome is Outcome.NO_BETTER:
             reason += " That is no clear gain. More decisions and examples will help."
-    return Figures(reason, counts[True], counts[False], old, new)
+    return Metrics(reason, counts[True], counts[False], old, new)
 
 
-def nothing_new(same: Retraining, live: Retraining | None) -> Figures:
+def nothing_new(same: Retraining, live: Retraining | None) -> Metrics:
     undone = "" if live and live.id == same.id else ", which was rolled back"
     reason = f"There are no new labels since version {same.number}{undone}. Each decision on a case adds one."
-    return Figures(reason, same.figures.abusive, same.figures.harmless)
+    return Metrics(reason, same.figures.abusive, same.figures.harmless)
 
 
 def _too_few(candidate: Candidate, labels: int, live: Retraining | None) -> str:

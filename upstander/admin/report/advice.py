@@ -26,7 +26,7 @@ def _suggestions(report: Report) -> Iterator[str]:
     now, decisions, backlog = week.whole.now, week.decisions, week.backlog
     if community.chat.platform == LOCAL:
         yield "Import more examples with upstander labels import, then run upstander retrain."
-    if not community.desk or community.desk_problem:
+    if not community.mod_channel or community.mod_channel_problem:
         yield "Cards are not reaching moderators. Choose a place for them with /setup."
     if backlog.urgent:
         yield f"Open /queue now: it starts with {count(backlog.urgent, 'urgent case')}."

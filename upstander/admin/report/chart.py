@@ -43,7 +43,7 @@ def draw_chart(week: Week) -> bytes:
 
 
 def _bars(title: str, counts: Sequence[int], colour: str, axes: Axes) -> None:
-    _entitle(axes, title)
+    _authorise(axes, title)
     before, now = counts[:DAYS], counts[DAYS:]
     axes.bar([day - 0.32 for day in range(DAYS)], before, 0.16, color=_EARLIER)
     bars = axes.bar(range(DAYS), now, 0.44, color=colour)
@@ -52,7 +52,7 @@ def _bars(title: str, counts: Sequence[int], colour: str, axes: Axes) -> None:
 
 
 def _line(moods: Sequence[Mood], axes: Axes) -> None:
-    _entitle(axes, "Mood")
+    _authorise(axes, "Mood")
     axes.set_title("from −100 to +100", loc="right", fontsize=_TYPE - 1, color=_MUTED)
     balances = [mood.balance if mood.known else nan for mood in moods]
     axes.plot(balances[:DAYS], ".-", color=_EARLIER, linewidth=2)
@@ -67,7 +67,7 @@ def _line(moods: Sequence[Mood], axes: Axes) -> None:
     axes.set_ylim(min(known) - margin / 2, max(known) + margin)
 
 
-def _entitle(axes: Axes, title: str) -> None:
+def _authorise(axes: Axes, title: str) -> None:
     axes.set_title(title, loc="left", fontsize=_TYPE + 2, fontweight="bold", color=_INK)
 
 

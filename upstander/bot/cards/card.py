@@ -4,12 +4,12 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from upstander.bot.cards.details import Dossier
+from upstander.bot.cards.details import CaseDetails
 from upstander.bot.cards.format import ERASED, gist, quotes, spoken, topic, when, who, with_names
 from upstander.bot.pipeline.wordlists import finder
 from upstander.bot.platforms.base import Platform
 from upstander.classifiers.text.normalise import normalise
-from upstander.domain.action import Action, Deed, Outcome
+from upstander.domain.action import Action, ActionKind, Outcome
 from upstander.domain.assessment import Basis
 from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
 from upstander.domain.community import local_time
@@ -26,92 +26,90 @@ CONCERN_ADVICE = (
 )
 
 
-async def draw_card(dossier: Dossier, platform: Platform, explain: Callable[[str], list[str]]) -> View:
+async def draw_card(details: CaseDetails, platform: Platform, explain: Callable[[str], list[str]]) -> View:
     """The words that drove the score are worked out here, so only for cases that someone looks at."""
-    about = dossier.appealed or dossier
+    about = details.appealed or details
     words = await asyncio.to_thread(_words_at_fault, about, explain)
-    case, preview = dossier.case, about.pictures[:1]
+    case, preview = details.case, about.pictures[:1]
     adult = bool(case.parties.channel and case.parties.channel.adult)
-    substance = with_names(_substance(dossier, words), about.people)
-    needs_someone = case.is_open or any(action.deed is not Deed.TELL for action in dossier.failed)
+    substance = with_names(_substance(details, words), about.people)
+    needs_someone = case.is_open or any(action.kind is not ActionKind.NOTICE for action in details.failed)
     return View(
         f"Case {case.id}: {topic(case)}" + ("" if case.is_open else f" ({case.outcome})"),
-        (*_parties(dossier, platform), *substance, *outcomes(dossier), *_decision(dossier)),
+        (*_parties(details, platform), *substance, *outcomes(details), *_decision(details)),
         tuple(
             Button(label, case.community_id, f"{name} {case.id}", tone)
-            for label, name, tone in _offers(dossier)
+            for label, name, tone in _offers(details)
         ),
         tuple(File("blurred.jpg", picture.preview, inline=True, adult=adult) for picture in preview),
         (Tone.DANGER if case.urgent else Tone.WARNING) if needs_someone else Tone.PLAIN,
     )
 
 
-def _words_at_fault(dossier: Dossier, explain: Callable[[str], list[str]]) -> list[str]:
-    worst = dossier.worst
-    if dossier.case.kind in (CaseKind.INCIDENT, CaseKind.CONCERN) or worst.basis is Basis.REPEAT:
+def _words_at_fault(details: CaseDetails, explain: Callable[[str], list[str]]) -> list[str]:
+    worst = details.worst
+    if details.case.kind in (CaseKind.INCIDENT, CaseKind.CONCERN) or worst.basis is Basis.REPEAT:
         return []
     if worst.basis is Basis.MODEL:
         return explain(worst.text)
-    blocked = finder(dossier.community.policy.blocked_words).search(normalise(worst.text))
+    blocked = finder(details.community.policy.blocked_words).search(normalise(worst.text))
     return [blocked[0]] if blocked else []
 
 
-def _parties(dossier: Dossier, platform: Platform) -> Iterator[Block]:
+def _parties(details: CaseDetails, platform: Platform) -> Iterator[Block]:
     """An appeal's card names the appellant, with the target and place of the case that is appealed."""
-    about = dossier.appealed or dossier
+    about = details.appealed or details
     case, parties = about.case, about.case.parties
-    if dossier.case.kind is CaseKind.INCIDENT:
-        members = authors(accused(case, dossier.evidence))
+    if details.case.kind is CaseKind.INCIDENT:
+        members = authors(accused(case, details.evidence))
         more = f" and {len(members) - 5} more" if members[5:] else ""
         yield Fact("Who", ", ".join(map(who, members[:5])) + more)
     else:
-        shows_strikes = dossier.strikes and case.kind is not CaseKind.CONCERN
-        strikes = f", {count(dossier.strikes, 'live strike')}" if shows_strikes else ""
-        yield Fact("Who", who(dossier.case.parties.member) + strikes)
+        shows_strikes = details.strikes and case.kind is not CaseKind.CONCERN
+        strikes = f", {count(details.strikes, 'live strike')}" if shows_strikes else ""
+        yield Fact("Who", who(details.case.parties.member) + strikes)
     if parties.target and case.kind is not CaseKind.CONCERN and case.category != Pattern.EXCHANGE:
         yield Fact("Aimed at", who(parties.target))
     if parties.channel:
-        place = ", ".join(dict.fromkeys(filter(None, (parties.channel.name, dossier.community.chat.name))))
-        yield Fact("Where", f"{place}, {when(dossier.community.policy, case.opened_at)}")
-        for piece in about.pieces(Purpose.EXHIBIT)[:1]:
-            if url := platform.link(dossier.community.chat, piece.channel, piece.message):
-                yield Link("Go to the message" if piece.message else "Go there", url)
+        place = ", ".join(dict.fromkeys(filter(None, (parties.channel.name, details.community.chat.name))))
+        yield Fact("Where", f"{place}, {when(details.community.policy, case.opened_at)}")
+        for item in about.items(Purpose.ACCUSING)[:1]:
+            if url := platform.link(details.community.chat, item.channel, item.message):
+                yield Link("Go to the message" if item.message else "Go there", url)
 
 
-def _substance(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
-    case = dossier.case
-    if dossier.appealed:
-        yield Fact("Appeals against", f"case {dossier.appealed.case.id}, {topic(dossier.appealed.case)}")
-        yield from _substance(dossier.appealed, words)
-        yield from (fact for fact in outcomes(dossier.appealed) if fact.name == "Done")
+def _substance(details: CaseDetails, words: Sequence[str]) -> Iterator[Block]:
+    case = details.case
+    if details.appealed:
+        yield Fact("Appeals against", f"case {details.appealed.case.id}, {topic(details.appealed.case)}")
+        yield from _substance(details.appealed, words)
+        yield from (fact for fact in outcomes(details.appealed) if fact.name == "Done")
     elif case.kind is CaseKind.INCIDENT:
-        yield from _timeline(dossier)
+        yield from _timeline(details)
     elif case.kind is not CaseKind.SANCTION:
-        yield from _messages(dossier, words[0] if words else "")
-        yield from [CONCERN_ADVICE] if case.kind is CaseKind.CONCERN else _reasons(dossier, words)
-    yield from _notes(dossier)
+        yield from _messages(details, words[0] if words else "")
+        yield from [CONCERN_ADVICE] if case.kind is CaseKind.CONCERN else _reasons(details, words)
+    yield from _notes(details)
 
 
-def _messages(dossier: Dossier, strongest_word: str) -> Iterator[Block]:
-    if context := [piece for piece in dossier.pieces(Purpose.CONTEXT) if piece.statement]:
-        yield Quote("Just before", "\n".join(f"{piece.author}: {gist(piece)}" for piece in context))
-    exhibits = dossier.pieces(Purpose.EXHIBIT)
-    worst = max(exhibits, key=lambda piece: piece.worst.score, default=None)
-    shown = [piece for piece in exhibits if piece is worst or piece in (exhibits[0], exhibits[-1])]
+def _messages(details: CaseDetails, strongest_word: str) -> Iterator[Block]:
+    if context := [item for item in details.items(Purpose.CONTEXT) if item.statement]:
+        yield Quote("Just before", "\n".join(f"{item.author}: {gist(item)}" for item in context))
+    accusing = details.items(Purpose.ACCUSING)
+    worst = max(accusing, key=lambda item: item.worst.score, default=None)
+    shown = [item for item in accusing if item is worst or item in (accusing[0], accusing[-1])]
     blocks = [
         block
-        for number, piece in enumerate(shown)
-        for block in quotes(
-            piece, edit=number > 0 and piece.message == shown[0].message, around=strongest_word
-        )
+        for number, item in enumerate(shown)
+        for block in quotes(item, edit=number > 0 and item.message == shown[0].message, around=strongest_word)
     ]
     yield from dict.fromkeys(blocks)
-    if len(exhibits) > len(shown):
-        yield f"{len(exhibits) - len(shown)} more versions or parts are not shown."
+    if len(accusing) > len(shown):
+        yield f"{len(accusing) - len(shown)} more versions or parts are not shown."
 
 
-def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
-    case, worst, review = dossier.case, dossier.worst, dossier.community.policy.thresholds.review
+def _reasons(details: CaseDetails, words: Sequence[str]) -> Iterator[Block]:
+    case, worst, review = details.case, details.worst, details.community.policy.thresholds.review
     yield Fact("Score", f"{case.score:.2f}" + (f", {spoken(case.category)}" if case.category else ""))
     if worst.basis is Basis.BLOCKED_WORD:
         yield Fact("Why", ": ".join(["it holds a word that this community blocks", *words]))
@@ -131,10 +129,10 @@ def _reasons(dossier: Dossier, words: Sequence[str]) -> Iterator[Block]:
         yield "These may not be the member's own words: they could be showing what was done to them."
 
 
-def _timeline(dossier: Dossier) -> Iterator[Block]:
-    case, pieces = dossier.case, dossier.pieces(Purpose.EXHIBIT)
+def _timeline(details: CaseDetails) -> Iterator[Block]:
+    case, items = details.case, details.items(Purpose.ACCUSING)
     target = case.parties.target
-    by_author = Counter(piece.author.id for piece in pieces)
+    by_author = Counter(item.author.id for item in items)
     answers = by_author.pop(target.id if target else "", 0)
     sent = count(by_author.total(), "hostile message")
     balance = f"{target} got {sent}, and sent {answers or 'none'} back"
@@ -146,32 +144,32 @@ def _timeline(dossier: Dossier) -> Iterator[Block]:
             Pattern.EXCHANGE: f"an even exchange, perhaps banter: {balance}",
         }[Pattern(case.category)],
     )
-    policy = dossier.community.policy
-    lines = [f"{local_time(policy, piece.at):%H:%M} {piece.author}: {gist(piece)}" for piece in pieces]
+    policy = details.community.policy
+    lines = [f"{local_time(policy, item.at):%H:%M} {item.author}: {gist(item)}" for item in items]
     if len(lines) > TIMELINE_LINES:
         half = TIMELINE_LINES // 2
         lines[half:-half] = [f"… {len(lines) - TIMELINE_LINES} more …"]
     yield Quote("Timeline", "\n".join(lines))
 
 
-def _notes(dossier: Dossier) -> Iterator[Block]:
-    notes = dossier.pieces(Purpose.NOTE)
+def _notes(details: CaseDetails) -> Iterator[Block]:
+    notes = details.items(Purpose.NOTE)
     verb = {CaseKind.APPEAL: "Appeal from", CaseKind.SANCTION: "Reason from"}.get(
-        dossier.case.kind, "Reported by"
+        details.case.kind, "Reported by"
     )
-    for piece in notes[:NOTES_SHOWN]:
-        if not piece.statement:
+    for item in notes[:NOTES_SHOWN]:
+        if not item.statement:
             yield Fact(verb, f"a member. {ERASED}")
-        elif piece.statement.parts:
-            yield Quote(f"{verb} {piece.author}", piece.statement.parts[0].text)
+        elif item.statement.parts:
+            yield Quote(f"{verb} {item.author}", item.statement.parts[0].text)
         else:
-            yield Fact(verb, str(piece.author))
+            yield Fact(verb, str(item.author))
     if notes[NOTES_SHOWN:]:
         yield f"{len(notes) - NOTES_SHOWN} more members reported it."
 
 
-def _decision(dossier: Dossier) -> Iterator[Block]:
-    case = dossier.case
+def _decision(details: CaseDetails) -> Iterator[Block]:
+    case = details.case
     if case.parent_id and case.kind is not CaseKind.APPEAL:
         yield Fact("Part of", f"an incident, case {case.parent_id}")
     if case.decided_at and not case.is_open:
@@ -179,23 +177,23 @@ def _decision(dossier: Dossier) -> Iterator[Block]:
             "when its evidence expired" if case.state is State.CLOSED else "as the action was taken back"
         )
         by = f"by {case.parties.moderator}" if case.parties.moderator else by_itself
-        yield Fact("Decided", f"{case.outcome}, {by}, {when(dossier.community.policy, case.decided_at)}")
+        yield Fact("Decided", f"{case.outcome}, {by}, {when(details.community.policy, case.decided_at)}")
     elif case.automatic:
         yield "The bot acted by itself. Please say whether it was right."
-    if case.state is State.UPHELD and dossier.done(Deed.REPOST):
+    if case.state is State.UPHELD and details.done(ActionKind.REPOST):
         yield "The bot reposted this while it was marked not abusive. Delete that copy by hand."
 
 
-def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
+def _offers(details: CaseDetails) -> Iterator[tuple[str, str, Tone]]:
     """Each button's label, command and tone."""
-    case, kind = dossier.case, dossier.case.kind
+    case, kind = details.case, details.case.kind
     if kind is CaseKind.INCIDENT and case.state is not State.OVERTURNED:
         if case.state is not State.UPHELD:
             yield "Remove all", "remove_all", Tone.DANGER
         yield "Time out all", "mute_all", Tone.DANGER
         yield "Slow the channel", "slow", Tone.PLAIN
     if not case.is_open:
-        if dossier.restorable:
+        if details.restorable:
             yield "Repost the message", "repost", Tone.GOOD
         if not (kind in (CaseKind.SANCTION, CaseKind.APPEAL) and case.state is State.OVERTURNED):
             yield "Undo", "undo", Tone.PLAIN
@@ -207,51 +205,51 @@ def _offers(dossier: Dossier) -> Iterator[tuple[str, str, Tone]]:
     elif kind is CaseKind.INCIDENT:
         yield "Not abusive", "harmless", Tone.GOOD
     else:
-        removable = kind is not CaseKind.NAME and not dossier.done(Deed.REMOVE)
+        removable = kind is not CaseKind.NAME and not details.done(ActionKind.REMOVE)
         yield "Abusive: remove" if removable else "Abusive", "abusive", Tone.DANGER
         yield "Not abusive", "harmless", Tone.GOOD
         if case.parties.member.kind is Sender.PERSON:
             yield "Time out", "mute", Tone.PLAIN
-    if dossier.failed:
+    if details.failed:
         yield "Try again", "retry", Tone.PLAIN
-    if (dossier.appealed or dossier).pictures and kind is not CaseKind.CONCERN:
+    if (details.appealed or details).pictures and kind is not CaseKind.CONCERN:
         yield "Show the picture", "original", Tone.PLAIN
     if kind not in (CaseKind.CONCERN, CaseKind.SANCTION):
         yield "Write an example", "example", Tone.PLAIN
 
 
-# How each deed reads when it is done, and after "Could not", "About to" or "Waiting to".
+# How each action reads when it is done, and after "Could not", "About to" or "Waiting to".
 _VERBS = {
-    Deed.REMOVE: ("removed", "remove"),
-    Deed.TIME_OUT: ("timed out", "time out"),
-    Deed.LIFT: ("lifted the timeout of", "lift the timeout of"),
-    Deed.BAN: ("banned", "ban"),
-    Deed.UNBAN: ("unbanned", "unban"),
-    Deed.SLOW: ("slowed", "slow"),
-    Deed.UNSLOW: ("stopped slowing", "stop slowing"),
-    Deed.TELL: ("told", "tell"),
-    Deed.REPOST: ("reposted", "repost"),
+    ActionKind.REMOVE: ("removed", "remove"),
+    ActionKind.TIME_OUT: ("timed out", "time out"),
+    ActionKind.LIFT: ("lifted the timeout of", "lift the timeout of"),
+    ActionKind.BAN: ("banned", "ban"),
+    ActionKind.UNBAN: ("unbanned", "unban"),
+    ActionKind.SLOW: ("slowed", "slow"),
+    ActionKind.UNSLOW: ("stopped slowing", "stop slowing"),
+    ActionKind.NOTICE: ("told", "tell"),
+    ActionKind.REPOST: ("reposted", "repost"),
 }
 _FAILURES_SHOWN = 3
 
 
-def outcomes(dossier: Dossier) -> Iterator[Fact]:
-    alike: dict[tuple[Outcome, Deed, str], list[Action]] = defaultdict(list)
-    for action in dossier.actions:
-        alike[action.outcome, action.deed, action.problem].append(action)
+def outcomes(details: CaseDetails) -> Iterator[Fact]:
+    alike: dict[tuple[Outcome, ActionKind, str], list[Action]] = defaultdict(list)
+    for action in details.actions:
+        alike[action.outcome, action.kind, action.problem].append(action)
     done, pending, waiting, failed = [], [], [], []
-    for (outcome, deed, problem), actions in alike.items():
-        did, do = (f"{verb} {_object(dossier, actions)}" for verb in _VERBS[deed])
+    for (outcome, kind, problem), actions in alike.items():
+        did, do = (f"{verb} {_object(details, actions)}" for verb in _VERBS[kind])
         if outcome is Outcome.DONE:
             done.append(did)
         elif outcome is Outcome.FAILED:
             failed.append(Fact(f"Could not {do}", problem))
         elif problem:
             waiting.append(Fact(f"Waiting to {do}", problem))
-        elif deed not in (Deed.TELL, Deed.UNSLOW):
+        elif kind not in (ActionKind.NOTICE, ActionKind.UNSLOW):
             pending.append(do)
-    if dossier.struck:
-        done.append(f"gave {count(len(dossier.struck), 'strike')}")
+    if details.struck:
+        done.append(f"gave {count(len(details.struck), 'strike')}")
     if done:
         yield Fact("Done", "; ".join(done))
     if pending:
@@ -260,13 +258,13 @@ def outcomes(dossier: Dossier) -> Iterator[Fact]:
     yield from failed[:_FAILURES_SHOWN]
 
 
-def _object(dossier: Dossier, actions: list[Action]) -> str:
+def _object(details: CaseDetails, actions: list[Action]) -> str:
     last, several = actions[-1], len(actions) > 1
-    if last.deed in (Deed.REMOVE, Deed.REPOST):
+    if last.kind in (ActionKind.REMOVE, ActionKind.REPOST):
         return count(len(actions), "message") if several else "the message"
     whom = "the channel" if not last.member else count(len(actions), "member") if several else "the member"
-    if last.deed is Deed.SLOW:
-        return f"{whom} until {when(dossier.community.policy, last.until)}"
-    if last.deed is Deed.TIME_OUT and len({round(one.until - one.created_at) for one in actions}) == 1:
+    if last.kind is ActionKind.SLOW:
+        return f"{whom} until {when(details.community.policy, last.until)}"
+    if last.kind is ActionKind.TIME_OUT and len({round(one.until - one.created_at) for one in actions}) == 1:
         return f"{whom} for {spell_length(last.until - last.created_at)}"
     return whom

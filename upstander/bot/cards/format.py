@@ -40,7 +40,7 @@ _PATTERNS = {
 
 def who(member: Member) -> str:
     """With the id, since anyone can take another's name."""
-    kind = {Sender.RELAY: "webhook ", Sender.CHANNEL: "channel "}.get(member.kind, "")
+    kind = {Sender.WEBHOOK: "webhook ", Sender.CHANNEL: "channel "}.get(member.kind, "")
     return f"{member.name} ({kind}{member.id})" if member.name else f"{kind or 'member '}{member.id}"
 
 
@@ -73,19 +73,19 @@ def one_line(case: Case, now: float) -> str:
     return f"Case {case.id}: {topic(case)}, {about}{score}, {ago(case.opened_at, now)}{state}"
 
 
-def quotes(piece: Evidence, *, edit: bool = False, around: str = "") -> Iterator[Quote | str]:
+def quotes(item: Evidence, *, edit: bool = False, around: str = "") -> Iterator[Quote | str]:
     """A message's words, each part under a heading that says whose they are."""
-    if not piece.statement:
+    if not item.statement:
         yield ERASED
         return
-    read = [(Source.PICTURE, found.text) for found in piece.statement.findings if found.picture]
-    parts = sorted(piece.statement.parts, key=lambda part: part.source is not Source.QUOTE)
-    said = [(part.source, part.text) for part in (parts[:1] if not piece.message else parts)]
+    read = [(Source.PICTURE, found.text) for found in item.statement.findings if found.picture]
+    parts = sorted(item.statement.parts, key=lambda part: part.source is not Source.QUOTE)
+    said = [(part.source, part.text) for part in (parts[:1] if not item.message else parts)]
     for source, text in said + read:
         if text.strip():
             heading = "Edited to" if edit and source is Source.OWN else _HEADINGS[source]
             yield Quote(heading, excerpt(text, 150 if source is Source.QUOTE else QUOTED_CHARACTERS, around))
-    for reason in piece.statement.unread:
+    for reason in item.statement.unread:
         yield f"A picture was not judged. {reason}"
 
 
@@ -105,12 +105,12 @@ def excerpt(text: str, limit: int, around: str = "") -> str:
     return clip(f"…{text[start:]}", limit) if start > 0 and len(text) > limit else clip(text, limit)
 
 
-def gist(piece: Evidence, limit: int = 150) -> str:
+def gist(item: Evidence, limit: int = 150) -> str:
     """On one line, so that a message cannot put words in another member's mouth in a timeline."""
-    if not piece.statement:
+    if not item.statement:
         return "(erased)"
-    own = (part.text for part in piece.statement.parts if part.source is not Source.QUOTE)
-    return clip(" ".join((piece.worst.text or " ".join(own)).split()), limit) or "(no text)"
+    own = (part.text for part in item.statement.parts if part.source is not Source.QUOTE)
+    return clip(" ".join((item.worst.text or " ".join(own)).split()), limit) or "(no text)"
 
 
 def sensitivity_of(thresholds: Thresholds) -> str:

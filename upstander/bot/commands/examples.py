@@ -2,15 +2,15 @@
 
 from upstander.bot.cards.format import spoken
 from upstander.bot.commands.cases import card_button
-from upstander.bot.context import Work
-from upstander.bot.routing.context import Call, CommandError
-from upstander.bot.routing.definition import Argument, Command, Kind, Right
+from upstander.bot.context import CommunityTx
+from upstander.bot.routing.context import CommandContext, CommandError
+from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.classifiers.text.normalise import text_digest
 from upstander.config.policy import Mode
 from upstander.config.thresholds import Decision
 from upstander.domain.assessment import Basis
 from upstander.domain.label import Content, Label, Origin
-from upstander.domain.message import Letter, Referral, Sender
+from upstander.domain.message import ManualReport, QueuedMessage, Sender
 from upstander.domain.views.text import clip
 from upstander.domain.views.view import Block, Fact, Quote, Tone, View, say
 
@@ -18,14 +18,14 @@ LABEL = Argument("label", "Whether it is abusive", Kind.WORD, choices=("abusive"
 EXAMPLE = Argument("text", "A sentence of your own, not a member's", Kind.TEXT)
 
 
-async def check(call: Call, text: str) -> View:
-    def examine(work: Work) -> View:
-        judge = call.services.judge
-        judgement = judge.examine(work.store, work.community, text)
-        worst, thresholds = judgement.worst, judgement.rules.thresholds
+async def check(ctx: CommandContext, text: str) -> View:
+    def score_text(tx: CommunityTx) -> View:
+        scorer = ctx.services.scorer
+        assessment = scorer.score_text(tx.store, tx.community, text)
+        worst, thresholds = assessment.worst, assessment.rules.thresholds
         removal = (
             "be removed"
-            if judgement.rules.mode is Mode.ENFORCE
+            if assessment.rules.mode is Mode.ENFORCE
             else "get a card, and be removed in enforce mode"
         )
         fate = {
@@ -35,7 +35,7 @@ async def check(call: Call, text: str) -> View:
         }
         blocks: list[Block] = [
             Quote("", clip(text, 300)),
-            Fact("It would", fate[judgement.decision]),
+            Fact("It would", fate[assessment.decision]),
             Fact(
                 "Score",
                 f"{worst.score:.2f} (review from {thresholds.review:g}, removal from {thresholds.remove:g})",
@@ -46,26 +46,26 @@ async def check(call: Call, text: str) -> View:
             blocks.append(
                 Fact("Why", "it holds a blocked word" if blocked else "a moderator has judged the same words")
             )
-        elif judgement.decision is not Decision.ALLOW:
+        elif assessment.decision is not Decision.ALLOW:
             blocks.append(Fact("Kind", spoken(worst.category)))
-            if words := judge.explainer(work.store, work.community)(text):
+            if words := scorer.explainer(tx.store, tx.community)(text):
                 blocks.append(Fact("Why", f"these words weighed most: {', '.join(words)}"))
-        if judgement.at_risk:
+        if assessment.at_risk:
             blocks.append("Moderators would be told that the writer may be at risk.")
         return say(*blocks)
 
-    return await call.read(examine)
+    return await ctx.read(score_text)
 
 
-async def flag(call: Call, reason: str = "") -> View:
-    assert call.subject
-    if call.subject.author.kind is Sender.HOUSE:
+async def flag(ctx: CommandContext, reason: str = "") -> View:
+    assert ctx.subject
+    if ctx.subject.author.kind is Sender.COMMUNITY:
         raise CommandError("That was posted in the name of the community itself. An admin can delete it.")
-    await call.require_above(call.subject.author)
+    await ctx.require_above(ctx.subject.author)
     # Writing nothing still refuses a command that the platform delivers twice.
-    await call.write(lambda work: None)
-    await call.services.intake.enqueue(
-        [Letter(call.subject, call.now, Referral(call.caller.member, reason, upheld=True))]
+    await ctx.write(lambda tx: None)
+    await ctx.services.intake.enqueue(
+        [QueuedMessage(ctx.subject, ctx.now, ManualReport(ctx.caller.member, reason, upheld=True))]
     )
     return say(
         "The message is marked abusive: it will be removed, with a strike, and the bot learns from it. "
@@ -73,32 +73,32 @@ async def flag(call: Call, reason: str = "") -> View:
     )
 
 
-async def teach(call: Call, label: str, text: str) -> View:
-    return await call.write(lambda work: _keep(call, work, label, text))
+async def teach(ctx: CommandContext, label: str, text: str) -> View:
+    return await ctx.write(lambda tx: _keep(ctx, tx, label, text))
 
 
-async def example(call: Call, case: int, text: str) -> View:
-    code = await call.write(lambda work: work.store.tickets.issue(_holder(call), text, work.now))
+async def example(ctx: CommandContext, case: int, text: str) -> View:
+    code = await ctx.write(lambda tx: tx.store.tickets.issue_code(_holder(ctx), text, tx.now))
     buttons = (
-        call.button("Abusive", f"keep {code} abusive", Tone.DANGER),
-        call.button("Not abusive", f"keep {code} ok", Tone.GOOD),
+        ctx.button("Abusive", f"keep {code} abusive", Tone.DANGER),
+        ctx.button("Not abusive", f"keep {code} ok", Tone.GOOD),
     )
     return say(Quote("Is your example abusive?", clip(text, 300)), buttons=buttons)
 
 
-async def label_example(call: Call, code: str, label: str) -> View:
-    def keep(work: Work) -> View:
-        if (text := work.store.tickets.redeem(code, _holder(call), str, work.now)) is None:
+async def label_example(ctx: CommandContext, code: str, label: str) -> View:
+    def keep(tx: CommunityTx) -> View:
+        if (text := tx.store.tickets.redeem(code, _holder(ctx), str, tx.now)) is None:
             raise CommandError(
                 "That example is someone else's, is labelled already, or has lapsed. Use /teach."
             )
-        return _keep(call, work, label, text)
+        return _keep(ctx, tx, label, text)
 
-    return await call.write(keep)
+    return await ctx.write(keep)
 
 
-async def retract(call: Call, label: int) -> View:
-    retracted = await call.write(lambda work: work.store.labels.retract(work.community.id, label, work.now))
+async def retract(ctx: CommandContext, label: int) -> View:
+    retracted = await ctx.write(lambda tx: tx.store.labels.retract(tx.community.id, label, tx.now))
     return say(
         "The example is retracted, and the bot will unlearn it."
         if retracted
@@ -106,33 +106,33 @@ async def retract(call: Call, label: int) -> View:
     )
 
 
-def _keep(call: Call, work: Work, label: str, text: str) -> View:
-    digest, moderator = text_digest(work.store, work.community.id, text), call.caller.member.id
+def _keep(ctx: CommandContext, tx: CommunityTx, label: str, text: str) -> View:
+    digest, moderator = text_digest(tx.store, tx.community.id, text), ctx.caller.member.id
     written = Label(
         label == "abusive",
         Origin.WRITTEN,
-        work.now,
+        tx.now,
         digest,
         content=Content(text),
         moderator=moderator,
     )
-    label_id = work.store.labels.add(work.community.id, written)
+    label_id = tx.store.labels.add(tx.community.id, written)
     return say(
         f"Kept as {'abusive' if written.abusive else 'not abusive'}. It counts at once for the same words, "
         "and for similar ones after the next retraining. About ten varied examples teach a new word.",
-        buttons=(call.button("Retract", f"retract {label_id}"),),
+        buttons=(ctx.button("Retract", f"retract {label_id}"),),
     )
 
 
-def _holder(call: Call) -> str:
-    return f"example:{call.community.id}:{call.caller.member.id}"
+def _holder(ctx: CommandContext) -> str:
+    return f"example:{ctx.community.id}:{ctx.caller.member.id}"
 
 
 COMMANDS = (
     Command(
         "check",
         "See what the bot would make of a text",
-        Right.MODERATOR,
+        Permission.MODERATOR,
         check,
         (Argument("text", "The text to judge", Kind.TEXT),),
         "/check nobody wants you here",
@@ -140,7 +140,7 @@ COMMANDS = (
     Command(
         "flag",
         "Remove an abusive message that the bot missed, and teach it",
-        Right.MODERATOR,
+        Permission.MODERATOR,
         flag,
         (Argument("reason", "A note for the record", Kind.TEXT, required=False),),
         "/flag",
@@ -149,7 +149,7 @@ COMMANDS = (
     Command(
         "teach",
         "Give the bot an example of your own",
-        Right.MODERATOR,
+        Permission.MODERATOR,
         teach,
         (LABEL, EXAMPLE),
         "/teach abusive you total zorb",
@@ -158,7 +158,7 @@ COMMANDS = (
     Command(
         "keep",
         "Say whether an example is abusive",
-        Right.MODERATOR,
+        Permission.MODERATOR,
         label_example,
         (Argument("code", "The example", Kind.WORD), LABEL),
         listed=False,
@@ -166,7 +166,7 @@ COMMANDS = (
     Command(
         "retract",
         "Retract an example",
-        Right.MODERATOR,
+        Permission.MODERATOR,
         retract,
         (Argument("label", "The label", Kind.CASE),),
         listed=False,

@@ -1,9 +1,9 @@
 """/help and /status."""
 
 from upstander.bot.cards.format import sensitivity_of
-from upstander.bot.context import Work
-from upstander.bot.routing.context import Call, right_of
-from upstander.bot.routing.definition import Audience, Command, Right
+from upstander.bot.context import CommunityTx
+from upstander.bot.routing.context import CommandContext, permission_of
+from upstander.bot.routing.definition import Audience, Command, Permission
 from upstander.config.policy import Mode, Policy
 from upstander.domain.community import day_in
 from upstander.domain.retraining import Level, level_of
@@ -27,59 +27,61 @@ def mode_of(policy: Policy) -> str:
     return MODES[policy.mode] + exceptions
 
 
-async def show_help(call: Call) -> View:
+async def show_help(ctx: CommandContext) -> View:
     """Out of any community, nobody's rights are known, so it lists everything."""
-    right = right_of(call.caller) if call.community.id else Right.ADMIN
-    listed = [one for one in call.commands if one.listed and one.right <= right and " " not in one.name]
+    permission = permission_of(ctx.caller) if ctx.community.id else Permission.ADMIN
+    listed = [
+        one for one in ctx.commands if one.listed and one.permission <= permission and " " not in one.name
+    ]
     blocks: list[Block] = []
     for needed, heading in (
-        (Right.ANYONE, "For everyone"),
-        (Right.MODERATOR, "For moderators"),
-        (Right.ADMIN, "For admins"),
+        (Permission.ANYONE, "For everyone"),
+        (Permission.MODERATOR, "For moderators"),
+        (Permission.ADMIN, "For admins"),
     ):
-        if theirs := [f"/{one.name}: {one.summary}" for one in listed if one.right is needed]:
+        if theirs := [f"/{one.name}: {one.summary}" for one in listed if one.permission is needed]:
             blocks += [Fact(heading, ""), *theirs]
     return View("Upstander helps moderators to stop bullying", tuple(blocks))
 
 
-async def status(call: Call) -> View:
-    community, policy = call.community, call.community.policy
-    problems = await call.platform.problems(community.chat)
-    if not community.desk:
+async def status(ctx: CommandContext) -> View:
+    community, policy = ctx.community, ctx.community.policy
+    problems = await ctx.platform.problems(community.chat)
+    if not community.mod_channel:
         problems.append("Cards have nowhere to go yet. An admin can run /setup.")
-    elif community.desk_problem:
-        problems.append(f"Cards cannot be posted. {community.desk_problem}")
+    elif community.mod_channel_problem:
+        problems.append(f"Cards cannot be posted. {community.mod_channel_problem}")
 
-    def figures(work: Work) -> list[Block]:
+    def figures(tx: CommunityTx) -> list[Block]:
         today, model = (
-            work.store.totals.since(community.id, day_in(policy, work.now)),
-            work.store.models.get(community.model_id),
+            tx.store.totals.since(community.id, day_in(policy, tx.now)),
+            tx.store.models.get(community.model_id),
         )
         learnt = f"version {model.number} of this community's own" if model else "the base model alone"
         facts: list[Block] = [
             Fact("Sensitivity", sensitivity_of(policy.thresholds)),
             Fact("Today", f"{count(today['messages'], 'message')} checked, {today['flagged']:,} flagged"),
-            Fact("Open cases", f"{work.store.cases.queue_length(community.id):,}"),
-            Fact("Model", f"{learnt}, with {count(work.store.labels.count(community.id), 'label')} kept"),
+            Fact("Open cases", f"{tx.store.cases.queue_length(community.id):,}"),
+            Fact("Model", f"{learnt}, with {count(tx.store.labels.count(community.id), 'label')} kept"),
         ]
         for name, number in (
             ("Judged by the quick scorer alone, under overload", today["hurried"]),
             ("Pictures that could not be judged", today["unread"]),
-            ("Actions waiting", work.store.outbox.pending(community.id)),
+            ("Actions waiting", tx.store.outbox.pending(community.id)),
         ):
             facts += [Fact(name, f"{number:,}")] if number else []
         return facts
 
     more = (
         ["Ask in the moderators' group, or in private, for the figures."]
-        if call.public
-        else await call.read(figures)
+        if ctx.public
+        else await ctx.read(figures)
     )
     return View(
         f"Upstander in {community.chat}",
         (
             Fact("Mode", mode_of(policy)),
-            Fact("Learning", LEVELS[level_of(community, call.settings)]),
+            Fact("Learning", LEVELS[level_of(community, ctx.settings)]),
             *more,
             *(Fact("To mend", problem) for problem in problems),
         ),
@@ -88,11 +90,11 @@ async def status(call: Call) -> View:
 
 
 COMMANDS = (
-    Command("help", "List what you can do", Right.ANYONE, show_help, audience=Audience.EVERYONE),
+    Command("help", "List what you can do", Permission.ANYONE, show_help, audience=Audience.EVERYONE),
     Command(
         "status",
         "What the bot is doing, and what needs mending",
-        Right.MODERATOR,
+        Permission.MODERATOR,
         status,
         audience=Audience.EVERYONE,
     ),

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
-from upstander.bot.context import Work
-from upstander.bot.routing.context import Call
-from upstander.bot.routing.definition import Argument, Command, Kind, Right
+from upstander.bot.context import CommunityTx
+from upstander.bot.routing.context import CommandContext
+from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.config.policy import Policy
 from upstander.domain.views.view import View, say
 
@@ -15,16 +15,23 @@ def setting(
     name: str, summary: str, handler: Callable[..., Awaitable[View]], example: str, *arguments: Argument
 ) -> Command:
     return Command(
-        f"settings {name}", summary, Right.ADMIN, handler, arguments, f"/settings {name} {example}".strip()
+        f"settings {name}",
+        summary,
+        Permission.ADMIN,
+        handler,
+        arguments,
+        f"/settings {name} {example}".strip(),
     )
 
 
-async def change_policy(call: Call, what: str, change: Callable[[Policy], Policy], *advice: str) -> View:
+async def change_policy(
+    ctx: CommandContext, what: str, change: Callable[[Policy], Policy], *advice: str
+) -> View:
     """Change it, record who did, and say what it is now."""
 
-    def store(work: Work) -> None:
-        work.store.communities.set_policy(work.community.id, change(work.policy))
-        call.record(work, what)
+    def store(tx: CommunityTx) -> None:
+        tx.store.communities.set_policy(tx.community.id, change(tx.policy))
+        ctx.record(tx, what)
 
-    await call.write(store)
+    await ctx.write(store)
     return say(what, *advice)

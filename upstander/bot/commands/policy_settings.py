@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from upstander.bot.commands.policy import STATE, change_policy, setting
 from upstander.bot.commands.settings import WEEKDAYS, ladder_of
-from upstander.bot.routing.context import Call, CommandError
+from upstander.bot.routing.context import CommandContext, CommandError
 from upstander.bot.routing.definition import Argument, Kind
 from upstander.classifiers.text.normalise import normalise
 from upstander.config.policy import Person, Policy
@@ -22,8 +22,10 @@ WHO = Argument("who", "A member or a role", Kind.MEMBER_OR_ROLE)
 WORDS = Argument("words", "A word or phrase, or several with commas between", Kind.TEXT)
 
 
-async def name_people(field: str, heading: str, call: Call, who: Member | Role, state: str = "on") -> View:
-    if field == "moderators" and who.id == call.community.chat.id:
+async def name_people(
+    field: str, heading: str, ctx: CommandContext, who: Member | Role, state: str = "on"
+) -> View:
+    if field == "moderators" and who.id == ctx.community.chat.id:
         raise CommandError("That would make everyone a moderator. Choose a role that only moderators have.")
 
     def change(policy: Policy) -> Policy:
@@ -32,20 +34,20 @@ async def name_people(field: str, heading: str, call: Call, who: Member | Role, 
             raise CommandError(f"The list is full at {MOST_PEOPLE}. Take someone off it first.")
         return policy.changed(**{field: people | ({who.id: _person(who)} if state == "on" else {})})
 
-    return await change_policy(call, f"{heading} {who}: {state}.", change)
+    return await change_policy(ctx, f"{heading} {who}: {state}.", change)
 
 
-async def on_call(call: Call, who: Member | Role | None = None) -> View:
-    if who and who.id == call.community.chat.id:
+async def on_call(ctx: CommandContext, who: Member | Role | None = None) -> View:
+    if who and who.id == ctx.community.chat.id:
         raise CommandError("The bot pings nobody as everyone. Choose a moderator, or their role.")
     what = f"On call for threats, concerns and pile-ons: {who or 'nobody'}."
     advice = [] if who else ["To have someone pinged, name them after /settings oncall."]
     return await change_policy(
-        call, what, lambda policy: policy.changed(on_call=who and _person(who)), *advice
+        ctx, what, lambda policy: policy.changed(on_call=who and _person(who)), *advice
     )
 
 
-async def list_words(field: str | None, heading: str, call: Call, words: str) -> View:
+async def list_words(field: str | None, heading: str, ctx: CommandContext, words: str) -> View:
     """A word is on one list at most, and goes by its normalised form."""
     given = {normalise(word): word.strip() for word in words.split(",") if word.strip()}
     if not given or "" in given or max(map(len, given.values())) > WORD_CHARACTERS:
@@ -67,17 +69,17 @@ async def list_words(field: str | None, heading: str, call: Call, words: str) ->
             raise CommandError("That is on neither list. /settings show has both.")
         return policy.changed(**lists)
 
-    return await change_policy(call, f"{heading}: {', '.join(given.values())}.", change)
+    return await change_policy(ctx, f"{heading}: {', '.join(given.values())}.", change)
 
 
-async def strikes(call: Call, days: float) -> View:
+async def strikes(ctx: CommandContext, days: float) -> View:
     number = _whole(days, 1, 365, "/settings strikes 30")
     return await change_policy(
-        call, f"New strikes last {count(number, 'day')}.", lambda policy: policy.changed(strike_days=number)
+        ctx, f"New strikes last {count(number, 'day')}.", lambda policy: policy.changed(strike_days=number)
     )
 
 
-async def ladder(call: Call, steps: str) -> View:
+async def ladder(ctx: CommandContext, steps: str) -> View:
     read = [0 if step.lower() == "warn" else parse_duration(step) for step in steps.replace(",", " ").split()]
     seconds = tuple(step for step in read if step is not None)
     if not 0 < len(seconds) == len(read) <= MOST_STEPS:
@@ -86,35 +88,35 @@ async def ladder(call: Call, steps: str) -> View:
             "a person. For example: /settings ladder warn 1h 1d"
         )
     return await change_policy(
-        call, f"Ladder: {ladder_of(seconds)}.", lambda policy: policy.changed(ladder=seconds)
+        ctx, f"Ladder: {ladder_of(seconds)}.", lambda policy: policy.changed(ladder=seconds)
     )
 
 
-async def cards(call: Call, number: float) -> View:
+async def cards(ctx: CommandContext, number: float) -> View:
     budget = _whole(number, 0, 1000, "/settings cards 30")
     what = f"After {count(budget, 'card')} in a day, lesser cases go to a digest."
-    return await change_policy(call, what, lambda policy: policy.changed(cards_per_day=budget))
+    return await change_policy(ctx, what, lambda policy: policy.changed(cards_per_day=budget))
 
 
-async def notice(call: Call, text: str) -> View:
+async def notice(ctx: CommandContext, text: str) -> View:
     if len(text) > NOTICE_CHARACTERS:
         raise CommandError(
             f"Keep it to {NOTICE_CHARACTERS} characters. For example: /settings notice Be kind."
         )
     return await change_policy(
-        call, f"Sanctioned members are told: {text}", lambda policy: policy.changed(notice=text)
+        ctx, f"Sanctioned members are told: {text}", lambda policy: policy.changed(notice=text)
     )
 
 
-async def report(call: Call, day: str, timezone: str = "") -> View:
+async def report(ctx: CommandContext, day: str, timezone: str = "") -> View:
     zones = {name.lower(): name for name in available_timezones()}
-    if not (zone := zones.get((timezone or call.community.policy.timezone).lower())):
+    if not (zone := zones.get((timezone or ctx.community.policy.timezone).lower())):
         raise CommandError(
             "Give the time zone as a region and a city. For example: /settings report monday Asia/Tokyo"
         )
     what = f"The weekly retraining and report: {day.title()} mornings, {zone}."
     return await change_policy(
-        call, what, lambda policy: policy.changed(report_day=WEEKDAYS.index(day), timezone=zone)
+        ctx, what, lambda policy: policy.changed(report_day=WEEKDAYS.index(day), timezone=zone)
     )
 
 

@@ -1,9 +1,9 @@
 """What is kept, a member's own record, and erasing it."""
 
 from upstander.bot.cards.format import gist, topic, when
-from upstander.bot.context import Work
-from upstander.bot.routing.context import Call
-from upstander.bot.routing.definition import Audience, Command, Right
+from upstander.bot.context import CommunityTx
+from upstander.bot.routing.context import CommandContext
+from upstander.bot.routing.definition import Audience, Command, Permission
 from upstander.domain.case import CaseKind, Purpose
 from upstander.domain.incidents import WINDOW
 from upstander.domain.views.text import count, spell_length
@@ -12,12 +12,12 @@ from upstander.domain.views.view import Block, Fact, Link, Quote, Tone, View, sa
 CASES_SHOWN = 10
 
 
-async def privacy(call: Call) -> View:
-    settings = call.settings
+async def privacy(ctx: CommandContext) -> View:
+    settings = ctx.settings
     history_days = max(settings.label_days, settings.evidence_days)
     learnt = (
         f"with the message for {count(settings.label_days, 'day')}, to train this community's own model"
-        if call.invocation.platform in settings.train_on_content
+        if ctx.invocation.platform in settings.train_on_content
         else "as scores and a hash, without your words or pictures"
     )
     blocks: list[Block] = [
@@ -44,11 +44,11 @@ async def privacy(call: Call) -> View:
     return View("What this bot keeps", tuple(blocks))
 
 
-async def record(call: Call) -> View:
-    def draw(work: Work) -> View:
-        store, here, member = work.store, work.community.id, call.caller.member
-        strikes = store.strikes.live(here, member.id, work.now)
-        ends = ", ".join(f"until {when(work.policy, end)}" for end in strikes.values())
+async def record(ctx: CommandContext) -> View:
+    def draw(tx: CommunityTx) -> View:
+        store, here, member = tx.store, tx.community.id, ctx.caller.member
+        strikes = store.strikes.live(here, member.id, tx.now)
+        ends = ", ".join(f"until {when(tx.policy, end)}" for end in strikes.values())
         blocks: list[Block] = [
             Fact("Live strikes", f"{len(strikes)} ({ends})" if strikes else "none"),
             Fact("Pieces of your content kept as evidence", str(store.evidence.kept_of(here, member.id))),
@@ -58,7 +58,7 @@ async def record(call: Call) -> View:
             # That someone reported a message would often give away who.
             if case.kind is not CaseKind.REPORT or member.id in store.strikes.struck(case):
                 about = "message" if case.kind is CaseKind.REPORT else topic(case)
-                heading = f"{when(work.policy, case.opened_at)}: {about}, {case.outcome}"
+                heading = f"{when(tx.policy, case.opened_at)}: {about}, {case.outcome}"
                 own = [
                     p
                     for p in store.evidence.of(case)
@@ -66,35 +66,39 @@ async def record(call: Call) -> View:
                 ]
                 blocks.append(Quote(heading, gist(own[0])) if own else heading)
         return View(
-            f"Your record in {work.community.chat}",
+            f"Your record in {tx.community.chat}",
             tuple(blocks),
-            (call.button("Erase my content", "forget"),),
+            (ctx.button("Erase my content", "forget"),),
         )
 
-    return await call.read(draw)
+    return await ctx.read(draw)
 
 
-async def forget(call: Call) -> View:
+async def forget(ctx: CommandContext) -> View:
     return say(
         "This erases your words, pictures and name from the cases, cards and labels of "
-        f"{call.community.chat}, and from what the bot has learnt there. Live strikes, and the fact that "
+        f"{ctx.community.chat}, and from what the bot has learnt there. Live strikes, and the fact that "
         "there was a case, remain. It cannot be undone.",
-        buttons=(call.button("Erase my content", "erase", Tone.DANGER),),
+        buttons=(ctx.button("Erase my content", "erase", Tone.DANGER),),
     )
 
 
-async def erase(call: Call) -> View:
-    erased = await call.write(
-        lambda work: work.store.erasure.forget(work.community.id, call.caller.member.id, work.now)
+async def erase(ctx: CommandContext) -> View:
+    erased = await ctx.write(
+        lambda tx: tx.store.erasure.forget(tx.community.id, ctx.caller.member.id, tx.now)
     )
     return say(f"Erased: {count(erased, 'piece')} of your content. Live strikes remain until they expire.")
 
 
 COMMANDS = (
     Command(
-        "privacy", "What the bot keeps, and for how long", Right.ANYONE, privacy, audience=Audience.EVERYONE
+        "privacy",
+        "What the bot keeps, and for how long",
+        Permission.ANYONE,
+        privacy,
+        audience=Audience.EVERYONE,
     ),
-    Command("record", "See what is kept about you", Right.ANYONE, record, audience=Audience.CALLER),
-    Command("forget", "Have your content erased", Right.ANYONE, forget, audience=Audience.CALLER),
-    Command("erase", "Confirm the erasure", Right.ANYONE, erase, audience=Audience.CALLER, listed=False),
+    Command("record", "See what is kept about you", Permission.ANYONE, record, audience=Audience.CALLER),
+    Command("forget", "Have your content erased", Permission.ANYONE, forget, audience=Audience.CALLER),
+    Command("erase", "Confirm the erasure", Permission.ANYONE, erase, audience=Audience.CALLER, listed=False),
 )

@@ -2,10 +2,10 @@
 
 from upstander.bot.cards.format import sensitivity_of
 from upstander.bot.commands.policy import STATE, change_policy, setting
-from upstander.bot.context import Work
+from upstander.bot.context import CommunityTx
 from upstander.bot.routing.arguments import misused
-from upstander.bot.routing.context import Call, CommandError
-from upstander.bot.routing.definition import Argument, Command, Kind, Right
+from upstander.bot.routing.context import CommandContext, CommandError
+from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.config.policy import LOWEST_THRESHOLD, ChannelPolicy, Mode, Policy
 from upstander.config.thresholds import PRESETS, Thresholds
 from upstander.config.units import WEEK
@@ -26,43 +26,43 @@ REVIEW = Argument("review", "The score from which a message gets a card", Kind.N
 REMOVE = Argument("remove", "The score from which enforce mode removes it", Kind.NUMBER)
 
 
-async def sensitivity(call: Call, preset: str = "") -> View:
+async def sensitivity(ctx: CommandContext, preset: str = "") -> View:
     if preset:
-        return await _apply(call, PRESETS[preset])
-    previews = [await _preview(call, thresholds) for thresholds in PRESETS.values()]
+        return await _apply(ctx, PRESETS[preset])
+    previews = [await _preview(ctx, thresholds) for thresholds in PRESETS.values()]
     return View(
         "What each preset would have caught in the last seven days",
-        (*previews, Fact("In force", sensitivity_of(call.community.policy.thresholds))),
-        tuple(call.button(name.title(), f"settings sensitivity {name}") for name in PRESETS),
+        (*previews, Fact("In force", sensitivity_of(ctx.community.policy.thresholds))),
+        tuple(ctx.button(name.title(), f"settings sensitivity {name}") for name in PRESETS),
     )
 
 
-async def thresholds(call: Call, review: float, remove: float) -> View:
+async def thresholds(ctx: CommandContext, review: float, remove: float) -> View:
     """Only a preview, since a slip of one digit could remove half of what members say."""
     wanted = _checked(review, remove)
-    apply = call.button("Apply", f"thresholds {round(wanted.review * 1000)} {round(wanted.remove * 1000)}")
+    apply = ctx.button("Apply", f"thresholds {round(wanted.review * 1000)} {round(wanted.remove * 1000)}")
     previews = (
-        await _preview(call, wanted),
+        await _preview(ctx, wanted),
         "In force now:",
-        await _preview(call, call.community.policy.thresholds),
+        await _preview(ctx, ctx.community.policy.thresholds),
     )
     return View("What that would have caught in the last seven days", previews, (apply,))
 
 
-async def apply_thresholds(call: Call, review: float, remove: float) -> View:
-    return await _apply(call, _checked(review / 1000, remove / 1000))
+async def apply_thresholds(ctx: CommandContext, review: float, remove: float) -> View:
+    return await _apply(ctx, _checked(review / 1000, remove / 1000))
 
 
-async def category(call: Call, category: str, state: str) -> View:
+async def category(ctx: CommandContext, category: str, state: str) -> View:
     def switch(policy: Policy) -> Policy:
         off = policy.categories_off - {category} | ({category} if state == "off" else set())
         return policy.changed(categories_off=off)
 
-    return await change_policy(call, f"Flagging of {category.replace('_', ' ')}: {state}.", switch)
+    return await change_policy(ctx, f"Flagging of {category.replace('_', ' ')}: {state}.", switch)
 
 
-async def channel(call: Call, rule: str, channel: Channel | None = None) -> View:
-    place = channel or (call.invocation.channel if call.inside else None)
+async def channel(ctx: CommandContext, rule: str, channel: Channel | None = None) -> View:
+    place = channel or (ctx.invocation.channel if ctx.inside else None)
     if place is None:
         raise CommandError("Give this command in the channel or topic that it is for.")
 
@@ -79,11 +79,11 @@ async def channel(call: Call, rule: str, channel: Channel | None = None) -> View
             raise CommandError(
                 f"At most {MOST_CHANNELS} channels can have their own settings. Reset one first."
             )
-        since = call.now if rule == Mode.ENFORCE else policy.enforcing_since
+        since = ctx.now if rule == Mode.ENFORCE else policy.enforcing_since
         return policy.changed(channels=channels, enforcing_since=since)
 
     advice = [] if rule == "reset" else ["/settings channel reset takes that back."]
-    return await change_policy(call, f"In {place}, and its threads or topics: {rule}.", override, *advice)
+    return await change_policy(ctx, f"In {place}, and its threads or topics: {rule}.", override, *advice)
 
 
 def _checked(review: float, remove: float) -> Thresholds:
@@ -92,21 +92,21 @@ def _checked(review: float, remove: float) -> Thresholds:
     return Thresholds(round(review, 3), round(remove, 3))
 
 
-async def _apply(call: Call, thresholds: Thresholds) -> View:
+async def _apply(ctx: CommandContext, thresholds: Thresholds) -> View:
     changed = await change_policy(
-        call,
+        ctx,
         f"Sensitivity: {sensitivity_of(thresholds)}.",
         lambda policy: policy.changed(thresholds=thresholds),
     )
-    return say(*changed.blocks, Fact("Over the last seven days", (await _preview(call, thresholds)).value))
+    return say(*changed.blocks, Fact("Over the last seven days", (await _preview(ctx, thresholds)).value))
 
 
-async def _preview(call: Call, thresholds: Thresholds) -> Fact:
-    def caught(work: Work) -> list[int]:
+async def _preview(ctx: CommandContext, thresholds: Thresholds) -> Fact:
+    def caught(tx: CommunityTx) -> list[int]:
         scores = (thresholds.review, thresholds.remove)
-        return [work.store.verdicts.scoring(work.community.id, score, work.now - WEEK) for score in scores]
+        return [tx.store.verdicts.scoring(tx.community.id, score, tx.now - WEEK) for score in scores]
 
-    flagged, removed = await call.read(caught)
+    flagged, removed = await ctx.read(caught)
     return Fact(
         sensitivity_of(thresholds), f"{count(flagged, 'message')} flagged, {removed:,} of them for removal"
     )
@@ -127,7 +127,7 @@ COMMANDS = (
     Command(
         "thresholds",
         "Apply previewed thresholds",
-        Right.ADMIN,
+        Permission.ADMIN,
         apply_thresholds,
         (REVIEW, REMOVE),
         listed=False,

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from upstander.bot.cards.format import sensitivity_of, spoken, when
-from upstander.bot.routing.context import Call
-from upstander.bot.routing.definition import Command, Right
+from upstander.bot.routing.context import CommandContext
+from upstander.bot.routing.definition import Command, Permission
 from upstander.config.policy import ChannelPolicy, Person
 from upstander.domain.verdict import CATEGORIES
 from upstander.domain.views.text import clip, count, spell_length
@@ -14,9 +14,9 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 CHANGES_SHOWN = 20
 
 
-async def show(call: Call) -> View:
+async def show(ctx: CommandContext) -> View:
     """Each fact is named as the word after /settings that changes it."""
-    policy = call.community.policy
+    policy = ctx.community.policy
     facts = {
         "sensitivity, thresholds": sensitivity_of(policy.thresholds),
         "category": _listed(spoken(name) for name in CATEGORIES if name not in policy.categories_off),
@@ -36,14 +36,14 @@ async def show(call: Call) -> View:
         f"The mode is {policy.mode}. An admin changes a line by its name, as in /settings cards 50. "
         "/settings log says who changed what."
     )
-    return View(f"Settings of {call.community.chat}", (*(Fact(*fact) for fact in facts.items()), how))
+    return View(f"Settings of {ctx.community.chat}", (*(Fact(*fact) for fact in facts.items()), how))
 
 
-async def log(call: Call) -> View:
-    changes = await call.read(lambda work: work.store.communities.changes(work.community.id, CHANGES_SHOWN))
-    lines = [Fact(f"{when(call.community.policy, one.at)}, {one.by}", clip(one.what, 150)) for one in changes]
+async def log(ctx: CommandContext) -> View:
+    changes = await ctx.read(lambda tx: tx.store.communities.changes(tx.community.id, CHANGES_SHOWN))
+    lines = [Fact(f"{when(ctx.community.policy, one.at)}, {one.by}", clip(one.what, 150)) for one in changes]
     return View(
-        f"The latest changes in {call.community.chat}", tuple(lines) or ("Nothing has been changed yet.",)
+        f"The latest changes in {ctx.community.chat}", tuple(lines) or ("Nothing has been changed yet.",)
     )
 
 
@@ -66,8 +66,12 @@ def _listed(names: Iterable[str]) -> str:
 
 COMMANDS = (
     Command(
-        "settings", "See and change this community's policy", Right.MODERATOR, show, example="/settings show"
+        "settings",
+        "See and change this community's policy",
+        Permission.MODERATOR,
+        show,
+        example="/settings show",
     ),
-    Command("settings show", "See this community's policy", Right.MODERATOR, show),
-    Command("settings log", "See who changed what", Right.MODERATOR, log),
+    Command("settings show", "See this community's policy", Permission.MODERATOR, show),
+    Command("settings log", "See who changed what", Permission.MODERATOR, log),
 )

@@ -1,14 +1,14 @@
-"""/setup, which chooses the desk where cards go, and /mode."""
+"""/setup, which chooses the mod channel where cards go, and /mode."""
 
 from dataclasses import replace
 
 from upstander.bot.cases import notify
 from upstander.bot.commands.help import mode_of
 from upstander.bot.commands.policy import change_policy
-from upstander.bot.context import Work
+from upstander.bot.context import CommunityTx
 from upstander.bot.platforms.base import Platform
-from upstander.bot.routing.context import Call, CommandError, right_of, standing_in
-from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Right
+from upstander.bot.routing.context import CommandContext, CommandError, permission_of, rights_in
+from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Permission
 from upstander.config.policy import Mode, Policy
 from upstander.domain.community import Community
 from upstander.domain.message import Member, Sender
@@ -18,7 +18,7 @@ WRITERS_CHECKED = 30
 
 
 def greeting(platform: Platform) -> View:
-    where = "here" if platform.links_by_code else "in a channel that only moderators can read"
+    where = "here" if platform.uses_mod_group else "in a channel that only moderators can read"
     return View(
         "Upstander is here",
         (
@@ -28,52 +28,53 @@ def greeting(platform: Platform) -> View:
     )
 
 
-async def setup(call: Call, code: str = "") -> View:
-    if call.invocation.chat is None or call.invocation.channel is None:
+async def setup(ctx: CommandContext, code: str = "") -> View:
+    if ctx.invocation.chat is None or ctx.invocation.channel is None:
         raise CommandError("Run /setup in the server or group that the bot is to moderate.")
-    if not call.platform.links_by_code:
-        return await _set_desk(call, call.community, call.invocation.channel.id)
-    if call.caller.member.kind is not Sender.PERSON:
+    if not ctx.platform.uses_mod_group:
+        return await _set_mod_channel(ctx, ctx.community, ctx.invocation.channel.id)
+    if ctx.caller.member.kind is not Sender.PERSON:
         raise CommandError(
             "The same named admin must be in both groups. Stop posting anonymously, and run /setup again."
         )
     if code:
-        return await _link(call, code)
-    if not call.inside:
-        return await _set_desk(call, call.community, call.community.desk)
-    issued = await call.write(
-        lambda work: work.store.tickets.issue(_holder(call), work.community.id, work.now)
-    )
+        return await _link(ctx, code)
+    if not ctx.inside:
+        return await _set_mod_channel(ctx, ctx.community, ctx.community.mod_channel)
+    issued = await ctx.write(lambda tx: tx.store.tickets.issue_code(_holder(ctx), tx.community.id, tx.now))
     steps = (
         "Cards go to a separate, private group for moderators. Make one, add this bot to it, and send "
         "this there within ten minutes. It works once, and only for you."
     )
-    blocks = (steps, f"/setup {issued}", *await _problems(call, call.community))
-    return View(f"Where should cards about {call.community.chat} go?", blocks)
+    blocks = (steps, f"/setup {issued}", *await _problems(ctx, ctx.community))
+    return View(f"Where should cards about {ctx.community.chat} go?", blocks)
 
 
-async def mode(call: Call, mode: str = "") -> View:
+async def mode(ctx: CommandContext, mode: str = "") -> View:
     if not mode:
         return say(
-            Fact("Mode", mode_of(call.community.policy)), "To change it: /mode review or /mode enforce."
+            Fact("Mode", mode_of(ctx.community.policy)), "To change it: /mode review or /mode enforce."
         )
     await change_policy(
-        call, f"Mode: {mode}.", lambda policy: policy.changed(mode=Mode(mode), enforcing_since=call.now)
+        ctx, f"Mode: {mode}.", lambda policy: policy.changed(mode=Mode(mode), enforcing_since=ctx.now)
     )
-    problems = await _problems(call, call.community) if mode == Mode.ENFORCE else []
-    return say(Fact("The mode is now", mode_of(call.community.policy.changed(mode=Mode(mode)))), *problems)
+    problems = await _problems(ctx, ctx.community) if mode == Mode.ENFORCE else []
+    return say(Fact("The mode is now", mode_of(ctx.community.policy.changed(mode=Mode(mode)))), *problems)
 
 
-async def _link(call: Call, code: str) -> View:
-    """This chat becomes the desk of the community that the code was issued in."""
-    here, caller = call.invocation.chat, call.caller.member
+async def _link(ctx: CommandContext, code: str) -> View:
+    """This chat becomes the mod channel of the community that the code was issued in."""
+    here, caller = ctx.invocation.chat, ctx.caller.member
     assert here
 
-    def find(work: Work) -> Community | None:
-        return work.store.communities.get(work.store.tickets.peek(code, _holder(call), int, work.now) or 0)
+    def find(tx: CommunityTx) -> Community | None:
+        return tx.store.communities.get(tx.store.tickets.peek(code, _holder(ctx), int, tx.now) or 0)
 
-    community = await call.read(find)
-    if community is None or right_of(await standing_in(community, call.platform, caller)) < Right.ADMIN:
+    community = await ctx.read(find)
+    if (
+        community is None
+        or permission_of(await rights_in(community, ctx.platform, caller)) < Permission.ADMIN
+    ):
         raise CommandError(
             "That code is not yours, was used, or has lapsed. Run /setup in the group for a new one."
         )
@@ -81,49 +82,55 @@ async def _link(call: Call, code: str) -> View:
         raise CommandError(
             "Members would read the cards here. Send the code in a separate, private group for moderators."
         )
-    if call.inside and (call.community.desk or call.community.policy != Policy()):
+    if ctx.inside and (ctx.community.mod_channel or ctx.community.policy != Policy()):
         raise CommandError(
             "The bot moderates this group, so members would read the cards. Use a private group."
         )
-    if right_of(await call.platform.standing(here, caller)) < Right.ADMIN:
+    if permission_of(await ctx.platform.member_rights(here, caller)) < Permission.ADMIN:
         raise CommandError("Only an admin of both groups can link them.")
-    if call.inside and await _has_ordinary_members(call, community):
+    if ctx.inside and await _has_ordinary_members(ctx, community):
         raise CommandError(
             f"Someone who writes here is no moderator of {community.chat}, and would read its cards. "
             "Remove them from this group, or use a new one."
         )
-    return await _set_desk(call, community, here.id, code)
+    return await _set_mod_channel(ctx, community, here.id, code)
 
 
-async def _has_ordinary_members(call: Call, community: Community) -> bool:
+async def _has_ordinary_members(ctx: CommandContext, community: Community) -> bool:
     """A bot cannot list a group's members, so it goes by those it has heard there."""
-    authors = await call.read(lambda work: work.store.verdicts.authors(work.community.id, WRITERS_CHECKED))
+    authors = await ctx.read(lambda tx: tx.store.verdicts.authors(tx.community.id, WRITERS_CHECKED))
     for member in (Member(author) for author in authors if author.isdecimal()):
-        moderates = right_of(await standing_in(community, call.platform, member)) >= Right.MODERATOR
-        if not moderates and await call.standing(member):
+        moderates = permission_of(await rights_in(community, ctx.platform, member)) >= Permission.MODERATOR
+        if not moderates and await ctx.member_rights(member):
             return True
     return False
 
 
-async def _set_desk(call: Call, community: Community, desk: str, code: str = "") -> View:
-    def settle_in(work: Work) -> None:
-        store = work.store
-        if code and not store.tickets.redeem(code, _holder(call), int, work.now):
+async def _set_mod_channel(
+    ctx: CommandContext, community: Community, mod_channel: str, code: str = ""
+) -> View:
+    def settle_in(tx: CommunityTx) -> None:
+        store = tx.store
+        if code and not store.tickets.redeem(code, _holder(ctx), int, tx.now):
             raise CommandError(
                 "That code was used just now. Run /setup in the moderated group for a new one."
             )
         if code:
-            store.communities.retire(community.chat.platform, desk, work.now)
+            store.communities.retire(community.chat.platform, mod_channel, tx.now)
         store.communities.update(
-            community.id, desk=desk, desk_problem="", keeper=call.caller.member.id, left_at=None
+            community.id,
+            mod_channel=mod_channel,
+            mod_channel_problem="",
+            setup_admin=ctx.caller.member.id,
+            left_at=None,
         )
-        work = replace(work, community=store.communities.lock(community.id) or community)
-        call.record(work, f"Cards go to {call.invocation.channel}.")
-        notify.fill(work)
+        tx = replace(tx, community=store.communities.lock(community.id) or community)
+        ctx.record(tx, f"Cards go to {ctx.invocation.channel}.")
+        notify.fill(tx)
 
-    await call.platform.check_desk(community.chat, desk)
-    await call.write(settle_in)
-    problems = await _problems(call, community)
+    await ctx.platform.check_mod_channel(community.chat, mod_channel)
+    await ctx.write(settle_in)
+    problems = await _problems(ctx, community)
     return View(
         f"Cards for {community.chat} will come here",
         (
@@ -135,19 +142,19 @@ async def _set_desk(call: Call, community: Community, desk: str, code: str = "")
     )
 
 
-async def _problems(call: Call, community: Community) -> list[Block]:
-    return [Fact("To mend", problem) for problem in await call.platform.problems(community.chat)]
+async def _problems(ctx: CommandContext, community: Community) -> list[Block]:
+    return [Fact("To mend", problem) for problem in await ctx.platform.problems(community.chat)]
 
 
-def _holder(call: Call) -> str:
-    return f"setup:{call.invocation.platform}:{call.caller.member.id}"
+def _holder(ctx: CommandContext) -> str:
+    return f"setup:{ctx.invocation.platform}:{ctx.caller.member.id}"
 
 
 COMMANDS = (
     Command(
         "setup",
         "Choose the private place where cards go, and check the bot's permissions",
-        Right.ADMIN,
+        Permission.ADMIN,
         setup,
         (
             Argument(
@@ -160,7 +167,7 @@ COMMANDS = (
     Command(
         "mode",
         "Cards only (review), or also remove the clearest abuse (enforce)",
-        Right.ADMIN,
+        Permission.ADMIN,
         mode,
         (Argument("mode", "The new mode", Kind.WORD, required=False, choices=tuple(m.value for m in Mode)),),
         "/mode enforce",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from upstander.bot.context import Services, Work
+from upstander.bot.context import CommunityTx, Services
 from upstander.bot.platforms.base import Platform
 from upstander.domain.action import Action
 from upstander.domain.case import Case
@@ -27,7 +27,7 @@ class NotYetError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class ActionContext:
     services: Services
     community: Community
     actions: list[Action]
@@ -59,19 +59,19 @@ class Errand:
         """For the platform's own audit log."""
         return f"Upstander case {self.action.case_id}"
 
-    def case(self, work: Work) -> Case:
-        if case := work.store.cases.get(self.community.id, self.action.case_id or 0):
+    def case(self, tx: CommunityTx) -> Case:
+        if case := tx.store.cases.get(self.community.id, self.action.case_id or 0):
             return case
         raise NotNeededError
 
-    async def read(self, query: Callable[[Work], T]) -> T:
-        return await self.services.records.surely_read(lambda store: query(self._work(store, self.community)))
+    async def read(self, query: Callable[[CommunityTx], T]) -> T:
+        return await self.services.db.read_retrying(lambda store: query(self._work(store, self.community)))
 
-    async def write(self, change: Callable[[Work], T], *, flushed: bool = True) -> T:
+    async def write(self, change: Callable[[CommunityTx], T], *, durable: bool = True) -> T:
         def locked(store: Store) -> T:
             return change(self._work(store, store.communities.lock(self.community.id) or self.community))
 
-        return await self.services.records.surely_write(locked, flushed=flushed)
+        return await self.services.db.write_retrying(locked, durable=durable)
 
-    def _work(self, store: Store, community: Community) -> Work:
-        return Work(store, community, self.services.settings, self.now)
+    def _work(self, store: Store, community: Community) -> CommunityTx:
+        return CommunityTx(store, community, self.services.settings, self.now)

@@ -1,11 +1,11 @@
-"""Deeds that write to members."""
+"""Actions that write to members."""
 
 from upstander.bot.cards import notices
-from upstander.bot.cards.details import Dossier, originals
-from upstander.bot.context import Work
-from upstander.bot.outbox.context import Errand, NotNeededError, NotYetError
+from upstander.bot.cards.details import CaseDetails, originals
+from upstander.bot.context import CommunityTx
+from upstander.bot.outbox.context import ActionContext, NotNeededError, NotYetError
 from upstander.config.units import MINUTE
-from upstander.domain.action import Action, Deed, Occasion, Outcome
+from upstander.domain.action import Action, ActionKind, NoticeReason, Outcome
 from upstander.domain.case import Case, State
 from upstander.domain.views.view import Button, Tone, View
 
@@ -15,58 +15,60 @@ PATIENCE_SECONDS = 120
 MOST_NOTICES, NOTICE_PERIOD = 5, 10 * MINUTE
 
 
-async def tell(errand: Errand) -> None:
-    member, occasion = errand.member, Occasion(errand.action.memo or "")
+async def send_notice(ctx: ActionContext) -> None:
+    member, notice_reason = ctx.member, NoticeReason(ctx.action.memo or "")
 
-    def draw(work: Work) -> tuple[Dossier, View | None]:
-        case, since = errand.case(work), errand.action.created_at - NOTICE_PERIOD
-        if _is_one_too_many(errand.action, case, work.store.outbox.told(work.community.id, member.id, since)):
+    def draw(tx: CommunityTx) -> tuple[CaseDetails, View | None]:
+        case, since = ctx.case(tx), ctx.action.created_at - NOTICE_PERIOD
+        if _is_one_too_many(ctx.action, case, tx.store.outbox.told(tx.community.id, member.id, since)):
             raise NotNeededError
-        dossier = Dossier.of(work, case)
-        return dossier, notices.notice(work, dossier, member, occasion)
+        details = CaseDetails.of(tx, case)
+        return details, notices.notice(tx, details, member, notice_reason)
 
-    dossier, view = await errand.read(draw)
+    details, view = await ctx.read(draw)
     under_way = any(
-        one.outcome is Outcome.PENDING and one.deed in (Deed.REMOVE, Deed.TIME_OUT) and one.concerns(member)
-        for one in dossier.actions
+        one.outcome is Outcome.PENDING
+        and one.kind in (ActionKind.REMOVE, ActionKind.TIME_OUT)
+        and one.concerns(member)
+        for one in details.actions
     )
-    if under_way and errand.now - errand.action.created_at < PATIENCE_SECONDS:
+    if under_way and ctx.now - ctx.action.created_at < PATIENCE_SECONDS:
         raise NotYetError
     if view is None:
         raise NotNeededError
-    case, pointer = dossier.case, None
-    if occasion is Occasion.SANCTIONED:
-        channel = case.parties.channel.id if case.parties.channel else errand.chat.id
+    case, pointer = details.case, None
+    if notice_reason is NoticeReason.SANCTIONED:
+        channel = case.parties.channel.id if case.parties.channel else ctx.chat.id
         pointer = channel, Button("Read why, or appeal", case.community_id, f"notice {case.id}")
-    await errand.platform.tell(errand.chat, member, view, pointer)
+    await ctx.platform.send_notice(ctx.chat, member, view, pointer)
 
 
 def _is_one_too_many(notice: Action, case: Case, recent: list[Action]) -> bool:
-    """What a moderator decided is always told, but once for a ruling that covers several cases."""
-    if notice.memo == Occasion.SANCTIONED:
+    """What a moderator decided is always told, but once for a decision that covers several cases."""
+    if notice.memo == NoticeReason.SANCTIONED:
         return case.is_open and len(recent) >= MOST_NOTICES
     return any((one.memo, one.created_at) == (notice.memo, notice.created_at) for one in recent)
 
 
-async def repost(errand: Errand) -> None:
-    def draw(work: Work) -> View:
-        dossier = Dossier.of(work, errand.case(work))
-        if dossier.case.state is not State.OVERTURNED or not dossier.removed:
+async def repost(ctx: ActionContext) -> None:
+    def draw(tx: CommunityTx) -> View:
+        details = CaseDetails.of(tx, ctx.case(tx))
+        if details.case.state is not State.OVERTURNED or not details.removed:
             raise NotNeededError
-        return notices.repost(dossier, errand.action.channel, originals(work, dossier.case))
+        return notices.repost(details, ctx.action.channel, originals(tx, details.case))
 
-    view = await errand.read(draw)
-    await errand.platform.post(errand.action.channel, view, f"repost:{errand.action.id}")
+    view = await ctx.read(draw)
+    await ctx.platform.post(ctx.action.channel, view, f"repost:{ctx.action.id}")
 
 
-async def alert(errand: Errand) -> None:
-    """Tell the admin who set the desk up that it has stopped working."""
-    community = errand.community
-    if not community.desk_problem:
+async def alert(ctx: ActionContext) -> None:
+    """Tell the admin who set the mod channel up that it has stopped working."""
+    community = ctx.community
+    if not community.mod_channel_problem:
         raise NotNeededError
     blocks = (
-        community.desk_problem,
+        community.mod_channel_problem,
         "Moderation goes on, and cases wait in /queue. When it is mended, run /setup.",
     )
     view = View(f"Cards for {community.chat} cannot be posted", blocks, tone=Tone.WARNING)
-    await errand.platform.tell(errand.chat, errand.member, view, None)
+    await ctx.platform.send_notice(ctx.chat, ctx.member, view, None)

@@ -1,4 +1,4 @@
-"""Deeds that post at the desk, the private place where a community's moderators get their cards."""
+"""Actions that post in the mod channel, the private place where a community's moderators get their cards."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,104 +6,104 @@ from functools import partial
 
 from upstander.bot.cards import lists
 from upstander.bot.cards.card import draw_card
-from upstander.bot.cards.details import Dossier
-from upstander.bot.context import Work
-from upstander.bot.outbox.context import Errand, NotNeededError, NotYetError
+from upstander.bot.cards.details import CaseDetails
+from upstander.bot.context import CommunityTx
+from upstander.bot.outbox.context import ActionContext, NotNeededError, NotYetError
 from upstander.bot.pipeline.scoring import Explain
 from upstander.bot.platforms.base import GoneError, RefusedError, TryLaterError
-from upstander.domain.case import Case, CaseKind, Evidence, Purpose, Statement
+from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Purpose
 from upstander.domain.message import Member, Message, Role
 from upstander.domain.views.view import View
 
 CONTEXT_MESSAGES = 3
 
 
-async def card(errand: Errand) -> None:
+async def card(ctx: ActionContext) -> None:
     """Edit the case's card, or post one where it has none or must be noticed again."""
-    dossier, explain = await errand.read(partial(_papers, errand))
-    case, desk = dossier.case, errand.community.desk
-    if case.card_message and not (case.is_open and (case.ping or case.card_desk != desk)):
+    details, explain = await ctx.read(partial(_load_case, ctx))
+    case, mod_channel = details.case, ctx.community.mod_channel
+    if case.card_message and not (case.is_open and (case.ping or case.card_channel != mod_channel)):
         with suppress(GoneError):
-            return await _edit(errand, dossier, explain)
+            return await _edit(ctx, details, explain)
     in_incident = case.parent_id and case.kind is not CaseKind.APPEAL
-    if not desk or not (case.is_open or dossier.failed) or in_incident:
+    if not mod_channel or not (case.is_open or details.failed) or in_incident:
         raise NotNeededError
 
-    await errand.platform.check_desk(errand.chat, desk)
-    # That check is how a move of the desk can come to light, and a card must be noted where it really is.
-    if not await errand.read(lambda work: work.store.communities.with_desk(errand.chat.platform, desk)):
+    await ctx.platform.check_mod_channel(ctx.chat, mod_channel)
+    # That check can reveal that the mod channel has moved, and a card must be noted where it really is.
+    if not await ctx.read(lambda tx: tx.store.communities.with_mod_channel(ctx.chat.platform, mod_channel)):
         raise NotYetError
-    view = await draw_card(await _with_context(errand, dossier), errand.platform, explain)
-    if case.ping and case.urgent and (on_call := errand.community.policy.on_call):
+    view = await draw_card(await _with_context(ctx, details), ctx.platform, explain)
+    if case.ping and case.urgent and (on_call := ctx.community.policy.on_call):
         view = replace(view, ping=(Role if on_call.is_role else Member)(on_call.id, on_call.name))
-    await _blank(errand, case, "This case has a newer card.")
-    posted = await errand.platform.post(desk, view, f"card:{case.id}:{desk}:{case.card_message}")
+    await _blank(ctx, case, "This case has a newer card.")
+    posted = await ctx.platform.post(mod_channel, view, f"card:{case.id}:{mod_channel}:{case.card_message}")
 
-    def remember(work: Work) -> None:
-        latest = errand.case(work)
+    def remember(tx: CommunityTx) -> None:
+        latest = ctx.case(tx)
         ping = latest.ping and not case.ping
-        work.store.cases.save(replace(latest, card_desk=desk, card_message=posted, ping=ping))
+        tx.store.cases.save(replace(latest, card_channel=mod_channel, card_message=posted, ping=ping))
 
-    return await errand.write(remember)
-
-
-async def digest(errand: Errand) -> None:
-    await _post(errand, await errand.read(lists.digest))
+    return await ctx.write(remember)
 
 
-async def announce(errand: Errand) -> None:
-    await _post(errand, await errand.read(lambda work: work.store.outbox.announcement(errand.action)))
+async def digest(ctx: ActionContext) -> None:
+    await _post(ctx, await ctx.read(lists.digest))
 
 
-async def _post(errand: Errand, view: View | None) -> None:
-    channel = errand.action.channel or errand.community.desk
+async def announce(ctx: ActionContext) -> None:
+    await _post(ctx, await ctx.read(lambda tx: tx.store.outbox.announcement(ctx.action)))
+
+
+async def _post(ctx: ActionContext, view: View | None) -> None:
+    channel = ctx.action.channel or ctx.community.mod_channel
     if view is None or not channel:
         raise NotNeededError
-    if not errand.action.channel:
-        await errand.platform.check_desk(errand.chat, channel)
-    await errand.platform.post(channel, view, f"action:{errand.action.id}:{errand.action.created_at}")
+    if not ctx.action.channel:
+        await ctx.platform.check_mod_channel(ctx.chat, channel)
+    await ctx.platform.post(channel, view, f"action:{ctx.action.id}:{ctx.action.created_at}")
 
 
-async def _edit(errand: Errand, dossier: Dossier, explain: Explain) -> None:
-    case = dossier.case
+async def _edit(ctx: ActionContext, details: CaseDetails, explain: Explain) -> None:
+    case = details.case
     try:
-        await errand.platform.check_desk(errand.chat, case.card_desk)
+        await ctx.platform.check_mod_channel(ctx.chat, case.card_channel)
     except RefusedError:
-        await _blank(errand, case, f"This place is no longer private. See /case {case.id}.")
-        if case.card_desk == errand.community.desk:
+        await _blank(ctx, case, f"This place is no longer private. See /case {case.id}.")
+        if case.card_channel == ctx.community.mod_channel:
             raise
         raise NotNeededError from None
-    view = await draw_card(dossier, errand.platform, explain)
-    await errand.platform.edit(case.card_desk, case.card_message, view)
+    view = await draw_card(details, ctx.platform, explain)
+    await ctx.platform.edit(case.card_channel, case.card_message, view)
 
 
-async def _blank(errand: Errand, case: Case, why: str) -> None:
+async def _blank(ctx: ActionContext, case: Case, why: str) -> None:
     """A card that will not be kept up to date must hold nothing that erasure would have to reach."""
     if case.card_message:
         with suppress(RefusedError):
-            await errand.platform.edit(case.card_desk, case.card_message, View(f"Case {case.id}", (why,)))
+            await ctx.platform.edit(case.card_channel, case.card_message, View(f"Case {case.id}", (why,)))
 
 
-def _papers(errand: Errand, work: Work) -> tuple[Dossier, Explain]:
-    return Dossier.of(work, errand.case(work)), errand.services.judge.explainer(work.store, work.community)
+def _load_case(ctx: ActionContext, tx: CommunityTx) -> tuple[CaseDetails, Explain]:
+    return CaseDetails.of(tx, ctx.case(tx)), ctx.services.scorer.explainer(tx.store, tx.community)
 
 
-async def _with_context(errand: Errand, dossier: Dossier) -> Dossier:
+async def _with_context(ctx: ActionContext, details: CaseDetails) -> CaseDetails:
     """The messages just before become evidence too, so that they expire and are erased with the rest."""
-    case, exhibits = dossier.case, dossier.pieces(Purpose.EXHIBIT)
+    case, accusing = details.case, details.items(Purpose.ACCUSING)
     wanted = case.kind in (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.CONCERN) and not case.card_message
     before: list[Message] = []
-    if wanted and exhibits and exhibits[0].statement and not dossier.pieces(Purpose.CONTEXT):
+    if wanted and accusing and accusing[0].statement and not details.items(Purpose.CONTEXT):
         with suppress(RefusedError, TryLaterError):
-            first = exhibits[0]
-            before = await errand.platform.before(errand.chat, first.channel, first.message, CONTEXT_MESSAGES)
+            first = accusing[0]
+            before = await ctx.platform.before(ctx.chat, first.channel, first.message, CONTEXT_MESSAGES)
 
-    def keep(work: Work) -> Dossier:
+    def keep(tx: CommunityTx) -> CaseDetails:
         for order, message in enumerate(before):
-            statement = Statement(message.author.name, message.parts)
+            statement = EvidenceContent(message.author.name, message.parts)
             at = case.opened_at + order / 1000
-            piece = Evidence(Purpose.CONTEXT, message.author, at, statement, message.channel.id)
-            work.store.evidence.add(case, piece)
-        return Dossier.of(work, errand.case(work))
+            item = Evidence(Purpose.CONTEXT, message.author, at, statement, message.channel.id)
+            tx.store.evidence.add(case, item)
+        return CaseDetails.of(tx, ctx.case(tx))
 
-    return await errand.write(keep) if before else dossier
+    return await ctx.write(keep) if before else details

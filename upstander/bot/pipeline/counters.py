@@ -7,7 +7,7 @@ from datetime import date
 
 from upstander.classifiers.mood import MOODS, MoodModel
 from upstander.config.thresholds import Decision
-from upstander.domain.assessment import Judgement
+from upstander.domain.assessment import Assessment
 from upstander.domain.community import Community, day_in
 from upstander.domain.message import Channel, Source
 from upstander.storage.store import Store
@@ -21,14 +21,14 @@ class MoodSampler:
         self._model = model
         self._spent_until = 0.0
 
-    def read(self, judgements: Sequence[Judgement]) -> dict[int, str]:
+    def read(self, assessments: Sequence[Assessment]) -> dict[int, str]:
         """The mood of some of the messages, by each one's `id()`."""
         now = time.monotonic()
         start = max(self._spent_until, now - 1)
         allowance = int((now - start) * MOODS_A_SECOND)
         if not self._model or not allowance:
             return {}
-        worded = [(one, text) for one in judgements if (text := _own_words(one))]
+        worded = [(one, text) for one in assessments if (text := _own_words(one))]
         sample = worded[:: max(1, len(worded) // allowance)][:allowance]
         if not sample:
             return {}
@@ -37,21 +37,21 @@ class MoodSampler:
         return {id(one): MOODS[mood] for (one, _), mood in zip(sample, moods, strict=True)}
 
 
-def tally(
-    store: Store, judged: Sequence[tuple[Community, Judgement]], moods: Mapping[int, str], now: float
+def add_counts(
+    store: Store, judged: Sequence[tuple[Community, Assessment]], moods: Mapping[int, str], now: float
 ) -> None:
     totals: dict[tuple[int, date, Channel], Counter[str]] = defaultdict(Counter)
-    for community, judgement in judged:
-        counts = totals[community.id, day_in(community.policy, now), judgement.message.channel]
-        if not judgement.message.edited:
+    for community, assessment in judged:
+        counts = totals[community.id, day_in(community.policy, now), assessment.message.channel]
+        if not assessment.message.edited:
             counts["messages"] += 1
-            if mood := moods.get(id(judgement)):
+            if mood := moods.get(id(assessment)):
                 counts[mood] += 1
-        counts["flagged"] += judgement.decision is not Decision.ALLOW
-        counts["hurried"] += judgement.hurried
-        counts["unread"] += len(judgement.unread)
+        counts["flagged"] += assessment.decision is not Decision.ALLOW
+        counts["hurried"] += assessment.hurried
+        counts["unread"] += len(assessment.unread)
     store.totals.add(totals)
 
 
-def _own_words(judgement: Judgement) -> str:
-    return next((finding.text for finding in judgement.findings if finding.source is Source.OWN), "")
+def _own_words(assessment: Assessment) -> str:
+    return next((finding.text for finding in assessment.findings if finding.source is Source.OWN), "")

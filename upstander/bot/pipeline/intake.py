@@ -9,7 +9,7 @@ from dataclasses import replace
 from upstander.bot.pipeline.inbox import TEXT, Inbox, downloads
 from upstander.bot.platforms.base import GATHER_SECONDS
 from upstander.config.settings import Settings
-from upstander.domain.message import Chat, Letter, Message
+from upstander.domain.message import Chat, Message, QueuedMessage
 
 # Messages held in memory while the inbox cannot take them, and how many of those one chat may have.
 MOST_HELD, MOST_HELD_OF_A_CHAT = 50_000, 25_000
@@ -21,37 +21,37 @@ log = logging.getLogger(__name__)
 class Intake:
     def __init__(self, inbox: Inbox, settings: Settings, clock: Callable[[], float]) -> None:
         self._inbox, self._settings, self._clock = inbox, settings, clock
-        self._held: list[Letter] = []
+        self._held: list[QueuedMessage] = []
         self._stored = 0
         self._held_of: Counter[Chat] = Counter()
         self._dropped: dict[Chat, tuple[float, float]] = {}
-        self._heard = asyncio.Event()
+        self._arrived = asyncio.Event()
         self._storing = asyncio.Lock()
-        self.door = asyncio.Event()
+        self.accepting = asyncio.Event()
         """While it is not set, new messages wait outside."""
-        self.door.set()
+        self.accepting.set()
 
-    async def receive(self, messages: Sequence[Message]) -> None:
+    async def submit(self, messages: Sequence[Message]) -> None:
         """Store the messages, batching concurrent calls."""
-        await self.door.wait()
+        await self.accepting.wait()
         for message in messages:
             self._hold(message)
         await self.store_held()
 
-    def hear(self, message: Message) -> None:
+    def submit_nowait(self, message: Message) -> None:
         if len(self._held) < MOST_HELD and self._held_of[message.chat] < MOST_HELD_OF_A_CHAT:
             self._hold(message)
         else:
             now = self._clock()
             self._dropped[message.chat] = self._dropped.get(message.chat, (now, now))[0], now
-        self._heard.set()
+        self._arrived.set()
 
     async def keep_storing(self, missed: Callable[[Chat, float, float], Awaitable[None]]) -> None:
         """Store the buffer as it fills, and call `missed` for each period in which it overflowed."""
         while True:
-            await self._heard.wait()
-            await self.door.wait()
-            self._heard.clear()
+            await self._arrived.wait()
+            await self.accepting.wait()
+            self._arrived.clear()
             await asyncio.gather(self.store_held(), asyncio.sleep(GATHER_SECONDS))
             while self._dropped:
                 chat, (since, until) = self._dropped.popitem()
@@ -64,24 +64,24 @@ class Intake:
         all_so_far = self._stored + len(self._held)
         async with self._storing:
             while self._stored < all_so_far:
-                letters = self._held[:STORED_AT_ONCE]
-                await self.enqueue(letters)
-                del self._held[: len(letters)]
-                self._held_of -= Counter(letter.message.chat for letter in letters)
-                self._stored += len(letters)
+                queued_messages = self._held[:STORED_AT_ONCE]
+                await self.enqueue(queued_messages)
+                del self._held[: len(queued_messages)]
+                self._held_of -= Counter(queued.message.chat for queued in queued_messages)
+                self._stored += len(queued_messages)
 
-    async def enqueue(self, letters: Sequence[Letter]) -> None:
+    async def enqueue(self, queued_messages: Sequence[QueuedMessage]) -> None:
         """Put each message straight in the inbox, in the queue that its content needs."""
-        if letters:
-            await self._inbox.put([self._addressed(letter) for letter in letters])
+        if queued_messages:
+            await self._inbox.put([self._addressed(queued) for queued in queued_messages])
 
-    def _addressed(self, letter: Letter) -> tuple[str, Letter]:
-        if not letter.message.attachments:
-            return TEXT, letter
+    def _addressed(self, queued: QueuedMessage) -> tuple[str, QueuedMessage]:
+        if not queued.message.attachments:
+            return TEXT, queued
         if not self._settings.images:
-            return TEXT, replace(letter, unread=("The bot's operator has switched pictures off.",))
-        return downloads(letter.message.chat.platform), letter
+            return TEXT, replace(queued, unread=("The bot's operator has switched pictures off.",))
+        return downloads(queued.message.chat.platform), queued
 
     def _hold(self, message: Message) -> None:
-        self._held.append(Letter(message, self._clock()))
+        self._held.append(QueuedMessage(message, self._clock()))
         self._held_of[message.chat] += 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from upstander.classifiers.community.model import CommunityModel
-from upstander.classifiers.images.reposts import KnownPictures
+from upstander.classifiers.images.reposts import RepostIndex
 from upstander.domain.community import Community
 from upstander.domain.label import Label
 from upstander.domain.picture import Picture
@@ -38,16 +38,16 @@ class _Latest(Generic[T]):
 
 
 @dataclass(frozen=True, slots=True)
-class _Gallery:
-    index: KnownPictures
+class _ImageIndex:
+    index: RepostIndex
     labels: dict[int, Label]
 
 
-class Lessons:
+class ModelCache:
     def __init__(self, base_version: str) -> None:
         self._base_version = base_version
         self._models: _Latest[CommunityModel | None] = _Latest()
-        self._galleries: _Latest[_Gallery] = _Latest()
+        self._galleries: _Latest[_ImageIndex] = _Latest()
 
     def model(self, store: Store, community: Community) -> CommunityModel | None:
         """Its live model, if it has one, as far as that holds on this base model."""
@@ -70,9 +70,9 @@ class Lessons:
     def label_of(self, store: Store, community: Community, picture: Picture) -> Label | None:
         """What moderators said of this picture when it was posted before."""
 
-        def load() -> _Gallery:
+        def load() -> _ImageIndex:
             labels = {label.id: label for label in store.labels.pictures(community.id)}
-            return _Gallery(KnownPictures((id, label.fingerprint) for id, label in labels.items()), labels)
+            return _ImageIndex(RepostIndex((id, label.fingerprint) for id, label in labels.items()), labels)
 
-        gallery = self._galleries.get(community.id, community.revision, load)
-        return gallery.labels.get(gallery.index.match(picture) or 0)
+        index = self._galleries.get(community.id, community.revision, load)
+        return index.labels.get(index.index.match(picture) or 0)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from upstander.domain.community import Community
-from upstander.domain.message import Arrival, Letter, Message, Part, Sender, Source
+from upstander.domain.message import Message, Part, QueuedMessage, ScoringInput, Sender, Source
 
 REMEMBERED = 50_000
 # Names run their words together: "dave_is_a_loser", "DaveIsALoser".
@@ -19,21 +19,25 @@ class Names:
         self._judged: OrderedDict[int, None] = OrderedDict()
         self._lock = threading.Lock()
 
-    def unjudged(self, community: Community, arrivals: Iterable[Arrival]) -> dict[int, Arrival]:
+    def unjudged(self, community: Community, inputs: Iterable[ScoringInput]) -> dict[int, ScoringInput]:
         """A message with no id for each name that is new, under a key for `remember`."""
         policy, found = community.policy, {}
         terms = hash((community.id, community.model_id, policy.blocked_words, policy.thresholds))
-        for arrival in arrivals:
-            message = arrival.letter.message
+        for scoring_input in inputs:
+            message = scoring_input.queued.message
             named = [(message.author, message.author.name)]
             named += [(message.title.author, message.title.text)] if message.title else []
             for owner, name in named:
                 key = hash((terms, owner.id, name))
-                if name and owner.kind is not Sender.HOUSE and key not in self._judged:
+                if name and owner.kind is not Sender.COMMUNITY and key not in self._judged:
                     title = message.title if name != message.author.name else None
                     parts = tuple(_readings(name))
-                    news = Message(message.chat, message.channel, "", owner, arrival.at, parts, title=title)
-                    found[key] = replace(arrival, letter=Letter(news, arrival.at), pictures=())
+                    news = Message(
+                        message.chat, message.channel, "", owner, scoring_input.at, parts, title=title
+                    )
+                    found[key] = replace(
+                        scoring_input, queued=QueuedMessage(news, scoring_input.at), pictures=()
+                    )
         return found
 
     def remember(self, keys: Iterable[int]) -> None:

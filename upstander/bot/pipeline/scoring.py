@@ -1,19 +1,19 @@
-"""The models' verdicts on a message, as a community's own lessons and policy change them."""
+"""The models' verdicts on a message, as a community's own labels and policy change them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from upstander.bot.pipeline.model_cache import Lessons
+from upstander.bot.pipeline.model_cache import ModelCache
 from upstander.bot.pipeline.wordlists import finder
 from upstander.classifiers.images.verdict import is_doubtful, judge_pictures
 from upstander.classifiers.text.classifier import MAX_CHARACTERS, Classifier, Depth, classify_on_all_cores
 from upstander.classifiers.text.normalise import Plain, normalise, text_digest
 from upstander.config.policy import Policy
-from upstander.domain.assessment import Basis, Finding, Judgement, worst_first
+from upstander.domain.assessment import Assessment, Basis, Finding, worst_first
 from upstander.domain.community import Community, Rules, rules_for
 from upstander.domain.label import Origin, scores_of
-from upstander.domain.message import Arrival, Channel, Letter, Member, Message, Part, Source
+from upstander.domain.message import Channel, Member, Message, Part, QueuedMessage, ScoringInput, Source
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
 from upstander.storage.store import Store
@@ -22,7 +22,7 @@ Explain = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class _Passage:
+class _Segment:
     part: Part
     plain: Plain
     read: Plain
@@ -30,90 +30,92 @@ class _Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class _Hearing:
-    arrival: Arrival
+class _Prepared:
+    scoring_input: ScoringInput
     rules: Rules
-    passages: list[_Passage]
+    passages: list[_Segment]
 
 
-class Judge:
+class MessageScorer:
     """Safe to share between threads."""
 
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
-        self._lessons = Lessons(classifier.version)
+        self._model_cache = ModelCache(classifier.version)
 
-    def judge(
-        self, store: Store, dockets: Sequence[tuple[Community, Sequence[Arrival]]]
-    ) -> list[list[Judgement]]:
-        """A judgement for each arrival of each community. The base model reads them all in one batch."""
-        hearings = [[_hearing(community, one) for one in arrivals] for community, arrivals in dockets]
+    def assess(
+        self, store: Store, groups: Sequence[tuple[Community, Sequence[ScoringInput]]]
+    ) -> list[list[Assessment]]:
+        """An assessment for each input of each community. The base model reads them all in one batch."""
+        all_prepared = [[_prepare(community, one) for one in inputs] for community, inputs in groups]
         verdicts: dict[tuple[str, bool], Verdict] = {}
         for hurried, depth in ((False, Depth.USUAL), (True, Depth.QUICK)):
-            heard = (one for each in hearings for one in each if one.arrival.hurried == hurried)
-            if texts := list(dict.fromkeys(passage.read for one in heard for passage in one.passages)):
+            heard = (one for each in all_prepared for one in each if one.scoring_input.hurried == hurried)
+            if texts := list(dict.fromkeys(segment.read for one in heard for segment in one.passages)):
                 scored = classify_on_all_cores(self.classifier, texts, depth)
                 verdicts |= {(text, hurried): verdict for text, verdict in scored.items()}
         return [
             self._in_community(store, community, theirs, verdicts)
-            for (community, _), theirs in zip(dockets, hearings, strict=True)
+            for (community, _), theirs in zip(groups, all_prepared, strict=True)
         ]
 
-    def examine(
+    def score_text(
         self, store: Store, community: Community, text: str, pictures: Sequence[Picture] = ()
-    ) -> Judgement:
+    ) -> Assessment:
         """What an ordinary member would get for posting this."""
         message = Message(community.chat, Channel(""), "", Member(""), 0, (Part(Source.OWN, text),))
-        return self.judge(store, [(community, [Arrival(Letter(message, 0), 0, tuple(pictures))])])[0][0]
+        return self.assess(
+            store, [(community, [ScoringInput(QueuedMessage(message, 0), 0, tuple(pictures))])]
+        )[0][0]
 
     def explainer(self, store: Store, community: Community) -> Explain:
         """Gives the words that drove a text's score here. It needs the database no longer."""
-        model = self._lessons.model(store, community)
+        model = self._model_cache.model(store, community)
         return partial(model.explain, self.classifier) if model else self.classifier.explain
 
     def _in_community(
         self,
         store: Store,
         community: Community,
-        hearings: Sequence[_Hearing],
+        all_prepared: Sequence[_Prepared],
         verdicts: Mapping[tuple[str, bool], Verdict],
-    ) -> list[Judgement]:
-        passages = [passage for one in hearings for passage in one.passages]
+    ) -> list[Assessment]:
+        passages = [segment for one in all_prepared for segment in one.passages]
         base = adjusted = [
-            verdicts[each.read, one.arrival.hurried] for one in hearings for each in one.passages
+            verdicts[each.read, one.scoring_input.hurried] for one in all_prepared for each in one.passages
         ]
-        if passages and (model := self._lessons.model(store, community)):
+        if passages and (model := self._model_cache.model(store, community)):
             adjusted = model.adjust(self.classifier, [one.read for one in passages], base)
         digests = [text_digest(store, community.id, one.plain or one.part.text) for one in passages]
         repeats = store.labels.repeats(community.id, set(digests))
         scored = zip(base, adjusted, digests, strict=True)
 
-        judgements = []
-        for hearing in hearings:
-            arrival, rules, findings = hearing.arrival, hearing.rules, []
-            for passage, (by_base, verdict, digest) in zip(hearing.passages, scored, strict=False):
-                finding = _finding(community.policy, passage.part, by_base, verdict, arrival.hurried)
+        assessments = []
+        for prepared in all_prepared:
+            scoring_input, rules, findings = prepared.scoring_input, prepared.rules, []
+            for segment, (by_base, verdict, digest) in zip(prepared.passages, scored, strict=False):
+                finding = _finding(community.policy, segment.part, by_base, verdict, scoring_input.hurried)
                 if digest in repeats:
                     # Words can be abuse in one place and harmless in the next, unless the model agrees.
                     finding = _as_repeat(finding, repeats[digest], finding.score < rules.thresholds.review)
-                findings.append(_with_blocked_words(community.policy, finding, passage.plain))
-            findings += self._in_pictures(store, community, arrival.pictures)
-            judgements.append(
-                Judgement(
-                    arrival.letter.message,
+                findings.append(_with_blocked_words(community.policy, finding, segment.plain))
+            findings += self._in_pictures(store, community, scoring_input.pictures)
+            assessments.append(
+                Assessment(
+                    scoring_input.queued.message,
                     rules,
                     worst_first(findings, rules),
                     self.classifier.version,
-                    arrival.letter.unread,
-                    arrival.hurried,
+                    scoring_input.queued.unread,
+                    scoring_input.hurried,
                 )
             )
-        return judgements
+        return assessments
 
     def _in_pictures(self, store: Store, community: Community, pictures: Sequence[Picture]) -> list[Finding]:
         if not pictures:
             return []
-        policy, model, findings = community.policy, self._lessons.model(store, community), []
+        policy, model, findings = community.policy, self._model_cache.model(store, community), []
         read = [replace(picture, words=_without_allowed(policy, picture.words)) for picture in pictures]
         base = judge_pictures(self.classifier, read)
         adjusted = model.judge_pictures(self.classifier, read) if model else base
@@ -123,7 +125,7 @@ class Judge:
             )
             finding = replace(finding, picture=replace(picture, views=b""))
             finding = _with_blocked_words(policy, finding, picture.words)
-            if label := self._lessons.label_of(store, community, picture):
+            if label := self._model_cache.label_of(store, community, picture):
                 # The models' doubt is about their own score, and a moderator has seen this very picture.
                 known = replace(finding, doubtful=False)
                 finding = _as_repeat(known, label.abusive, label.origin is Origin.BESIDE)
@@ -131,21 +133,21 @@ class Judge:
         return findings
 
 
-def _hearing(community: Community, arrival: Arrival) -> _Hearing:
-    letter, policy = arrival.letter, community.policy
-    rules = rules_for(policy, letter.message, arrival.at)
+def _prepare(community: Community, scoring_input: ScoringInput) -> _Prepared:
+    queued, policy = scoring_input.queued, community.policy
+    rules = rules_for(policy, queued.message, scoring_input.at)
     parts = [
         Part(part.source, part.text[start : start + MAX_CHARACTERS])
-        for part in letter.message.parts
-        if part.source is not Source.QUOTE and (letter.referral or not rules.exempt)
+        for part in queued.message.parts
+        if part.source is not Source.QUOTE and (queued.referral or not rules.exempt)
         for start in range(0, len(part.text), MAX_CHARACTERS)
     ]
-    return _Hearing(arrival, rules, [_passage(policy, part) for part in parts])
+    return _Prepared(scoring_input, rules, [_segment(policy, part) for part in parts])
 
 
-def _passage(policy: Policy, part: Part) -> _Passage:
+def _segment(policy: Policy, part: Part) -> _Segment:
     plain, rest = Plain(normalise(part.text)), _without_allowed(policy, part.text)
-    return _Passage(part, plain, plain if rest == part.text else Plain(normalise(rest)))
+    return _Segment(part, plain, plain if rest == part.text else Plain(normalise(rest)))
 
 
 def _without_allowed(policy: Policy, text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from upstander.bot.routing.definition import Argument, Command, Invocation, Reply
-from upstander.domain.community import Standing
+from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message
 from upstander.domain.views.view import Button, View
 from upstander.errors import UpstanderError
@@ -35,24 +35,24 @@ class TryLaterError(UpstanderError):
 
 
 @dataclass(frozen=True, slots=True)
-class Slowing:
+class SlowMode:
     """The nearest that a platform lets a bot come to slowing a channel."""
 
     description: str
     seconds: int
 
 
-class Reception(Protocol):
+class BotEvents(Protocol):
     """The bot, as an adapter sees it. Calls that store something wait out a database that is away."""
 
     @property
     def commands(self) -> Sequence[Command]: ...
 
-    async def receive(self, messages: Sequence[Message]) -> None:
+    async def submit(self, messages: Sequence[Message]) -> None:
         """Return once the messages are stored. Handing one over twice is harmless."""
 
-    def hear(self, message: Message) -> None:
-        """Like `receive`, for a platform that cannot be made to wait."""
+    def submit_nowait(self, message: Message) -> None:
+        """Like `submit`, for a platform that cannot be made to wait."""
 
     async def store_held(self) -> None:
         """Return once all that has been heard is stored."""
@@ -80,9 +80,9 @@ class Reception(Protocol):
     async def missed(self, chat: Chat, since: float, until: float) -> None:
         """Messages of this period could not be read, and moderators should know."""
 
-    async def recall(self, key: str) -> str | None: ...
+    async def get_value(self, key: str) -> str | None: ...
 
-    async def remember(self, key: str, value: str) -> None:
+    async def set_value(self, key: str, value: str) -> None:
         """Keep a note across restarts, such as how far the adapter has read. Never content."""
 
 
@@ -90,14 +90,14 @@ class Platform(Protocol):
     """An adapter, as the bot sees it. A call fails only with `RefusedError` or `TryLaterError`."""
 
     name: str
-    slowing: Slowing
-    links_by_code: bool
+    slow_mode: SlowMode
+    uses_mod_group: bool
     """Cards go to a separate group, linked by a code, and not to a channel of the community."""
 
     @property
     def connected(self) -> bool: ...
 
-    async def run(self, reception: Reception) -> None:
+    async def run(self, events: BotEvents) -> None:
         """Connect, and keep reconnecting until cancelled. Raises `UpstanderError` for what only the
         operator can mend, such as a wrong token."""
 
@@ -107,13 +107,13 @@ class Platform(Protocol):
     def link(self, chat: Chat, channel: str, message: str) -> str:
         """A message's URL; empty where there is none."""
 
-    async def standing(self, chat: Chat, member: Member) -> Standing | None:
+    async def member_rights(self, chat: Chat, member: Member) -> MemberRights | None:
         """A member's rights at this moment; None for someone who is not in the chat."""
 
     async def problems(self, chat: Chat) -> list[str]:
         """What the bot lacks in order to moderate the chat, each with its remedy."""
 
-    async def check_desk(self, chat: Chat, desk: str) -> None:
+    async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None:
         """Refuse, as the place for cards, a channel that ordinary members can read or the bot cannot use."""
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
@@ -128,30 +128,32 @@ class Platform(Protocol):
     async def edit(self, channel: str, message: str, view: View) -> None:
         """Redraw a posted view. Images that the new view lacks must go."""
 
-    async def tell(self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None) -> None:
+    async def send_notice(
+        self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None
+    ) -> None:
         """Write to a member privately. Where they must open the chat first, `pointer` names a channel in
         which to offer them a link that presses the button there."""
 
     async def remove(self, chat: Chat, channel: str, messages: Sequence[str], reason: str) -> None:
         """Delete up to 100 messages. Those already gone count as deleted."""
 
-    async def restraint(self, chat: Chat, member: Member) -> str:
+    async def restrictions(self, chat: Chat, member: Member) -> str:
         """The member's present restrictions, in a form that `lift` can put back; empty for none."""
 
     async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None:
         """Never for ever, however late it is tried, and never shortening a mute that ends later."""
 
-    async def lift(self, chat: Chat, member: Member, until: float, restraint: str) -> bool:
-        """If the timeout in force is the one that ends at `until`, put `restraint` back and return True.
-        Likewise if that timeout has run out and the platform dropped `restraint` with it."""
+    async def lift(self, chat: Chat, member: Member, until: float, restrictions: str) -> bool:
+        """If the timeout in force is the one that ends at `until`, put `restrictions` back and return True.
+        Likewise if that timeout has run out and the platform dropped `restrictions` with it."""
 
     async def ban(self, chat: Chat, member: Member, reason: str) -> None: ...
 
     async def unban(self, chat: Chat, member: Member) -> None: ...
 
-    async def pace(self, chat: Chat, channel: str) -> str:
-        """How freely members can post now, in a form that `restore_pace` can put back."""
+    async def slow_mode_state(self, chat: Chat, channel: str) -> str:
+        """How freely members can post now, in a form that `restore_slow_mode` can put back."""
 
     async def slow(self, chat: Chat, channel: str) -> None: ...
 
-    async def restore_pace(self, chat: Chat, channel: str, pace: str) -> None: ...
+    async def restore_slow_mode(self, chat: Chat, channel: str, slow_mode_state: str) -> None: ...

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from upstander.bot.context import Services, Work
+from upstander.bot.context import CommunityTx, Services
 from upstander.bot.platforms.base import Platform
-from upstander.bot.routing.definition import Command, Invocation, Right
+from upstander.bot.routing.definition import Command, Invocation, Permission
 from upstander.config.settings import Settings
 from upstander.config.units import WEEK
-from upstander.domain.community import Community, Standing, includes
+from upstander.domain.community import Community, MemberRights, includes
 from upstander.domain.message import Member, Message
 from upstander.domain.views.view import Button, Tone
 from upstander.errors import UpstanderError
@@ -24,12 +24,12 @@ class CommandError(UpstanderError):
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class CommandContext:
     services: Services
     commands: Sequence[Command]
     invocation: Invocation
     community: Community
-    caller: Standing
+    caller: MemberRights
     """Their rights in this community, a moment ago."""
     now: float
     public: bool
@@ -55,12 +55,12 @@ class Call:
     def button(self, label: str, line: str, tone: Tone = Tone.PLAIN) -> Button:
         return Button(label, self.community.id, line, tone)
 
-    async def read(self, query: Callable[[Work], T]) -> T:
-        return await self.services.records.read(
-            lambda store: query(Work(store, self.community, self.settings, self.now))
+    async def read(self, query: Callable[[CommunityTx], T]) -> T:
+        return await self.services.db.read(
+            lambda store: query(CommunityTx(store, self.community, self.settings, self.now))
         )
 
-    async def write(self, change: Callable[[Work], T]) -> T:
+    async def write(self, change: Callable[[CommunityTx], T]) -> T:
         """One transaction, with the community as it is now. An error undoes it. A handler writes once."""
 
         def once(store: Store) -> T:
@@ -68,42 +68,46 @@ class Call:
             if community is None:
                 raise CommandError("The bot is no longer in that community.")
             delivery = f"{self.invocation.platform}:{self.invocation.id}"
-            if not store.tickets.spend(delivery, self.now, WEEK):
+            if not store.tickets.once_per(delivery, self.now, WEEK):
                 raise CommandError("That has been done already.")
-            return change(Work(store, community, self.settings, self.now))
+            return change(CommunityTx(store, community, self.settings, self.now))
 
-        return await self.services.records.write(once)
+        return await self.services.db.write(once)
 
-    def record(self, work: Work, what: str) -> None:
+    def record(self, tx: CommunityTx, what: str) -> None:
         """Add a line to the community's record of who changed what."""
-        work.store.communities.record(work.community.id, Change(self.now, self.caller.member, what))
+        tx.store.communities.record(tx.community.id, Change(self.now, self.caller.member, what))
 
-    async def standing(self, member: Member) -> Standing | None:
-        return await standing_in(self.community, self.platform, member)
+    async def member_rights(self, member: Member) -> MemberRights | None:
+        return await rights_in(self.community, self.platform, member)
 
     async def may_act_on(self, member: Member) -> bool:
-        return self._is_within_reach(member, await self.standing(member))
+        return self._is_within_reach(member, await self.member_rights(member))
 
-    async def require_above(self, member: Member) -> Standing | None:
-        standing = await self.standing(member)
-        if not self._is_within_reach(member, standing):
+    async def require_above(self, member: Member) -> MemberRights | None:
+        member_rights = await self.member_rights(member)
+        if not self._is_within_reach(member, member_rights):
             raise CommandError(f"{member} is at or above your rank. Ask someone who outranks them.")
-        return standing
+        return member_rights
 
-    def _is_within_reach(self, member: Member, standing: Standing | None) -> bool:
+    def _is_within_reach(self, member: Member, member_rights: MemberRights | None) -> bool:
         """Anyone may rule against themselves, which is how an admin tries the bot out."""
-        return member.id == self.caller.member.id or self.caller.outranks(standing)
+        return member.id == self.caller.member.id or self.caller.outranks(member_rights)
 
 
-async def standing_in(community: Community, platform: Platform, member: Member) -> Standing | None:
+async def rights_in(community: Community, platform: Platform, member: Member) -> MemberRights | None:
     """What the platform says of a member, with the moderators that an admin has named."""
-    standing = await platform.standing(community.chat, member)
-    if standing and not standing.moderator and includes(community.policy.moderators, standing.member):
-        return Standing(standing.member, standing.rank, moderator=True)
-    return standing
+    member_rights = await platform.member_rights(community.chat, member)
+    if (
+        member_rights
+        and not member_rights.moderator
+        and includes(community.policy.moderators, member_rights.member)
+    ):
+        return MemberRights(member_rights.member, member_rights.rank, moderator=True)
+    return member_rights
 
 
-def right_of(standing: Standing | None) -> Right:
-    if standing and standing.admin:
-        return Right.ADMIN
-    return Right.MODERATOR if standing and standing.moderator else Right.ANYONE
+def permission_of(member_rights: MemberRights | None) -> Permission:
+    if member_rights and member_rights.admin:
+        return Permission.ADMIN
+    return Permission.MODERATOR if member_rights and member_rights.moderator else Permission.ANYONE

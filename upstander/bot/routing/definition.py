@@ -8,7 +8,7 @@ from upstander.domain.message import Channel, Chat, Member, Message, Role
 from upstander.domain.views.view import View
 
 
-class Right(IntEnum):
+class Permission(IntEnum):
     ANYONE = 0
     MODERATOR = 1
     ADMIN = 2
@@ -48,7 +48,7 @@ class Command:
     name: str
     """One word, or a group and a word, as in "settings ladder"."""
     summary: str
-    right: Right
+    permission: Permission
     handler: Callable[..., Awaitable[View]]
     arguments: tuple[Argument, ...] = ()
     example: str = ""
@@ -85,7 +85,7 @@ class Invocation:
 @dataclass(frozen=True, slots=True)
 class Reply:
     view: View
-    discreet: bool = False
+    private: bool = False
     """Others in the place where the command was given must not see this, nor the command."""
     refused: bool = False
     """The caller has no right to the command."""

@@ -34,8 +34,8 @@ async def ask_which(
     options = {name: value for name, value in invocation.options.items() if isinstance(value, str)}
     later = [*(community.id for community in theirs[MOST_CHOICES:]), *unasked]
     parked = _Parked(invocation.line, options, dict(invocation.mentioned), later)
-    code = await services.records.write(
-        lambda store: store.tickets.issue(_holder(invocation), parked, services.clock())
+    code = await services.db.write(
+        lambda store: store.tickets.issue_code(_holder(invocation), parked, services.clock())
     )
     buttons = [Button(clip(str(one.chat), 60), one.id, f"{RESUME} {code}") for one in theirs[:MOST_CHOICES]]
     text = "Which community do you mean?" if theirs else "The bot has not found a community of yours yet."
@@ -52,7 +52,7 @@ async def resumed(services: Services, invocation: Invocation) -> tuple[Invocatio
     name, _, code = invocation.line.partition(" ")
     if name != RESUME or invocation.community is None:
         return invocation, []
-    parked = await services.records.write(
+    parked = await services.db.write(
         lambda store: store.tickets.redeem(code, _holder(invocation), _Parked, services.clock())
     )
     if parked is None:

@@ -9,11 +9,11 @@ from upstander.bot.cards.format import one_line
 from upstander.bot.context import Services
 from upstander.bot.platforms.base import RefusedError
 from upstander.bot.routing.arguments import find_command, misused, read_arguments
-from upstander.bot.routing.context import Call, CommandError, right_of, standing_in
-from upstander.bot.routing.definition import Argument, Audience, Command, Invocation, Kind, Reply, Right
+from upstander.bot.routing.context import CommandContext, CommandError, permission_of, rights_in
+from upstander.bot.routing.definition import Argument, Audience, Command, Invocation, Kind, Permission, Reply
 from upstander.bot.routing.disambiguation import ask_which, resumed
 from upstander.config.policy import Policy
-from upstander.domain.community import Community, Standing
+from upstander.domain.community import Community, MemberRights
 from upstander.domain.message import Chat, Sender
 from upstander.domain.views.view import Button, View, say
 from upstander.errors import UpstanderError
@@ -25,35 +25,35 @@ ASKED_AT_ONCE = 40
 DURATIONS = ("10m", "1h", "6h", "1d", "3d", "7d", "28d")
 NOWHERE = Community(0, Chat(""), Policy())
 
-Entitlements = list[tuple[Community, Standing]]
+Authorisations = list[tuple[Community, MemberRights]]
 """The communities in which the caller may give a command, with their rights in each."""
 
 log = logging.getLogger(__name__)
 
 
-class _NotEntitledError(CommandError):
+class _NotAuthorisedError(CommandError):
     pass
 
 
-class Switchboard:
+class CommandRouter:
     def __init__(self, services: Services, commands: Sequence[Command]) -> None:
         self._services, self._commands = services, commands
 
     async def invoke(self, invocation: Invocation) -> Reply:
         # Until it is known where the reply would go, it goes to the caller alone.
-        discreet = invocation.chat is not None
+        private = invocation.chat is not None
         try:
             invocation, further = await resumed(self._services, invocation)
             command, rest = self._command(invocation)
             communities, unasked = await self._communities(invocation, command, further)
-            discreet = _is_discreet(invocation, command, communities)
-            entitled = await self._entitled(invocation, command.right, communities)
-            if await self._must_ask(invocation, command, entitled, unasked) or (further and entitled):
-                view = await ask_which(self._services, invocation, [one for one, _ in entitled], unasked)
+            private = _is_private(invocation, command, communities)
+            authorised = await self._authorised(invocation, command.permission, communities)
+            if await self._must_ask(invocation, command, authorised, unasked) or (further and authorised):
+                view = await ask_which(self._services, invocation, [one for one, _ in authorised], unasked)
             else:
-                view = await self._run(invocation, command, rest, entitled, discreet)
-        except _NotEntitledError as error:
-            return Reply(say(str(error)), discreet, refused=True)
+                view = await self._run(invocation, command, rest, authorised, private)
+        except _NotAuthorisedError as error:
+            return Reply(say(str(error)), private, refused=True)
         except DatabaseError as error:
             log.warning("A command could not be carried out. %s", error)
             view = say(
@@ -64,7 +64,7 @@ class Switchboard:
         except Exception:
             log.exception("A command failed.")
             view = say("The bot met a fault of its own, and nothing was done. Its operator can see the log.")
-        return Reply(view, discreet)
+        return Reply(view, private)
 
     def question(self, button: Button) -> Argument | None:
         found = find_command(self._commands, button.line)
@@ -77,10 +77,8 @@ class Switchboard:
         with suppress(UpstanderError):
             command, _ = self._command(invocation)
             communities, _ = await self._communities(invocation, command)
-            if invocation.chat and await self._entitled(invocation, Right.MODERATOR, communities[:1]):
-                cases = await self._services.records.read(
-                    lambda store: store.cases.latest(communities[0].id, 200)
-                )
+            if invocation.chat and await self._authorised(invocation, Permission.MODERATOR, communities[:1]):
+                cases = await self._services.db.read(lambda store: store.cases.latest(communities[0].id, 200))
                 now, start = self._services.clock(), typed.lstrip("#")
                 return [
                     (one_line(case, now), str(case.id)) for case in cases if str(case.id).startswith(start)
@@ -94,37 +92,37 @@ class Switchboard:
         return found
 
     async def _must_ask(
-        self, invocation: Invocation, command: Command, entitled: Entitlements, unasked: Sequence[int]
+        self, invocation: Invocation, command: Command, authorised: Authorisations, unasked: Sequence[int]
     ) -> bool:
         """A member's own business is with the community that has had dealings with them. Those come first."""
         if _is_general(command):
             return False
-        if unasked and len(entitled) == 1 and command.right is Right.ANYONE:
-            return not await self._knows(entitled[0][0], invocation)
-        return bool(entitled[1:] or unasked)
+        if unasked and len(authorised) == 1 and command.permission is Permission.ANYONE:
+            return not await self._knows(authorised[0][0], invocation)
+        return bool(authorised[1:] or unasked)
 
     async def _run(
-        self, invocation: Invocation, command: Command, rest: str, entitled: Entitlements, discreet: bool
+        self, invocation: Invocation, command: Command, rest: str, authorised: Authorisations, private: bool
     ) -> View:
-        if not entitled and not _is_general(command):
-            raise _NotEntitledError(_refusal(command, invocation))
-        community, caller = entitled[0] if entitled else (NOWHERE, Standing(invocation.caller))
-        public = invocation.chat is not None and not discreet and invocation.chat.id != community.desk
-        public &= self._services.platforms[invocation.platform].links_by_code
-        call = Call(
+        if not authorised and not _is_general(command):
+            raise _NotAuthorisedError(_refusal(command, invocation))
+        community, caller = authorised[0] if authorised else (NOWHERE, MemberRights(invocation.caller))
+        public = invocation.chat is not None and not private and invocation.chat.id != community.mod_channel
+        public &= self._services.platforms[invocation.platform].uses_mod_group
+        ctx = CommandContext(
             self._services, self._commands, invocation, community, caller, self._services.clock(), public
         )
-        if command.menu and call.subject is None:
+        if command.menu and ctx.subject is None:
             raise misused(
                 command, "Use this as a reply to the message that you mean, in the group where it is."
             )
-        return await command.handler(call, **read_arguments(command, rest, invocation, call.inside))
+        return await command.handler(ctx, **read_arguments(command, rest, invocation, ctx.inside))
 
     async def _communities(
         self, invocation: Invocation, command: Command, further: Sequence[int] = ()
     ) -> tuple[list[Community], Sequence[int]]:
         """The likeliest of those that the command could be meant for, and the ids of the rest."""
-        records, chat = self._services.records, invocation.chat
+        db, chat = self._services.db, invocation.chat
 
         def candidates(store: Store) -> list[int]:
             if invocation.community is not None:
@@ -134,7 +132,7 @@ class Switchboard:
                 return [named.id]
             if chat is not None:
                 here = store.communities.of_chats([chat]).get(chat)
-                served = [here] if here else store.communities.with_desk(chat.platform, chat.id)
+                served = [here] if here else store.communities.with_mod_channel(chat.platform, chat.id)
                 return [community.id for community in served]
             return (
                 []
@@ -146,56 +144,56 @@ class Switchboard:
             ids = further or candidates(store)
             return list(filter(None, map(store.communities.get, ids[:ASKED_AT_ONCE]))), ids[ASKED_AT_ONCE:]
 
-        found, unasked = await records.read(likeliest)
+        found, unasked = await db.read(likeliest)
         if chat is not None and not (found or further):
-            enrolled = await records.write(lambda store: store.communities.enrol(chat))
+            enrolled = await db.write(lambda store: store.communities.get_or_create(chat))
             found = [enrolled] if enrolled else []
         return found, unasked
 
     async def _knows(self, community: Community, invocation: Invocation) -> bool:
-        return await self._services.records.read(
+        return await self._services.db.read(
             lambda store: store.communities.knows(community.id, invocation.caller.id)
         )
 
-    async def _entitled(
-        self, invocation: Invocation, right: Right, communities: list[Community]
-    ) -> Entitlements:
+    async def _authorised(
+        self, invocation: Invocation, permission: Permission, communities: list[Community]
+    ) -> Authorisations:
         """Rights are asked of the platform each time. A banned member can still ask about their own case."""
         platform, caller = self._services.platforms[invocation.platform], invocation.caller
 
-        async def standing(community: Community) -> Standing | None:
+        async def member_rights(community: Community) -> MemberRights | None:
             inside = invocation.chat is not None and invocation.chat.id == community.chat.id
             held = None
-            if caller.kind is Sender.PERSON or (caller.kind is Sender.HOUSE and inside):
+            if caller.kind is Sender.PERSON or (caller.kind is Sender.COMMUNITY and inside):
                 with suppress(RefusedError):
-                    held = await standing_in(community, platform, caller)
-            if held or right is not Right.ANYONE:
-                return held if right_of(held) >= right else None
-            return Standing(caller) if inside or await self._knows(community, invocation) else None
+                    held = await rights_in(community, platform, caller)
+            if held or permission is not Permission.ANYONE:
+                return held if permission_of(held) >= permission else None
+            return MemberRights(caller) if inside or await self._knows(community, invocation) else None
 
-        standings = await asyncio.gather(*map(standing, communities))
-        return [(community, held) for community, held in zip(communities, standings, strict=True) if held]
+        all_rights = await asyncio.gather(*map(member_rights, communities))
+        return [(community, held) for community, held in zip(communities, all_rights, strict=True) if held]
 
 
 def _is_general(command: Command) -> bool:
     """It can be answered without a community, as /help can."""
-    return command.right is Right.ANYONE and command.audience is Audience.EVERYONE
+    return command.permission is Permission.ANYONE and command.audience is Audience.EVERYONE
 
 
-def _is_discreet(invocation: Invocation, command: Command, communities: list[Community]) -> bool:
+def _is_private(invocation: Invocation, command: Command, communities: list[Community]) -> bool:
     chat = invocation.chat
     if chat is None:
         return False
-    at_desk = all(chat.id == community.desk for community in communities)
+    in_mod_channel = all(chat.id == community.mod_channel for community in communities)
     if command.audience is Audience.EVERYONE:
-        return not at_desk and not all(chat.id == community.chat.id for community in communities)
-    return command.audience is Audience.CALLER or not at_desk
+        return not in_mod_channel and not all(chat.id == community.chat.id for community in communities)
+    return command.audience is Audience.CALLER or not in_mod_channel
 
 
 def _refusal(command: Command, invocation: Invocation) -> str:
-    if command.right is Right.ANYONE:
+    if command.permission is Permission.ANYONE:
         return "That is only for members. Give the command in a server or group that the bot is in."
-    who = "an admin" if command.right is Right.ADMIN else "a moderator"
+    who = "an admin" if command.permission is Permission.ADMIN else "a moderator"
     if invocation.caller.kind is not Sender.PERSON:
         return f"Only {who} can do that, and the bot cannot tell who you are. Stop posting anonymously first."
     return f"Only {who} of that community can do that. /help lists what you can do."

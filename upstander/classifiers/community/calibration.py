@@ -9,10 +9,10 @@ import numpy as np
 from upstander.classifiers.community.inputs import (
     LINE,
     Array,
-    Lesson,
-    Reading,
+    Sample,
+    TextInput,
     base_odds,
-    readings,
+    text_inputs,
     truths,
     weights,
 )
@@ -36,7 +36,7 @@ class Calibration:
     trust: dict[str, float] = field(default_factory=dict)
     """How much more to heed each scorer where it differs from the ensemble."""
 
-    def log_odds(self, read: Sequence[Reading]) -> Array:
+    def log_odds(self, read: Sequence[TextInput]) -> Array:
         base = base_odds(read)
         odds: Array = base + np.interp(base, KNOTS, self.curve)
         if self.trust:
@@ -44,12 +44,14 @@ class Calibration:
         return odds
 
     @classmethod
-    def fit(cls, lessons: Sequence[Lesson]) -> Self:
-        read = readings(lessons)
+    def fit(cls, samples: Sequence[Sample]) -> Self:
+        read = text_inputs(samples)
         base = base_odds(read)
-        scorers = sorted({name for reading in read if len(reading.scorers) > 1 for name in reading.scorers})
+        scorers = sorted(
+            {name for text_input in read if len(text_input.scorers) > 1 for name in text_input.scorers}
+        )
         inputs = np.hstack([curve_inputs(base), _dissent(read, scorers) * _TRUST_FREEDOM])
-        found = regress(inputs, truths(lessons), weights(lessons), base - LINE)
+        found = regress(inputs, truths(samples), weights(samples), base - LINE)
         trust = (found[len(KNOTS) :] * _TRUST_FREEDOM).tolist()
         return cls(rising(curve_from(found[: len(KNOTS)])), dict(zip(scorers, trust, strict=True)))
 
@@ -73,12 +75,15 @@ def rising(curve: Array) -> Array:
     return kept
 
 
-def _dissent(read: Sequence[Reading], scorers: Sequence[str]) -> Array:
+def _dissent(read: Sequence[TextInput], scorers: Sequence[str]) -> Array:
     """How far each scorer stood from the ensemble, in log-odds; zero where only one ran."""
     scores = np.full((len(read), 1 + len(scorers)), 0.5)
-    for row, reading in enumerate(read):
-        if len(reading.scorers) > 1:
-            scores[row] = [reading.score, *(reading.scorers.get(name, reading.score) for name in scorers)]
+    for row, text_input in enumerate(read):
+        if len(text_input.scorers) > 1:
+            scores[row] = [
+                text_input.score,
+                *(text_input.scorers.get(name, text_input.score) for name in scorers),
+            ]
     odds = logit(scores)
     dissent: Array = np.clip(odds[:, 1:] - odds[:, :1], -3, 3)
     return dissent

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from upstander.classifiers.community.inputs import LINE, Array, Lesson, Sight, base_odds, truths, weights
+from upstander.classifiers.community.inputs import LINE, Array, ImageInput, Sample, base_odds, truths, weights
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.images.network import decode_features
 
@@ -19,7 +19,7 @@ _FLOOR = -3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Pixels:
+class ImageHead:
     pictures: Array = field(default_factory=lambda: np.zeros((0, 0), np.float16))
     """The features of labelled pictures."""
     pulls: Array = field(default_factory=lambda: np.zeros(0))
@@ -27,36 +27,36 @@ class Pixels:
     leniency: float = 0.0
     """Taken off every picture. Never added: labels say nothing of the pictures that nobody looked at."""
 
-    def log_odds(self, sights: Sequence[Sight]) -> Array:
-        shift = _likeness(sights, self.pictures) @ self.pulls - self.leniency
-        odds: Array = np.maximum(base_odds(sights), _FLOOR) + shift
+    def log_odds(self, image_inputs: Sequence[ImageInput]) -> Array:
+        shift = _likeness(image_inputs, self.pictures) @ self.pulls - self.leniency
+        odds: Array = np.maximum(base_odds(image_inputs), _FLOOR) + shift
         return odds
 
     @classmethod
-    def fit(cls, lessons: Sequence[Lesson]) -> Self:
-        """Kernel logistic regression, on lessons that are all pictures."""
-        sights = [lesson.sight for lesson in lessons if lesson.sight]
-        kept = [sight for sight in sights if sight.features][-_MOST_PICTURES:]
-        kept = [sight for sight in kept if len(sight.features) == len(kept[-1].features)]
-        vectors = [decode_features(sight.features) for sight in kept]
+    def fit(cls, samples: Sequence[Sample]) -> Self:
+        """Kernel logistic regression, on samples that are all pictures."""
+        image_inputs = [sample.image_input for sample in samples if sample.image_input]
+        kept = [image_input for image_input in image_inputs if image_input.features][-_MOST_PICTURES:]
+        kept = [image_input for image_input in kept if len(image_input.features) == len(kept[-1].features)]
+        vectors = [decode_features(image_input.features) for image_input in kept]
         pictures = np.array(vectors, np.float16).reshape(len(kept), -1 if kept else 0)
         sizes, axes = np.linalg.eigh(_likeness(kept, pictures))
         whitening = axes * _FREEDOM / np.sqrt(np.maximum(sizes, 0.01))
-        inputs = _likeness(sights, pictures) @ whitening
-        start = np.maximum(base_odds(sights), _FLOOR) - LINE
-        known = truths(lessons), weights(lessons), start
-        found = regress(np.column_stack([inputs, np.ones(len(sights))]), *known)
+        inputs = _likeness(image_inputs, pictures) @ whitening
+        start = np.maximum(base_odds(image_inputs), _FLOOR) - LINE
+        known = truths(samples), weights(samples), start
+        found = regress(np.column_stack([inputs, np.ones(len(image_inputs))]), *known)
         if found[-1] > 0:
             found = np.append(regress(inputs, *known) if kept else [], 0.0)
         return cls(pictures, whitening @ found[:-1], float(-found[-1]))
 
 
-def _likeness(sights: Sequence[Sight], pictures: Array) -> Array:
+def _likeness(image_inputs: Sequence[ImageInput], pictures: Array) -> Array:
     """Near nothing for a picture unlike any labelled one, or whose features come from another network."""
-    alike = np.zeros((len(sights), len(pictures)), np.float32)
+    alike = np.zeros((len(image_inputs), len(pictures)), np.float32)
     known = pictures.astype(np.float32)
-    for row, sight in enumerate(sights):
-        vector = decode_features(sight.features)
+    for row, image_input in enumerate(image_inputs):
+        vector = decode_features(image_input.features)
         if len(known) and len(vector) == known.shape[1]:
             alike[row] = np.exp((known @ vector - 1) / _LIKENESS_STEP)
     return alike

@@ -19,12 +19,12 @@ Embed = Callable[[Sequence[str]], Array]
 LINE = float(logit(np.array(DEFAULT_THRESHOLDS.review)))
 
 
-class BaseModel(TextClassifier, Protocol):
+class EmbeddingClassifier(TextClassifier, Protocol):
     def embed(self, texts: Sequence[str], /) -> Array: ...
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class TextInput:
     """A text and what the base model made of it."""
 
     plain: str
@@ -34,7 +34,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class ImageInput:
     """A picture apart from its words."""
 
     score: float
@@ -43,39 +43,39 @@ class Sight:
     """Empty where only the scores were kept."""
 
 
-def base_odds(readings: Sequence[Reading] | Sequence[Sight]) -> Array:
-    return logit(np.array([reading.score for reading in readings]))
+def base_odds(text_inputs: Sequence[TextInput] | Sequence[ImageInput]) -> Array:
+    return logit(np.array([text_input.score for text_input in text_inputs]))
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
-    reading: Reading
+class Sample:
+    text_input: TextInput
     """Of a picture, only its words' score."""
     abusive: bool
     origin: Origin | None
-    """None for a stand-in, which no moderator labelled."""
-    sight: Sight | None = None
+    """None for a pseudo-negative, which no moderator labelled."""
+    image_input: ImageInput | None = None
     label_id: int = 0
-    voice: str = ""
+    author: str = ""
     """Who wrote it."""
     weight: float = 1.0
-    family: int = 0
+    duplicate_group: int = 0
     """Shared by near-duplicates, which are always fitted on or held out together."""
 
 
-def truths(lessons: Sequence[Lesson]) -> Array:
-    return np.array([lesson.abusive for lesson in lessons], bool)
+def truths(samples: Sequence[Sample]) -> Array:
+    return np.array([sample.abusive for sample in samples], bool)
 
 
-def weights(lessons: Sequence[Lesson]) -> Array:
-    return np.array([lesson.weight for lesson in lessons], float)
+def weights(samples: Sequence[Sample]) -> Array:
+    return np.array([sample.weight for sample in samples], float)
 
 
-def readings(lessons: Sequence[Lesson]) -> list[Reading]:
-    return [lesson.reading for lesson in lessons]
+def text_inputs(samples: Sequence[Sample]) -> list[TextInput]:
+    return [sample.text_input for sample in samples]
 
 
-def tally(lessons: Sequence[Lesson]) -> Mapping[bool, int]:
+def label_counts(samples: Sequence[Sample]) -> Mapping[bool, int]:
     """How many moderators' labels say abusive, and how many harmless."""
-    said = [lesson.abusive for lesson in lessons if lesson.origin]
+    said = [sample.abusive for sample in samples if sample.origin]
     return {True: sum(said), False: len(said) - sum(said)}

@@ -13,10 +13,17 @@ import msgspec
 import numpy as np
 
 from upstander.classifiers.community.calibration import Calibration
-from upstander.classifiers.community.image_head import Pixels
-from upstander.classifiers.community.inputs import Array, BaseModel, Embed, Lesson, Reading, Sight
+from upstander.classifiers.community.image_head import ImageHead
+from upstander.classifiers.community.inputs import (
+    Array,
+    Embed,
+    EmbeddingClassifier,
+    ImageInput,
+    Sample,
+    TextInput,
+)
 from upstander.classifiers.community.slang import Slang, stem, words_in
-from upstander.classifiers.community.text_head import Wording
+from upstander.classifiers.community.text_head import TextHead
 from upstander.classifiers.images.verdict import judge_picture, judge_words
 from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.text.classifier import Classifier
@@ -36,9 +43,9 @@ class CommunityModel:
     """With no arguments, it changes nothing."""
 
     calibration: Calibration = field(default_factory=Calibration)
-    wording: Wording | None = None
+    wording: TextHead | None = None
     slang: Slang = field(default_factory=Slang)
-    pixels: Pixels | None = None
+    pixels: ImageHead | None = None
     strength: float = 1.0
     """The share that is applied of what the calibration and the wording would change."""
     may_remove: bool = False
@@ -57,21 +64,23 @@ class CommunityModel:
         )
 
     def adjust(
-        self, classifier: BaseModel, texts: Sequence[str], verdicts: Sequence[Verdict]
+        self, classifier: EmbeddingClassifier, texts: Sequence[str], verdicts: Sequence[Verdict]
     ) -> list[Verdict]:
         """The community's verdicts, from the base model's on the same texts."""
         reads = self.wording or self.slang.terms
-        readings = [
-            Reading(normalise(text) if reads else "", verdict.score, verdict.scorers)
+        text_inputs = [
+            TextInput(normalise(text) if reads else "", verdict.score, verdict.scorers)
             for text, verdict in zip(texts, verdicts, strict=True)
         ]
-        scores = self.score(readings, classifier.embed).tolist()
+        scores = self.score(text_inputs, classifier.embed).tolist()
         return [_moved(verdict, score) for verdict, score in zip(verdicts, scores, strict=True)]
 
-    def judge_pictures(self, classifier: BaseModel, pictures: Sequence[Picture]) -> list[Verdict]:
+    def judge_pictures(self, classifier: EmbeddingClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
         """Their words are judged as texts are. Pixels can send one to review, but never excuse its words."""
         by_words = judge_words(classifier, pictures, partial(self.adjust, classifier))
-        by_pixels = self.score_pixels([Sight(network_score(one.score), one.features) for one in pictures])
+        by_pixels = self.score_pixels(
+            [ImageInput(network_score(one.score), one.features) for one in pictures]
+        )
         return [
             replace(judge_picture(picture, words), score=max(words.score, pixels))
             for picture, words, pixels in zip(pictures, by_words, by_pixels.tolist(), strict=True)
@@ -88,23 +97,23 @@ class CommunityModel:
 
         return driving_words(text[:_EXPLAINED_CHARACTERS], weigh, weigh)
 
-    def score(self, readings: Sequence[Reading], embed: Embed) -> Array:
-        base = np.array([reading.score for reading in readings])
-        odds = self.calibration.log_odds(readings)
+    def score(self, text_inputs: Sequence[TextInput], embed: Embed) -> Array:
+        base = np.array([text_input.score for text_input in text_inputs])
+        odds = self.calibration.log_odds(text_inputs)
         if self.wording:
-            odds += self.wording.shift(readings, embed)
+            odds += self.wording.shift(text_inputs, embed)
         scores = sigmoid(self.strength * odds + (1 - self.strength) * logit(base))
         if not self.may_remove:
             scores = np.minimum(scores, np.maximum(base, _squeezed(scores)))
         # Slang is learnt from a handful of labels, so by itself it never removes a message.
-        scores = np.maximum(scores, _squeezed(sigmoid(self.slang.log_odds(readings))))
+        scores = np.maximum(scores, _squeezed(sigmoid(self.slang.log_odds(text_inputs))))
         # The base model gives exactly nothing to a text with nothing in it.
         return np.where(base > 0, scores, 0.0)
 
-    def score_pixels(self, sights: Sequence[Sight]) -> Array:
+    def score_pixels(self, image_inputs: Sequence[ImageInput]) -> Array:
         if not self.pixels:
-            return np.array([sight.score for sight in sights])
-        return _squeezed(sigmoid(self.pixels.log_odds(sights)))
+            return np.array([image_input.score for image_input in image_inputs])
+        return _squeezed(sigmoid(self.pixels.log_odds(image_inputs)))
 
     def to_bytes(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self, enc_hook=_saved))
@@ -117,7 +126,7 @@ class CommunityModel:
 @dataclass(frozen=True, slots=True)
 class _Adjusted:
     model: CommunityModel
-    classifier: BaseModel
+    classifier: EmbeddingClassifier
 
     def classify(self, texts: Sequence[str]) -> list[Verdict]:
         return self.model.adjust(self.classifier, texts, self.classifier.classify(texts))
@@ -152,21 +161,21 @@ def _moved(verdict: Verdict, score: float) -> Verdict:
 
 
 # A word that fewer people used could point at one of them.
-_FEWEST_VOICES = 3
+_FEWEST_AUTHORS = 3
 _MOST_EACH_WAY = 40
 _WORTH_SHOWING = 0.1
 _SLANG = 3.0
 
 
-def learnt_words(model: CommunityModel, lessons: Sequence[Lesson]) -> dict[str, float]:
+def learnt_words(model: CommunityModel, samples: Sequence[Sample]) -> dict[str, float]:
     """Each word's weight in log-odds: above zero towards abuse."""
-    voices: dict[str, set[str]] = defaultdict(set)
-    for lesson in lessons:
-        words = words_in(lesson.reading.plain) if lesson.voice else []
+    authors: dict[str, set[str]] = defaultdict(set)
+    for sample in samples:
+        words = words_in(sample.text_input.plain) if sample.author else []
         pairs = [f"{one} {other}" for one, other in pairwise(words)]
         for word in (*words, *(pair for pair in pairs if _stemmed(pair) in model.slang.terms)):
-            voices[word].add(lesson.voice)
-    shared = sorted(word for word in voices if len(voices[word]) >= _FEWEST_VOICES and not word.isdigit())
+            authors[word].add(sample.author)
+    shared = sorted(word for word in authors if len(authors[word]) >= _FEWEST_AUTHORS and not word.isdigit())
     effects = model.wording.of_words(shared) if model.wording else np.zeros(len(shared))
     effects += [_SLANG * (_stemmed(word) in model.slang.terms) for word in shared]
     order = np.argsort(-effects, kind="stable").tolist()

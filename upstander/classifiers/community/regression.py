@@ -28,10 +28,10 @@ def regress(inputs: Any, targets: Array, weights: Array, start: Array | float = 
         value = weights @ (np.logaddexp(0, odds) - targets * odds) + found @ found / 2
         return value, times(transposed, weights * (chances - targets)) + found
 
-    def bend(_: Array, direction: Array) -> Array:
+    def hessp(_: Array, direction: Array) -> Array:
         return times(transposed, curvature * times(inputs, direction)) + direction
 
     options = {"gtol": 0.03, "maxiter": 30, "initial_trust_radius": 10.0}
     origin = np.zeros(inputs.shape[1])
-    best: Array = minimize(loss, origin, jac=True, hessp=bend, method="trust-ncg", options=options).x
+    best: Array = minimize(loss, origin, jac=True, hessp=hessp, method="trust-ncg", options=options).x
     return best

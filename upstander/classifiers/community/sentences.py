@@ -9,7 +9,7 @@ import msgspec
 
 
 @dataclass(frozen=True, slots=True)
-class Plain:
+class SanitySentences:
     harmless: list[str]
     abusive: list[str]
 
@@ -23,8 +23,8 @@ class Frames:
 
 @dataclass(frozen=True, slots=True)
 class Sentences:
-    gate: Plain
-    anchors: Plain
+    gate: SanitySentences
+    anchors: SanitySentences
     frames: Frames
 
 

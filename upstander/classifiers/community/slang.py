@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from upstander.classifiers.community.inputs import LINE, Array, Lesson, Reading, truths
+from upstander.classifiers.community.inputs import LINE, Array, Sample, TextInput, truths
 from upstander.classifiers.community.regression import regress
 from upstander.classifiers.community.sentences import sentences
 from upstander.classifiers.text.disguises import ranks
@@ -79,17 +79,17 @@ _TONE_SCORES, _TONE_ODDS = (0.02, 0.07, 0.3), (-1.4, -0.7, 0.4)
 _LABEL_WEIGHT = 3.0
 
 
-def odds_of_use(usage: Mapping[str, float], term: str, reading: Reading) -> float:
+def odds_of_use(usage: Mapping[str, float], term: str, text_input: TextInput) -> float:
     """Of the worst use in a text that has the term."""
-    worst = max(sum(usage.get(cue, 0.0) for cue in cues) for cues in _uses(reading.plain, term))
-    return usage[_SLOT] + worst + _tone(reading)
+    worst = max(sum(usage.get(cue, 0.0) for cue in cues) for cues in _uses(text_input.plain, term))
+    return usage[_SLOT] + worst + _tone(text_input)
 
 
-def learn_usage(term: str, lessons: Sequence[Lesson]) -> Usage:
+def learn_usage(term: str, samples: Sequence[Sample]) -> Usage:
     """Ten examples cannot show every use, so stock phrases with the term put in show the rest."""
-    coined = not all(map(is_english, term.split())) and all(lesson.abusive for lesson in lessons)
+    coined = not all(map(is_english, term.split())) and all(sample.abusive for sample in samples)
     stock = sentences().frames
-    rows = [(one.reading.plain, one.abusive, _LABEL_WEIGHT, _tone(one.reading)) for one in lessons]
+    rows = [(one.text_input.plain, one.abusive, _LABEL_WEIGHT, _tone(one.text_input)) for one in samples]
     for frames, abusive, weight in (
         (stock.insulting, True, 1.0),
         (stock.mentioning, False, 2.0),
@@ -105,15 +105,15 @@ def learn_usage(term: str, lessons: Sequence[Lesson]) -> Usage:
     return {_SLOT: _COINED if coined else _EVERYDAY, **dict(zip(cues, found.round(3).tolist(), strict=True))}
 
 
-def is_name_calling(term: str, lessons: Sequence[Lesson]) -> bool:
+def is_name_calling(term: str, samples: Sequence[Sample]) -> bool:
     """Whether it stands where an insult would, and not where the victim's name or the topic does."""
     calling = re.compile(rf"\b(?:an? (?:\w+ )?|you |u |so ){re.escape(term)}\b")
-    found = sum(bool(calling.search(" ".join(stems_in(lesson.reading.plain)))) for lesson in lessons)
-    return found >= max(2, len(lessons) / 4)
+    found = sum(bool(calling.search(" ".join(stems_in(sample.text_input.plain)))) for sample in samples)
+    return found >= max(2, len(samples) / 4)
 
 
-def _tone(reading: Reading) -> float:
-    return float(np.interp(reading.score, _TONE_SCORES, _TONE_ODDS))
+def _tone(text_input: TextInput) -> float:
+    return float(np.interp(text_input.score, _TONE_SCORES, _TONE_ODDS))
 
 
 def _uses(plain: str, term: str) -> list[list[str]]:
@@ -146,34 +146,36 @@ _NEARLY_ALL, _A_RUN = 0.8, 7
 class Slang:
     terms: dict[str, Usage] = field(default_factory=dict)
 
-    def log_odds(self, read: Sequence[Reading]) -> Array:
+    def log_odds(self, read: Sequence[TextInput]) -> Array:
         """By each text's worst use of a term; minus infinity for a text with none."""
         odds = np.full(len(read), -np.inf)
-        for row, reading in enumerate(read if self.terms else ()):
-            for term in self.terms.keys() & terms_in(reading.plain):
-                odds[row] = max(odds[row], LINE + odds_of_use(self.terms[term], term, reading))
+        for row, text_input in enumerate(read if self.terms else ()):
+            for term in self.terms.keys() & terms_in(text_input.plain):
+                odds[row] = max(odds[row], LINE + odds_of_use(self.terms[term], term, text_input))
         return odds
 
     @classmethod
-    def fit(cls, lessons: Sequence[Lesson]) -> Self:
-        return cls({term: learn_usage(term, using) for term, using in _Search(lessons).insults().items()})
+    def fit(cls, samples: Sequence[Sample]) -> Self:
+        return cls({term: learn_usage(term, using) for term, using in _Search(samples).insults().items()})
 
 
 class _Search:
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        self._lessons = lessons
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self._samples = samples
         self._rows: dict[str, list[int]] = defaultdict(list)
-        for row, lesson in enumerate(lessons):
-            for term in terms_in(lesson.reading.plain):
+        for row, sample in enumerate(samples):
+            for term in terms_in(sample.text_input.plain):
                 self._rows[term].append(row)
-        self._abusive, self._expected = truths(lessons), np.array([one.reading.score for one in lessons])
+        self._abusive, self._expected = truths(samples), np.array([one.text_input.score for one in samples])
         self._doubted = self._expected < _MISSED_BELOW
         self._missed = self._abusive & self._doubted
-        self._is_example = np.array([lesson.origin in EXAMPLES for lesson in lessons], bool)
+        self._is_example = np.array([sample.origin in EXAMPLES for sample in samples], bool)
 
-    def insults(self) -> dict[str, list[Lesson]]:
-        """The few terms that account for abuse which the base model missed, and the lessons that use each."""
-        words = sum(lesson.reading.plain.count(" ") + 1 for lesson in compress(self._lessons, self._missed))
+    def insults(self) -> dict[str, list[Sample]]:
+        """The few terms that account for abuse which the base model missed, and the samples that use each."""
+        words = sum(
+            sample.text_input.plain.count(" ") + 1 for sample in compress(self._samples, self._missed)
+        )
         candidates = [
             term
             for term, rows in self._rows.items()
@@ -189,17 +191,17 @@ class _Search:
             for term in candidates
             if self._is_taught(term) or (self._surprise(term) >= chance and self._is_used_to_insult(term))
         )
-        found: dict[str, list[Lesson]] = {}
+        found: dict[str, list[Sample]] = {}
         while candidates and len(found) < _MOST_TERMS:
             best = max(candidates, key=lambda term: (self._explained(term), _rarity(term)))
             if self._explained(best) < _FEWEST_USES:
                 break
-            found[best] = [self._lessons[row] for row in self._rows[best]]
+            found[best] = [self._samples[row] for row in self._rows[best]]
             self._missed[self._rows[best]] = False
         return found
 
     def _explained(self, term: str) -> int:
-        return len({self._lessons[row].family for row in self._rows[term] if self._missed[row]})
+        return len({self._samples[row].duplicate_group for row in self._rows[term] if self._missed[row]})
 
     def _surprise(self, term: str) -> float:
         """In standard deviations, how much more abuse it comes with than other labels lead one to expect."""
@@ -213,14 +215,14 @@ class _Search:
         """Whether moderators set out to teach it: it is in nearly all their examples, or a run of them."""
         examples = self._abusive & self._is_example
         rows = [row for row in self._rows[term] if examples[row]]
-        lesson = examples[rows[0] : rows[-1] + 1] if len(rows) >= _A_RUN else examples
-        return bool(len(rows) >= max(_FEWEST_USES, _NEARLY_ALL * lesson.sum()))
+        sample = examples[rows[0] : rows[-1] + 1] if len(rows) >= _A_RUN else examples
+        return bool(len(rows) >= max(_FEWEST_USES, _NEARLY_ALL * sample.sum()))
 
     def _is_used_to_insult(self, term: str) -> bool:
         rows = [row for row in self._rows[term] if self._abusive[row]]
-        uses, taught = [self._lessons[row] for row in rows], self._is_example[rows].sum() >= _FEWEST_USES
+        uses, taught = [self._samples[row] for row in rows], self._is_example[rows].sum() >= _FEWEST_USES
         # In another language, every word looks coined.
-        others = [word for one in uses for word in words_in(one.reading.plain) if term not in word]
+        others = [word for one in uses for word in words_in(one.text_input.plain) if term not in word]
         if sum(rank(word) < RAREST for word in others) < _NEARLY_ALL * len(others):
             return False
         return bool(taught and not all(map(is_english, term.split()))) or is_name_calling(term, uses)

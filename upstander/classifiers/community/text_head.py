@@ -11,11 +11,11 @@ from upstander.classifiers.community.inputs import (
     LINE,
     Array,
     Embed,
-    Lesson,
-    Reading,
+    Sample,
+    TextInput,
     base_odds,
-    readings,
-    tally,
+    label_counts,
+    text_inputs,
     truths,
     weights,
 )
@@ -27,7 +27,7 @@ _CHARACTERS = 600
 # Past this much text the oldest labels are left out, which bounds the time and the memory.
 _MOST_CHARACTERS = 2_000_000
 _BATCH = 200
-_NGRAM_FREEDOM, _MEANING_FREEDOM = 1.3, 6.0
+_NGRAM_FREEDOM, _EMBEDDING_FREEDOM = 1.3, 6.0
 _SMOOTHING = 0.25
 _LONGEST_BOOSTED = 100
 _CAUTION = np.interp(KNOTS, (-1, 1), (1.2, 0))
@@ -43,7 +43,7 @@ def _empty() -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Wording:
+class TextHead:
     buckets: Array = field(default_factory=_empty)
     """The hashed n-grams that have a weight, in order."""
     ngrams: Array = field(default_factory=_empty)
@@ -52,13 +52,13 @@ class Wording:
     curve: Array = field(default_factory=lambda: np.zeros(len(KNOTS)))
     """With the words to go by, the base score counts differently."""
 
-    def shift(self, read: Sequence[Reading], embed: Embed) -> Array:
+    def shift(self, read: Sequence[TextInput], embed: Embed) -> Array:
         shift = np.zeros(len(read))
         if not (known := [row for row, one in enumerate(read) if one.plain]):
             return shift
         shift[known] = np.interp(base_odds(read)[known], KNOTS, self.curve)
         shift[known] += self.of_words([read[row].plain for row in known])
-        if len(self.meaning) and (close := closely_read(read)):
+        if len(self.meaning) and (close := encoded(read)):
             shift[close] += _vectors(read, close, embed) @ self.meaning[:-1] + self.meaning[-1]
         return shift
 
@@ -74,22 +74,22 @@ class Wording:
         return effects
 
     @classmethod
-    def fit(cls, lessons: Sequence[Lesson], start: Array, embed: Embed | None) -> Self:
-        """`start` is the log-odds of each lesson so far. Without `embed`, only n-grams are weighed."""
+    def fit(cls, samples: Sequence[Sample], start: Array, embed: Embed | None) -> Self:
+        """`start` is the log-odds of each sample so far. Without `embed`, only n-grams are weighed."""
         from scipy.sparse.linalg import LinearOperator
 
-        lengths = [min(len(lesson.reading.plain), _CHARACTERS) for lesson in reversed(lessons)]
+        lengths = [min(len(sample.text_input.plain), _CHARACTERS) for sample in reversed(samples)]
         latest = int(np.searchsorted(np.cumsum(lengths), _MOST_CHARACTERS, "right"))
-        lessons, start = lessons[-latest:], start[-latest:]
-        read, abusive, weight = readings(lessons), truths(lessons), weights(lessons)
-        matrix, buckets = _matrix([reading.plain for reading in read])
+        samples, start = samples[-latest:], start[-latest:]
+        read, abusive, weight = text_inputs(samples), truths(samples), weights(samples)
+        matrix, buckets = _matrix([text_input.plain for text_input in read])
         scales = _telling(matrix, abusive, weight)
         dense, centre = curve_inputs(base_odds(read)).astype(np.float32), _empty()
-        if embed and (close := closely_read(read)):
+        if embed and (close := encoded(read)):
             vectors = _vectors(read, close, embed)
             centre = vectors.mean(0)
             dense = np.hstack([dense, np.zeros((len(read), len(centre)), np.float32)])
-            dense[close, len(KNOTS) :] = (vectors - centre) * _MEANING_FREEDOM
+            dense[close, len(KNOTS) :] = (vectors - centre) * _EMBEDDING_FREEDOM
         start = start - LINE + np.interp(base_odds(read), KNOTS, _DOUBT)
         split, transposed = len(buckets), matrix.T
         inputs = LinearOperator(
@@ -101,37 +101,37 @@ class Wording:
         ngrams, curve, meaning = np.split(
             regress(inputs, abusive, weight, start), [split, split + len(KNOTS)]
         )
-        meaning *= _MEANING_FREEDOM
+        meaning *= _EMBEDDING_FREEDOM
         meaning = np.append(meaning, -meaning @ centre) if len(meaning) else meaning
         return cls(
             buckets,
             (ngrams * scales).astype(np.float32),
             meaning,
-            _DOUBT + curve_from(curve) - _caution(lessons),
+            _DOUBT + curve_from(curve) - _caution(samples),
         )
 
 
-def closely_read(read: Sequence[Reading]) -> list[int]:
+def encoded(read: Sequence[TextInput]) -> list[int]:
     """The texts whose vector is used: suspect ones, which the encoder has read already."""
     return [
         row
-        for row, reading in enumerate(read)
-        if reading.plain and len(reading.scorers) > 1 and reading.score >= _WORTH_EMBEDDING
+        for row, text_input in enumerate(read)
+        if text_input.plain and len(text_input.scorers) > 1 and text_input.score >= _WORTH_EMBEDDING
     ]
 
 
-def _caution(lessons: Sequence[Lesson]) -> Array:
-    """Stand-ins are easier to tell from abuse than real messages, so a fit on them is too ready to accuse.
+def _caution(samples: Sequence[Sample]) -> Array:
+    """Pseudo-negatives are easier to tell from abuse than real messages, so a fit on them accuses too soon.
 
     It is the more so the more of the harmless side they are, and the fewer labels they were cut from.
     """
-    harmless = [lesson for lesson in lessons if not lesson.abusive]
+    harmless = [sample for sample in samples if not sample.abusive]
     guessed = sum(one.weight for one in harmless if one.label_id and not one.origin) / weights(harmless).sum()
-    caution: Array = _CAUTION * guessed * (1 + _CAUTION_DOUBLES_AT / max(1, tally(lessons)[False]))
+    caution: Array = _CAUTION * guessed * (1 + _CAUTION_DOUBLES_AT / max(1, label_counts(samples)[False]))
     return caution
 
 
-def _vectors(read: Sequence[Reading], rows: Sequence[int], embed: Embed) -> Array:
+def _vectors(read: Sequence[TextInput], rows: Sequence[int], embed: Embed) -> Array:
     vectors = embed([read[row].plain for row in rows])
     unit: Array = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-9))
     return unit

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    _give_way()
+    _lower_priority()
     # Decoders print their complaints, which must not get among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -74,7 +74,7 @@ class _Child:
             os._exit(MAKING_ROOM)
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     # A signal to the bot's whole group is the bot's to act on, and it finishes the picture in hand first.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)

@@ -9,7 +9,7 @@ from upstander.classifiers.images.decoding import Frames
 from upstander.classifiers.images.network import Backbone, BeliefNetwork, check_model
 from upstander.classifiers.images.ocr.layout import Line, arrange
 from upstander.classifiers.images.ocr.recogniser import Ocr, bgr
-from upstander.classifiers.images.reposts import Wording, hash_views
+from upstander.classifiers.images.reposts import TextSketch, hash_views
 from upstander.domain.picture import Picture
 
 # The preview is enlarged from this many pixels a side, so no sharpening can bring back a face or a word.
@@ -43,10 +43,10 @@ class PictureReader:
             passages += [passage for passage in arrange(lines, width) if passage not in passages]
             every_line += lines
         words = "\n".join(passages)
-        wording = Wording.of(every_line, passages, size)
+        text_sketch = TextSketch.of(every_line, passages, size)
         return Picture(
             words=words,
-            fingerprint=middle and middle + bytes(wording),
+            fingerprint=middle and middle + bytes(text_sketch),
             features=features,
             score=self._network.score(features, words),
             preview=preview,

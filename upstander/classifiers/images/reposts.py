@@ -102,7 +102,7 @@ _LOST_SHARE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class TextSketch:
     pixels: int
     """How large the picture was."""
     plain: int
@@ -113,7 +113,7 @@ class Wording:
     """Everything read, guesses too."""
 
     @classmethod
-    def of(cls, lines: Sequence[Line], passages: Iterable[str], size: tuple[int, int]) -> "Wording":
+    def of(cls, lines: Sequence[Line], passages: Iterable[str], size: tuple[int, int]) -> "TextSketch":
         width, height = size
         read = [line for line in lines if line.confidence >= _SURE]
         plain = [] if _are_signs(read, width) else [line.text for line in read if _is_plain(line)]
@@ -121,7 +121,7 @@ class Wording:
         return cls(width * height, _sketch(plain), sure, sure | _sketch(passages))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Wording":
+    def from_bytes(cls, data: bytes) -> "TextSketch":
         pixels, *sketches = _STORED.unpack(data)
         return cls(pixels, *map(int.from_bytes, sketches))
 
@@ -129,7 +129,7 @@ class Wording:
         sketches = (self.plain, self.sure, self.whole)
         return _STORED.pack(self.pixels, *(sketch.to_bytes(_SKETCH_BYTES) for sketch in sketches))
 
-    def could_be_copy_of(self, known: "Wording") -> bool:
+    def could_be_copy_of(self, known: "TextSketch") -> bool:
         """Copying can lose words and garble small ones, but it adds none."""
         if _missing(self.plain, known) > self._misread_runs():
             return False
@@ -140,7 +140,7 @@ class Wording:
         may_lose = _LOST_SHARE * known.plain.bit_count() if self.pixels < _SMALLER * known.pixels else 0
         return _missing(known.plain, self) <= max(may_lose, known._misread_runs())
 
-    def _is_mostly_not_in(self, other: "Wording") -> bool:
+    def _is_mostly_not_in(self, other: "TextSketch") -> bool:
         return _missing(self.sure, other) > self.sure.bit_count() / 2
 
     def _misread_runs(self) -> float:
@@ -148,7 +148,7 @@ class Wording:
         return min(runs / 4, _MISREAD_RUNS + _MISREAD_SHARE * runs, _MOST_MISREAD_RUNS)
 
 
-def _missing(sketch: int, other: Wording) -> int:
+def _missing(sketch: int, other: TextSketch) -> int:
     return (sketch & ~other.whole).bit_count()
 
 
@@ -180,7 +180,7 @@ _CANDIDATES = 200
 _COMPARISONS = 12
 
 
-class KnownPictures:
+class RepostIndex:
     """Not safe to change from one thread while another searches."""
 
     def __init__(self, entries: Iterable[tuple[int, bytes]] = ()) -> None:
@@ -201,12 +201,12 @@ class KnownPictures:
         views = views.reshape(-1, HASH_BYTES)
         views = np.concatenate([views, views ^ MIRROR])
         words = np.ascontiguousarray(views.view(np.uint64).T)
-        wording = Wording.from_bytes(picture.fingerprint[HASH_BYTES:])
+        text_sketch = TextSketch.from_bytes(picture.fingerprint[HASH_BYTES:])
 
         compared: list[tuple[int, int]] = []
         for index in self._candidates(views):
             fingerprint = self._fingerprints[index]
-            if wording.could_be_copy_of(Wording.from_bytes(fingerprint[HASH_BYTES:])):
+            if text_sketch.could_be_copy_of(TextSketch.from_bytes(fingerprint[HASH_BYTES:])):
                 differences = words ^ np.frombuffer(fingerprint[:HASH_BYTES], np.uint64)[:, None]
                 compared.append(
                     (int(np.bitwise_count(differences).sum(axis=0, dtype=np.uint16).min()), index)

@@ -52,14 +52,14 @@ def _by_default(classifier: Classifier, text: str, picture: Picture | None) -> C
 
 
 def _within(community: str, text: str, picture: Picture | None) -> Checked:
-    from upstander.cli.scoring import examining
+    from upstander.cli.scoring import evaluating
 
-    with examining(None, community) as examiner:
-        assert examiner.within
-        base = _by_default(examiner.judge.classifier, text, picture)
-        judgement = examiner.judge.examine(*examiner.within, text, [picture] if picture else [])
-        explain = examiner.judge.explainer(*examiner.within)
-    worst = judgement.worst
+    with evaluating(None, community) as evaluator:
+        assert evaluator.within
+        base = _by_default(evaluator.scorer.classifier, text, picture)
+        assessment = evaluator.scorer.score_text(*evaluator.within, text, [picture] if picture else [])
+        explain = evaluator.scorer.explainer(*evaluator.within)
+    worst = assessment.worst
     categories = {name: worst.categories.get(name, 0.0) for name in base.verdict.categories}
     causes = {Basis.REPEAT: "a moderator's label of the same", Basis.BLOCKED_WORD: "a blocked word"}
     cause = causes.get(worst.basis, "this community's model and settings")
@@ -68,6 +68,6 @@ def _within(community: str, text: str, picture: Picture | None) -> Checked:
         base,
         verdict=replace(base.verdict, score=worst.score, categories=categories),
         driving_words=explain(worst.text),
-        decision=judgement.decision,
+        decision=assessment.decision,
         taught=f"{base.verdict.score:.2f} by the base model, changed by {cause}" if moved else "",
     )

@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Collection, Sequence
 
-from upstander.bot.platforms.base import Reception, Slowing
-from upstander.domain.community import Standing
+from upstander.bot.platforms.base import BotEvents, SlowMode
+from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Chat, Member, Message
 from upstander.domain.views.view import Button, View
 
 
 class DemoPlatform:
     name = "demo"
-    slowing = Slowing("one message a minute", 600)
-    links_by_code = False
+    slow_mode = SlowMode("one message a minute", 600)
+    uses_mod_group = False
     connected = True
 
     def __init__(self, admins: Collection[Member]) -> None:
@@ -22,7 +22,7 @@ class DemoPlatform:
         """Each as it was last drawn. A post's id is its place here."""
         self.removed: set[str] = set()
 
-    async def run(self, reception: Reception) -> None:
+    async def run(self, events: BotEvents) -> None:
         await asyncio.Future()
 
     def serves(self, chat: Chat) -> bool:
@@ -31,9 +31,9 @@ class DemoPlatform:
     def link(self, chat: Chat, channel: str, message: str) -> str:
         return ""
 
-    async def standing(self, chat: Chat, member: Member) -> Standing:
+    async def member_rights(self, chat: Chat, member: Member) -> MemberRights:
         admin = member.id in self._admins
-        return Standing(member, rank=admin, moderator=admin, admin=admin)
+        return MemberRights(member, rank=admin, moderator=admin, admin=admin)
 
     async def problems(self, chat: Chat) -> list[str]:
         return []
@@ -56,27 +56,27 @@ class DemoPlatform:
 
     # The rest always succeeds, and shows only in what the cards then say was done.
 
-    async def check_desk(self, chat: Chat, desk: str) -> None: ...
+    async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None: ...
 
-    async def tell(
+    async def send_notice(
         self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None
     ) -> None: ...
 
-    async def restraint(self, chat: Chat, member: Member) -> str:
+    async def restrictions(self, chat: Chat, member: Member) -> str:
         return ""
 
     async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None: ...
 
-    async def lift(self, chat: Chat, member: Member, until: float, restraint: str) -> bool:
+    async def lift(self, chat: Chat, member: Member, until: float, restrictions: str) -> bool:
         return True
 
     async def ban(self, chat: Chat, member: Member, reason: str) -> None: ...
 
     async def unban(self, chat: Chat, member: Member) -> None: ...
 
-    async def pace(self, chat: Chat, channel: str) -> str:
+    async def slow_mode_state(self, chat: Chat, channel: str) -> str:
         return ""
 
     async def slow(self, chat: Chat, channel: str) -> None: ...
 
-    async def restore_pace(self, chat: Chat, channel: str, pace: str) -> None: ...
+    async def restore_slow_mode(self, chat: Chat, channel: str, slow_mode_state: str) -> None: ...

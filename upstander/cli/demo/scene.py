@@ -19,7 +19,7 @@ from upstander.domain.views.view import View
 from upstander.storage.store import Store
 
 CHAT = Chat("1", "Raid Night", DemoPlatform.name)
-GENERAL, DESK = Channel("2", "general"), Channel("3", "moderators")
+GENERAL, MOD_CHANNEL = Channel("2", "general"), Channel("3", "moderators")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +43,9 @@ class Scene:
     async def chat(self, *lines: Line) -> list[int]:
         """Returns the cards that the messages brought."""
         messages = [self._message(line) for line in lines]
-        await self._bot.reception.receive(messages)
+        await self._bot.events.submit(messages)
         await self._bot.settled()
-        verdicts = await self._bot.services.records.read(lambda store: _verdicts(store, messages))
+        verdicts = await self._bot.services.db.read(lambda store: _verdicts(store, messages))
         table = Table.grid(padding=(0, 1))
         table.add_column(width=12)
         table.add_column()
@@ -89,8 +89,8 @@ class Scene:
     def aside(self, text: str) -> None:
         console.print(Text(text, "cyan"))
 
-    def narrate(self, deed: str) -> None:
-        self.aside(f"{self._moderator}, a moderator, {deed}")
+    def narrate(self, kind: str) -> None:
+        self.aside(f"{self._moderator}, a moderator, {kind}")
 
     def show(self, view: View) -> None:
         console.print(Padding(draw_view(view), (0, 0, 0, 2)))
@@ -102,10 +102,10 @@ class Scene:
             self._moderator,
             line,
             chat=CHAT,
-            channel=DESK,
+            channel=MOD_CHANNEL,
             community=community,
         )
-        return (await self._bot.reception.invoke(invocation)).view
+        return (await self._bot.events.invoke(invocation)).view
 
     def _show_new_posts(self) -> list[int]:
         new = list(range(self._shown, len(self._platform.posts)))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from upstander.cli.scan.incident_finder import Casebook
+from upstander.cli.scan.incident_finder import IncidentFinder
 from upstander.cli.scan.incidents import LONGEST_QUOTE, Incidents
 from upstander.cli.scan.messages import with_names
 from upstander.cli.scan.replay import Judged
 from upstander.config.thresholds import PRESETS, Decision
-from upstander.domain.assessment import Judgement, worst_first
+from upstander.domain.assessment import Assessment, worst_first
 from upstander.domain.case import Case
 from upstander.domain.message import Source
 from upstander.domain.views.reports import spell_day
@@ -65,8 +65,8 @@ class Findings:
     _worst: dict[str, Quoted] = field(default_factory=dict)
 
     def add(self, judged: Judged) -> None:
-        entry, judgement = judged.entry, judged.judgement
-        decision = judgement.decision
+        entry, assessment = judged.entry, judged.assessment
+        decision = assessment.decision
         self.messages += 1
         self.pictures += len(judged.pictures)
         self.decisions[decision] += 1
@@ -76,26 +76,26 @@ class Findings:
         if channel not in self.messages_in and len(self.messages_in) >= CHANNELS_KEPT:
             channel = "other channels"
         self.messages_in[channel] += 1
-        if judgement.worst.score >= _LOWEST_REVIEW:
+        if assessment.worst.score >= _LOWEST_REVIEW:
             for name, counts in self.presets.items():
-                counts[_under(name, judgement)] += 1
+                counts[_under(name, assessment)] += 1
         if decision is not Decision.ALLOW:
-            self.categories[judgement.worst.category] += 1
+            self.categories[assessment.worst.category] += 1
             self.flagged_in[channel] += 1
             self._keep(_quote(judged))
-        if judgement.at_risk:
+        if assessment.at_risk:
             self.at_risk += 1
             if len(self.concerns) < CONCERNS_KEPT:
                 self.concerns.append(_quote(judged))
-        for cause in judgement.unread:
+        for cause in assessment.unread:
             self._unread[cause] += 1
             self._first_unread.setdefault(cause, entry.id)
 
-    def close(self, casebook: Casebook, on_progress: Callable[[int, int], object]) -> None:
+    def close(self, incident_finder: IncidentFinder, on_progress: Callable[[int, int], object]) -> None:
         """Add what shows only once every message has been read."""
-        self.abusive_names, worst = casebook.names(NAMES_KEPT)
+        self.abusive_names, worst = incident_finder.names(NAMES_KEPT)
         self.names = list(map(_name, worst))
-        self.incidents = casebook.incidents(on_progress)
+        self.incidents = incident_finder.incidents(on_progress)
 
     @property
     def flagged(self) -> int:
@@ -145,9 +145,9 @@ class Findings:
             self._worst = {one.text: one for one in self.worst}
 
 
-def _under(preset: str, judgement: Judgement) -> Decision:
-    rules = replace(judgement.rules, thresholds=PRESETS[preset])
-    return replace(judgement, rules=rules, findings=worst_first(judgement.findings, rules)).decision
+def _under(preset: str, assessment: Assessment) -> Decision:
+    rules = replace(assessment.rules, thresholds=PRESETS[preset])
+    return replace(assessment, rules=rules, findings=worst_first(assessment.findings, rules)).decision
 
 
 def _name(case: Case) -> Quoted:
@@ -159,7 +159,7 @@ def _name(case: Case) -> Quoted:
 
 
 def _quote(judged: Judged) -> Quoted:
-    entry, worst = judged.entry, judged.judgement.worst
+    entry, worst = judged.entry, judged.assessment.worst
     kind = "" if worst.source is Source.OWN else f"({worst.source}) "
     sent = entry.sent_at and f"{entry.sent_at:%Y-%m-%d %H:%M}"
     origin = (f"id {entry.id}", str(entry.author), entry.channel.name, sent)
@@ -167,6 +167,6 @@ def _quote(judged: Judged) -> Quoted:
         kind + clip(with_names(worst.text, entry), LONGEST_QUOTE),
         worst.score,
         worst.category,
-        judged.judgement.decision,
+        judged.assessment.decision,
         " · ".join(clip(part, 40) for part in origin if part),
     )

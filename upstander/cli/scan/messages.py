@@ -12,7 +12,7 @@ from upstander.files.exports.entry import NOBODY, REPLY_REACH, HistoryEntry
 _TYPED_MENTION = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
 
 
-class Transcript:
+class MessageBuilder:
     def __init__(self) -> None:
         self.length = 0
         self.dated = False
@@ -84,7 +84,7 @@ def _addressed(entry: HistoryEntry) -> Iterator[Member]:
 
 def _stand_in(key: str) -> Member:
     """Like a webhook, it has nobody behind it."""
-    return Member(key, kind=Sender.RELAY)
+    return Member(key, kind=Sender.WEBHOOK)
 
 
 def _place(entry: HistoryEntry, message_id: object) -> str:

@@ -10,18 +10,18 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from upstander.bot.pipeline.names import Names
-from upstander.bot.pipeline.scoring import Judge
+from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process
-from upstander.cli.scan.incident_finder import Casebook
-from upstander.cli.scan.messages import Transcript
+from upstander.cli.scan.incident_finder import IncidentFinder
+from upstander.cli.scan.messages import MessageBuilder
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
-from upstander.domain.assessment import Judgement
+from upstander.domain.assessment import Assessment
 from upstander.domain.community import Community
-from upstander.domain.message import Arrival, Chat, Letter
+from upstander.domain.message import Chat, QueuedMessage, ScoringInput
 from upstander.domain.picture import Picture
 from upstander.files.exports import HistoryEntry
 from upstander.storage.database import Database
@@ -36,50 +36,52 @@ _UNTAUGHT = Community(0, Chat("scan"), Policy())
 @dataclass(frozen=True, slots=True)
 class Judged:
     entry: HistoryEntry
-    judgement: Judgement
+    assessment: Assessment
     pictures: dict[Path, Picture]
     """Those that could be read."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Bench:
+class _Scorer:
     """The community whose settings and lessons count. Its database is only read."""
 
-    judge: Judge
+    scorer: MessageScorer
     database: Database
     community: Community
 
-    def hear(self, *dockets: Sequence[Arrival]) -> list[list[Judgement]]:
+    def hear(self, *groups: Sequence[ScoringInput]) -> list[list[Assessment]]:
         with self.database.reading() as store:
-            return self.judge.judge(store, [(self.community, arrivals) for arrivals in dockets])
+            return self.scorer.assess(store, [(self.community, inputs) for inputs in groups])
 
 
 class Replay:
-    def __init__(self, settings: Settings, scratch: Database, bench: _Bench, images: ImageProcess) -> None:
-        self._settings, self._bench, self._images = settings, bench, images
-        self._transcript, self._names = Transcript(), Names()
-        self.casebook = Casebook(settings, scratch, self._transcript)
+    def __init__(
+        self, settings: Settings, scratch: Database, batch_scorer: _Scorer, images: ImageProcess
+    ) -> None:
+        self._settings, self._batch_scorer, self._images = settings, batch_scorer, images
+        self._builder, self._names = MessageBuilder(), Names()
+        self.incident_finder = IncidentFinder(settings, scratch, self._builder)
 
-    def judge(self, entries: Iterable[HistoryEntry]) -> Iterator[Judged]:
+    def assess(self, entries: Iterable[HistoryEntry]) -> Iterator[Judged]:
         """One for each entry, in order."""
         for batch in _batches(entries):
-            arrivals, pictures = zip(*map(self._arrive, batch), strict=True)
-            new_names = self._names.unjudged(self._bench.community, arrivals)
-            judgements, names = self._bench.hear(arrivals, list(new_names.values()))
+            inputs, pictures = zip(*map(self._arrive, batch), strict=True)
+            new_names = self._names.unjudged(self._batch_scorer.community, inputs)
+            assessments, names = self._batch_scorer.hear(inputs, list(new_names.values()))
             self._names.remember(new_names)
-            self.casebook.take_up(zip(batch, judgements, strict=True), names)
-            yield from map(Judged, batch, judgements, pictures)
+            self.incident_finder.handle(zip(batch, assessments, strict=True), names)
+            yield from map(Judged, batch, assessments, pictures)
 
-    def _arrive(self, entry: HistoryEntry) -> tuple[Arrival, dict[Path, Picture]]:
+    def _arrive(self, entry: HistoryEntry) -> tuple[ScoringInput, dict[Path, Picture]]:
         pictures, unread = {}, [_MISSING] * entry.missing_images
         for path in entry.images:
             try:
                 pictures[path] = self._read(path)
             except UnreadableImageError as error:
                 unread.append(str(error))
-        message = self._transcript.message(entry)
-        letter = Letter(message, message.sent_at, unread=tuple(unread))
-        return Arrival(letter, message.sent_at, tuple(pictures.values())), pictures
+        message = self._builder.message(entry)
+        queued = QueuedMessage(message, message.sent_at, unread=tuple(unread))
+        return ScoringInput(queued, message.sent_at, tuple(pictures.values())), pictures
 
     def _read(self, path: Path) -> Picture:
         if not self._settings.images:
@@ -89,21 +91,21 @@ class Replay:
 
 @contextmanager
 def replaying(settings: Settings, community: str | None) -> Iterator[Replay]:
-    judge = Judge(Classifier.load(settings.model))
+    scorer = MessageScorer(Classifier.load(settings.model))
     with ExitStack() as stack:
         home = Path(stack.enter_context(TemporaryDirectory(prefix="upstander-scan-")))
         # The key is never written down, so what a killed scan leaves behind cannot be read.
         own = {"home": home, "database_url": None, "secret_key": SecretStr(secrets.token_urlsafe())}
         scratch = stack.enter_context(closing(Database.open(settings.model_copy(update=own))))
-        bench = _Bench(judge, scratch, _UNTAUGHT)
+        batch_scorer = _Scorer(scorer, scratch, _UNTAUGHT)
         if community is not None:
             database = stack.enter_context(closing(Database.open(settings)))
             with database.reading() as store:
                 named = store.communities.named(community)
             # Today's shields would cover all of the past.
-            bench = _Bench(judge, database, replace(named, policy=named.policy.changed(shields={})))
+            batch_scorer = _Scorer(scorer, database, replace(named, policy=named.policy.changed(shields={})))
         images = stack.enter_context(picture_process(settings))
-        yield Replay(settings, scratch, bench, images)
+        yield Replay(settings, scratch, batch_scorer, images)
 
 
 def _batches(entries: Iterable[HistoryEntry]) -> Iterator[list[HistoryEntry]]:

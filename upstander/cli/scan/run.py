@@ -8,7 +8,7 @@ from typing import Any
 from rich.progress import Progress, TextColumn
 
 from upstander.admin.pages import render
-from upstander.cli.output import console, notes, print_json, verdict_record
+from upstander.cli.output import console, print_json, stderr, verdict_record
 from upstander.cli.scan.findings import Findings
 from upstander.cli.scan.replay import Judged, replaying
 from upstander.cli.scan.sheet import marking_sheet
@@ -39,13 +39,13 @@ def run_scan(
         write_rows = sheet and stack.enter_context(marking_sheet(sheet))
         replay = stack.enter_context(replaying(load_settings(), community))
         with _progress(findings, hidden=as_json and console.is_terminal) as stage:
-            for judged in replay.judge(_in_split(read_history(file, stage("Scanning")), split)):
+            for judged in replay.assess(_in_split(read_history(file, stage("Scanning")), split)):
                 findings.add(judged)
                 if as_json:
                     print_json(_record(judged))
                 if write_rows:
                     write_rows(judged)
-            findings.close(replay.casebook, stage("Finding incidents"))
+            findings.close(replay.incident_finder, stage("Finding incidents"))
         if split is not None and not findings.messages:
             raise UpstanderError(f"No row of {file} has {split!r} in a split column. Leave out --split.")
         if page_file:
@@ -53,9 +53,9 @@ def run_scan(
     if not as_json:
         show_summary(findings)
     for caveat in findings.caveats:
-        notes.print(caveat, style="yellow", soft_wrap=True)
+        stderr.print(caveat, style="yellow", soft_wrap=True)
     for path in outputs:
-        notes.print(f"Wrote {path}", soft_wrap=True)
+        stderr.print(f"Wrote {path}", soft_wrap=True)
 
 
 def _in_split(entries: Iterator[HistoryEntry], split: str | None) -> Iterator[HistoryEntry]:
@@ -63,11 +63,11 @@ def _in_split(entries: Iterator[HistoryEntry], split: str | None) -> Iterator[Hi
 
 
 def _record(judged: Judged) -> dict[str, Any]:
-    judgement = judged.judgement
-    worst = judgement.worst
+    assessment = judged.assessment
+    worst = assessment.worst
     verdict = Verdict(worst.score, {name: worst.categories.get(name, 0.0) for name in CATEGORIES})
-    unread = {"unread": judgement.unread} if judgement.unread else {}
-    return verdict_record(judged.entry.id, verdict, judgement.decision) | unread
+    unread = {"unread": assessment.unread} if assessment.unread else {}
+    return verdict_record(judged.entry.id, verdict, assessment.decision) | unread
 
 
 @contextmanager
@@ -76,10 +76,10 @@ def _progress(findings: Findings, hidden: bool) -> Iterator[Callable[[str], Call
     with Progress(
         *Progress.get_default_columns(),
         TextColumn("{task.fields[findings].messages:,} messages"),
-        console=notes,
+        console=stderr,
         transient=True,
         redirect_stdout=False,
-        disable=hidden or not notes.is_terminal,
+        disable=hidden or not stderr.is_terminal,
     ) as bar:
 
         def stage(name: str) -> Callable[[int, int], None]:

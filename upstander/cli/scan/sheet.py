@@ -39,7 +39,7 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
     folder = path.absolute().parent
 
     def write(judged: Judged) -> None:
-        entry, judgement = judged.entry, judged.judgement
+        entry, assessment = judged.entry, judged.assessment
         about = {
             "id": entry.id,
             "author": entry.author.name,
@@ -49,7 +49,7 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
             "sent_at": entry.sent_at,
         }
         files = {(one.features, one.words): file for file, one in judged.pictures.items()}
-        for finding in judgement.findings:
+        for finding in assessment.findings:
             if picture := finding.picture:
                 content = {
                     "image": Path(os.path.relpath(files[picture.features, picture.words], folder)).as_posix()
@@ -58,7 +58,9 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
                 content = {"text": finding.text}
             else:
                 continue
-            decision = judgement.decision if finding is judgement.worst else finding.decide(judgement.rules)
+            decision = (
+                assessment.decision if finding is assessment.worst else finding.decide(assessment.rules)
+            )
             category = "" if decision == "allow" else finding.category
             verdict = {
                 "bot_score": round(finding.score, 3),

@@ -79,7 +79,7 @@ class View:
     tone: Tone = Tone.PLAIN
     ping: Member | Role | None = None
     """The only mention that may notify anyone."""
-    lapses: bool = False
+    expires: bool = False
     """An answer that shows evidence, and must not stay in a chat's history."""
 
 

@@ -26,7 +26,7 @@ class _User(_Exported):
 
     def member(self) -> Member:
         """A webhook is marked as a bot too, but only a bot's own account has a discriminator."""
-        bot = Sender.HOUSE if self.discriminator.strip("0") else Sender.RELAY
+        bot = Sender.COMMUNITY if self.discriminator.strip("0") else Sender.WEBHOOK
         return Member(self.id, self.nickname or self.name or "", bot if self.is_bot else Sender.PERSON)
 
 

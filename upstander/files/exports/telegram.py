@@ -137,7 +137,7 @@ class TelegramChat:
         author_id, kind = _bots_id(str(message.from_id)), Sender.PERSON
         if author_id.startswith("-"):
             is_own = self._is_group and (author_id == self._channel.id or message.saved_from is not None)
-            kind = Sender.HOUSE if is_own else Sender.CHANNEL
+            kind = Sender.COMMUNITY if is_own else Sender.CHANNEL
         return Member(author_id, message.sender or "", kind)
 
 

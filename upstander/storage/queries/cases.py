@@ -45,16 +45,16 @@ class Cases(Queries):
         self._change(_SAVE, case_id=changed.id, **self._row(changed))
         return changed
 
-    def settle(self, decided: Case) -> bool:
+    def resolve(self, decided: Case) -> bool:
         """Save a decision, unless the case has been decided already."""
         return bool(
             self._change(_SAVE.where(c.state == State.OPEN), case_id=decided.id, **self._row(decided))
         )
 
-    def drop_cards(self, community_id: int, desk: str) -> list[int]:
-        """Stop keeping the cards at a desk up to date. Returns their cases."""
-        theirs = cases.update().where(c.community_id == community_id, c.card_desk == desk)
-        return sorted(self._scalars(theirs.values(card_desk="", card_message="").returning(c.id)))
+    def drop_cards(self, community_id: int, mod_channel: str) -> list[int]:
+        """Stop keeping the cards in a mod channel up to date. Returns their cases."""
+        theirs = cases.update().where(c.community_id == community_id, c.card_channel == mod_channel)
+        return sorted(self._scalars(theirs.values(card_channel="", card_message="").returning(c.id)))
 
     def get(self, community_id: int, case_id: int) -> Case | None:
         if case_id.bit_length() > 63:  # People type these, and no column holds such a number.
@@ -142,7 +142,7 @@ class Cases(Queries):
             "target": parties.target.id if parties.target else "",
             "moderator": parties.moderator.id if parties.moderator else "",
             "channel": parties.channel.parent or parties.channel.id if parties.channel else "",
-            "sealed": self._cipher.seal(parties),
+            "sealed": self._cipher.encrypt(parties),
             "score": case.score,
             "category": case.category,
             "opened_at": case.opened_at,
@@ -151,7 +151,7 @@ class Cases(Queries):
             "parent_id": case.parent_id,
             "attention": case.attention,
             "ping": case.ping,
-            "card_desk": case.card_desk,
+            "card_channel": case.card_channel,
             "card_message": case.card_message,
         }
 
@@ -160,7 +160,7 @@ class Cases(Queries):
             community_id=row.community_id,
             kind=CaseKind(row.kind),
             key=row.key,
-            parties=self._cipher.unseal(row.sealed, Parties),
+            parties=self._cipher.decrypt(row.sealed, Parties),
             opened_at=row.opened_at,
             score=row.score,
             category=row.category,
@@ -170,7 +170,7 @@ class Cases(Queries):
             parent_id=row.parent_id,
             attention=Attention(row.attention),
             ping=row.ping,
-            card_desk=row.card_desk,
+            card_channel=row.card_channel,
             card_message=row.card_message,
             id=row.id,
         )

@@ -17,9 +17,13 @@ from upstander.storage.tables import changes, communities
 
 c = communities.c
 _CHATS: BindParameter[list[str]] = bindparam("chats", expanding=True)
-_BY_CHAT = select(communities).where(c.chat.in_(_CHATS) | c.former_chat.in_(_CHATS) | c.desk.in_(_CHATS))
-_BY_DESK = (
-    select(communities).where(c.platform == bindparam("platform"), c.desk == bindparam("desk")).order_by(c.id)
+_BY_CHAT = select(communities).where(
+    c.chat.in_(_CHATS) | c.former_chat.in_(_CHATS) | c.mod_channel.in_(_CHATS)
+)
+_BY_MOD_CHANNEL = (
+    select(communities)
+    .where(c.platform == bindparam("platform"), c.mod_channel == bindparam("mod_channel"))
+    .order_by(c.id)
 )
 _BY_ID = select(communities).where(c.id == bindparam("id"))
 _LOCKED = _BY_ID.with_for_update(key_share=True)
@@ -47,7 +51,7 @@ class Communities(Queries):
         return {row.id: self._community(row) for row in self._rows(_AMONG, ids=list(ids))}
 
     def lock(self, community_id: int) -> Community | None:
-        """Like `get`, and other processes' casework in it waits until this transaction ends."""
+        """Like `get`, and other processes' case handling in it waits until this transaction ends."""
         return next(map(self._community, self._rows(_LOCKED, id=community_id)), None)
 
     def lock_all(self, ids: Iterable[int]) -> dict[int, Community]:
@@ -73,17 +77,20 @@ class Communities(Queries):
         )
 
     def of_chats(self, chats: Iterable[Chat]) -> dict[Chat, Community | None]:
-        """The community of each known chat; None for a chat that is a community's desk."""
+        """The community of each known chat; None for a chat that is a community's mod channel."""
         wanted = set(chats)
         known: dict[tuple[str, str], Community | None] = {}
         rows = self._rows(_BY_CHAT, chats=[chat.id for chat in wanted])
         for row in rows:
             known[row.platform, row.chat] = known[row.platform, row.former_chat] = self._community(row)
-        known |= {(row.platform, row.desk): None for row in rows if row.desk != row.chat}
+        known |= {(row.platform, row.mod_channel): None for row in rows if row.mod_channel != row.chat}
         return {chat: known[chat.platform, chat.id] for chat in wanted if (chat.platform, chat.id) in known}
 
-    def with_desk(self, platform: str, desk: str) -> list[Community]:
-        return [self._community(row) for row in self._rows(_BY_DESK, platform=platform, desk=desk)]
+    def with_mod_channel(self, platform: str, mod_channel: str) -> list[Community]:
+        return [
+            self._community(row)
+            for row in self._rows(_BY_MOD_CHANNEL, platform=platform, mod_channel=mod_channel)
+        ]
 
     def near(self, platform: str, member: str) -> list[int]:
         """The ids of the communities that someone may mean: first those that have had dealings with them."""
@@ -93,11 +100,11 @@ class Communities(Queries):
     def knows(self, community_id: int, member: str) -> bool:
         return bool(self._count(communities, c.id == community_id, _knows(member)))
 
-    def enrol(self, chat: Chat) -> Community | None:
-        """The chat's community, made if it is new; None for a desk."""
+    def get_or_create(self, chat: Chat) -> Community | None:
+        """The chat's community, made if it is new; None for a mod channel."""
         if chat not in self.of_chats([chat]):
             values = {"platform": chat.platform, "chat": chat.id, "name": chat.name}
-            insert = self._upsert(communities).values(sealed=self._seal(Policy()), **values)
+            insert = self._upsert(communities).values(sealed=self._encrypt(Policy()), **values)
             self._change(insert.on_conflict_do_nothing())
         return self.of_chats([chat])[chat]
 
@@ -105,21 +112,21 @@ class Communities(Queries):
         self._change(communities.update().where(c.id == community_id).values(**values))
 
     def set_policy(self, community_id: int, policy: Policy) -> None:
-        self.update(community_id, sealed=self._seal(policy))
+        self.update(community_id, sealed=self._encrypt(policy))
 
     def record(self, community_id: int, change: Change) -> None:
-        self._add(changes, community_id=community_id, at=change.at, sealed=self._cipher.seal(change))
+        self._add(changes, community_id=community_id, at=change.at, sealed=self._cipher.encrypt(change))
 
     def changes(self, community_id: int, limit: int) -> list[Change]:
         """The latest first."""
         query = select(changes.c.sealed).where(changes.c.community_id == community_id)
         rows = self._scalars(query.order_by(changes.c.id.desc()).limit(limit))
-        return [self._cipher.unseal(sealed, Change) for sealed in rows]
+        return [self._cipher.decrypt(sealed, Change) for sealed in rows]
 
     def move(self, chat: Chat, new_id: str) -> None:
         """Follow a chat to its new id. Evidence keeps the old one, since message ids do not carry over."""
         here = c.platform == chat.platform
-        self._change(communities.update().where(here, c.desk == chat.id).values(desk=new_id))
+        self._change(communities.update().where(here, c.mod_channel == chat.id).values(mod_channel=new_id))
         for community in self._where(here, c.chat == chat.id):
             # News of the new chat can come before news of the move.
             for early in self._where(here, c.chat == new_id):
@@ -132,11 +139,11 @@ class Communities(Queries):
             self.update(community.id, chat=new_id, former_chat=chat.id, left_at=None)
 
     def retire(self, platform: str, chat: str, now: float) -> None:
-        """A moderators' group is taken for a community like any other, until it is known to be a desk."""
+        """A moderators' group is taken for a community like any other, until it is linked to one."""
         self._change(communities.update().where(c.platform == platform, c.chat == chat).values(left_at=now))
 
-    def _seal(self, policy: Policy) -> bytes:
-        return self._cipher.seal(policy.model_dump_json(exclude_defaults=True))
+    def _encrypt(self, policy: Policy) -> bytes:
+        return self._cipher.encrypt(policy.model_dump_json(exclude_defaults=True))
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[Community]:
         rows = self._rows(select(communities).where(*conditions).order_by(c.id))
@@ -146,10 +153,10 @@ class Communities(Queries):
         return Community(
             id=row.id,
             chat=Chat(row.chat, row.name, row.platform),
-            policy=_policy(self._cipher.unseal(row.sealed, str)),
-            desk=row.desk,
-            desk_problem=row.desk_problem,
-            keeper=row.keeper,
+            policy=_policy(self._cipher.decrypt(row.sealed, str)),
+            mod_channel=row.mod_channel,
+            mod_channel_problem=row.mod_channel_problem,
+            setup_admin=row.setup_admin,
             greeted=row.greeted,
             left_at=row.left_at,
             model_id=row.model_id,
@@ -162,7 +169,7 @@ def _knows(member: str) -> ColumnElement[bool]:
     accused = select(cases.id).where(cases.community_id == c.id, cases.member == member)
     quoted = select(evidence.id).where(evidence.community_id == c.id, evidence.author == member)
     decided = select(cases.id).where(cases.community_id == c.id, cases.moderator == member)
-    return (c.keeper == member) | accused.exists() | quoted.exists() | decided.exists()
+    return (c.setup_admin == member) | accused.exists() | quoted.exists() | decided.exists()
 
 
 @lru_cache(maxsize=1000)

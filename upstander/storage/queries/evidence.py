@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from upstander.domain.case import Case, Evidence, Purpose, Statement
+from upstander.domain.case import Case, Evidence, EvidenceContent, Purpose
 from upstander.domain.message import Member, Sender
 from upstander.storage.queries.base import Queries
 from upstander.storage.tables import evidence, uploads
@@ -14,20 +14,20 @@ e = evidence.c
 _OF_CASE = select(evidence).where(e.case_id == bindparam("case_id")).order_by(e.at, e.id)
 
 
-class EvidenceFiles(Queries):
-    def add(self, case: Case, piece: Evidence, upload_ids: Sequence[str] = ()) -> None:
+class EvidenceQueries(Queries):
+    def add(self, case: Case, item: Evidence, upload_ids: Sequence[str] = ()) -> None:
         evidence_id = self._add(
             evidence,
             community_id=case.community_id,
             case_id=case.id,
-            purpose=piece.purpose,
-            author=piece.author.id,
-            author_kind=piece.author.kind,
-            channel=piece.channel,
-            message=piece.message,
-            digest=piece.digest,
-            at=piece.at,
-            sealed=piece.statement and self._cipher.seal(piece.statement),
+            purpose=item.purpose,
+            author=item.author.id,
+            author_kind=item.author.kind,
+            channel=item.channel,
+            message=item.message,
+            digest=item.digest,
+            at=item.at,
+            sealed=item.statement and self._cipher.encrypt(item.statement),
         )
         if upload_ids:
             self._change(uploads.update().where(uploads.c.id.in_(upload_ids)).values(evidence_id=evidence_id))
@@ -36,8 +36,8 @@ class EvidenceFiles(Queries):
         """The oldest first."""
         return [self._evidence(row) for row in self._rows(_OF_CASE, case_id=case.id)]
 
-    def exhibits(self, case: Case) -> list[Evidence]:
-        return [piece for piece in self.of(case) if piece.purpose is Purpose.EXHIBIT]
+    def accusing(self, case: Case) -> list[Evidence]:
+        return [item for item in self.of(case) if item.purpose is Purpose.ACCUSING]
 
     def holds(self, case: Case, channel: str, message: str) -> bool:
         return bool(self._count(evidence, e.case_id == case.id, e.channel == channel, e.message == message))
@@ -47,21 +47,21 @@ class EvidenceFiles(Queries):
         return float(times[0]) if times else case.opened_at
 
     def authors(self, case: Case) -> list[str]:
-        """Who wrote each exhibit."""
-        return self._scalars(select(e.author).where(e.case_id == case.id, e.purpose == Purpose.EXHIBIT))
+        """Who wrote each item of evidence."""
+        return self._scalars(select(e.author).where(e.case_id == case.id, e.purpose == Purpose.ACCUSING))
 
     def originals(self, case: Case) -> list[bytes]:
         query = select(uploads.c.sealed).join(evidence).where(e.case_id == case.id).order_by(uploads.c.at)
-        return [self._cipher.unseal(sealed, bytes) for sealed in self._scalars(query.limit(10))]
+        return [self._cipher.decrypt(sealed, bytes) for sealed in self._scalars(query.limit(10))]
 
     def kept_of(self, community_id: int, author: str) -> int:
-        """How many pieces of a member's content are held."""
+        """How many items of a member's content are held."""
         return self._count(
             evidence, e.community_id == community_id, e.author == author, e.sealed.is_not(None)
         )
 
     def _evidence(self, row: Any) -> Evidence:
-        statement = row.sealed and self._cipher.unseal(row.sealed, Statement)
+        statement = row.sealed and self._cipher.decrypt(row.sealed, EvidenceContent)
         return Evidence(
             purpose=Purpose(row.purpose),
             author=Member(row.author, statement.author_name if statement else "", Sender(row.author_kind)),

@@ -6,7 +6,7 @@ from math import inf
 from sqlalchemy import Executable, bindparam, select, union
 
 from upstander.domain.case import Evidence
-from upstander.domain.incidents import Remark
+from upstander.domain.incidents import HostileMessage
 from upstander.storage.queries.base import Queries, Upsert
 from upstander.storage.tables import remarks
 
@@ -17,34 +17,36 @@ _RECENT = select(r.author, r.target, r.id).where(
 _INVOLVING = union(*(_RECENT.where(party == bindparam("member")) for party in (r.target, r.author)))
 
 
-class Remarks(Queries):
-    def add(self, community_id: int, target: str, piece: Evidence) -> None:
+class HostileMessages(Queries):
+    def add(self, community_id: int, target: str, item: Evidence) -> None:
         """An edit is not a second remark."""
         self._change(
             self._prepared(remarks, _unless_known),
             community_id=community_id,
-            channel=piece.channel,
-            message=piece.message,
-            author=piece.author.id,
+            channel=item.channel,
+            message=item.message,
+            author=item.author.id,
             target=target,
-            at=piece.at,
-            sealed=self._cipher.seal(piece),
+            at=item.at,
+            sealed=self._cipher.encrypt(item),
         )
 
-    def involving(self, community_id: int, member: str, since: float, until: float = inf) -> list[Remark]:
+    def involving(
+        self, community_id: int, member: str, since: float, until: float = inf
+    ) -> list[HostileMessage]:
         rows = self._rows(_INVOLVING, community=community_id, member=member, since=since, until=until)
-        return [Remark(*row) for row in rows]
+        return [HostileMessage(*row) for row in rows]
 
-    def take(self, taken: Sequence[Remark]) -> list[Evidence]:
+    def take(self, taken: Sequence[HostileMessage]) -> list[Evidence]:
         """Remove remarks, as they become an incident's evidence."""
         statement = remarks.delete().where(r.id.in_([remark.id for remark in taken])).returning(r.sealed)
-        pieces = [self._cipher.unseal(sealed, Evidence) for sealed in self._scalars(statement)]
-        return sorted(pieces, key=lambda piece: piece.at)
+        items = [self._cipher.decrypt(sealed, Evidence) for sealed in self._scalars(statement)]
+        return sorted(items, key=lambda item: item.at)
 
-    def withdraw(self, community_id: int, piece: Evidence) -> None:
+    def withdraw(self, community_id: int, item: Evidence) -> None:
         """A message that a moderator found harmless counts towards no pattern."""
-        theirs = remarks.delete().where(r.community_id == community_id, r.author == piece.author.id)
-        self._change(theirs.where(r.channel == piece.channel, r.message == piece.message))
+        theirs = remarks.delete().where(r.community_id == community_id, r.author == item.author.id)
+        self._change(theirs.where(r.channel == item.channel, r.message == item.message))
 
 
 def _unless_known(insert: Upsert) -> Executable:

@@ -12,26 +12,26 @@ from upstander.storage.tables import notes, tickets
 KEY_CHECK = "key check"
 
 
-class Notes(Queries):
-    def recall(self, key: str) -> str | None:
-        return _recall(self._connection, key)
+class KeyValues(Queries):
+    def get(self, key: str) -> str | None:
+        return _get(self._connection, key)
 
-    def remember(self, key: str, value: str) -> None:
+    def set(self, key: str, value: str) -> None:
         insert = self._upsert(notes).values(key=key, value=value)
         self._change(insert.on_conflict_do_update(index_elements=["key"], set_={"value": value}))
 
-    def remember_first(self, key: str, value: str) -> str | None:
+    def set_default(self, key: str, value: str) -> str | None:
         """Keep a note unless there is one, and return the one that is kept."""
         self._change(self._upsert(notes).on_conflict_do_nothing(), key=key, value=value)
-        return self.recall(key)
+        return self.get(key)
 
 
 def stored_key_check(connection: Connection) -> str | None:
     """None for a new database."""
-    return _recall(connection, KEY_CHECK) if inspect(connection).has_table(notes.name) else None
+    return _get(connection, KEY_CHECK) if inspect(connection).has_table(notes.name) else None
 
 
-def _recall(connection: Connection, key: str) -> str | None:
+def _get(connection: Connection, key: str) -> str | None:
     value: str | None = connection.scalar(select(notes.c.value).where(notes.c.key == key))
     return value
 
@@ -43,26 +43,26 @@ ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
 
 class Tickets(Queries):
-    def issue(self, holder: str, content: object, now: float) -> str:
+    def issue_code(self, holder: str, content: object, now: float) -> str:
         code = "".join(secrets.choice(ALPHABET) for _ in range(8))
-        sealed = self._cipher.seal(content)
+        sealed = self._cipher.encrypt(content)
         self._change(tickets.insert(), code=code, holder=holder, expires_at=now + LIFETIME, sealed=sealed)
         return code
 
     def peek(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
         found = self._scalars(select(tickets.c.sealed).where(_valid(code, holder, now)))
-        return self._cipher.unseal(found[0], kind) if found else None
+        return self._cipher.decrypt(found[0], kind) if found else None
 
-    def hold(self, name: str, holder: str, now: float, until: float) -> bool:
+    def acquire_lease(self, name: str, holder: str, now: float, until: float) -> bool:
         """Take or keep something that has one holder at a time. False while it is another's."""
         upsert = self._prepared(tickets, _if_free)
         return bool(self._rows(upsert, code=name, holder=holder, expires_at=until, sealed=b"", now=now))
 
     def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
         found = self._scalars(tickets.delete().where(_valid(code, holder, now)).returning(tickets.c.sealed))
-        return self._cipher.unseal(found[0], kind) if found else None
+        return self._cipher.decrypt(found[0], kind) if found else None
 
-    def spend(self, code: str, now: float, lifetime: float) -> bool:
+    def once_per(self, code: str, now: float, lifetime: float) -> bool:
         """Use a code up, for what may happen only once in a while. False if it is used up already."""
         self._change(tickets.delete().where(tickets.c.code == code, tickets.c.expires_at <= now))
         insert = self._upsert(tickets).on_conflict_do_nothing().returning(tickets.c.code)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, func, select
 
-from upstander.domain.retraining import Figures, Level, Retraining
+from upstander.domain.retraining import Level, Metrics, Retraining
 from upstander.errors import UpstanderError
 from upstander.storage.queries.base import Queries
 from upstander.storage.queries.jobs import JobKind, Jobs
@@ -26,7 +26,7 @@ class Models(Queries):
     def weights(self, model_id: int | None) -> bytes | None:
         """None for a version that was withdrawn."""
         found = self._scalars(select(m.sealed).where(m.id == model_id))
-        return self._cipher.unseal(found[0], bytes) if found and found[0] else None
+        return self._cipher.decrypt(found[0], bytes) if found and found[0] else None
 
     def history(self, community_id: int) -> list[Retraining]:
         """The latest first."""
@@ -48,8 +48,8 @@ class Models(Queries):
             level=retraining.level,
             last_label_id=retraining.last_label_id,
             figures=asdict(retraining.figures),
-            sealed=weights and self._cipher.seal(weights),
-            sealed_words=self._cipher.seal(dict(retraining.words)) if retraining.words else None,
+            sealed=weights and self._cipher.encrypt(weights),
+            sealed_words=self._cipher.encrypt(dict(retraining.words)) if retraining.words else None,
         )
         fruitless = select(m.id).where(theirs, m.number.is_(None)).order_by(m.id.desc()).offset(KEPT)
         self._change(models.delete().where(m.id.in_(self._scalars(fruitless))))
@@ -99,7 +99,7 @@ class Models(Queries):
         live = select(m.community_id).join(communities, communities.c.model_id == m.id)
         return self._scalars(live.where(~tried.exists()))
 
-    def owed(self, community_id: int) -> int:
+    def refit_up_to(self, community_id: int) -> int:
         """If the live model was withdrawn and nothing has replaced it, the last label that it knew."""
         query = select(m.last_label_id).where(m.community_id == community_id, m.owed)
         return max(self._scalars(query), default=0)
@@ -135,8 +135,8 @@ class Models(Queries):
             base_version=row.base_version,
             level=Level(row.level),
             last_label_id=row.last_label_id,
-            figures=msgspec.convert(row.figures, Figures),
-            words=self._cipher.unseal(row.sealed_words, dict) if row.sealed_words else {},
+            figures=msgspec.convert(row.figures, Metrics),
+            words=self._cipher.decrypt(row.sealed_words, dict) if row.sealed_words else {},
             number=row.number,
             kept=bool(row.kept),
             id=row.id,

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import bindparam, func, select, text
 
-from upstander.domain.action import Action, Deed, Lane, Outcome
+from upstander.domain.action import Action, ActionKind, ActionQueue, Outcome
 from upstander.domain.message import Member, Sender
 from upstander.domain.views.view import Button, Fact, File, Link, Quote, Tone, View
 from upstander.storage.queries.base import Queries
@@ -14,10 +14,10 @@ from upstander.storage.tables import PENDING, announcements, outbox
 
 o = outbox.c
 _DUE = (text(PENDING), o.due_at <= bindparam("now"))
-_LANES_DUE = select(o.community_id, o.lane, func.count()).where(*_DUE).group_by(o.community_id, o.lane)
+_QUEUES_DUE = select(o.community_id, o.queue, func.count()).where(*_DUE).group_by(o.community_id, o.queue)
 _NEXT = (
     select(o.id)
-    .where(*_DUE, o.community_id == bindparam("community"), o.lane == bindparam("which"))
+    .where(*_DUE, o.community_id == bindparam("community"), o.queue == bindparam("which"))
     .order_by(o.due_at, o.id)
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
@@ -30,16 +30,16 @@ _CLAIM = (
 )
 _UPDATE = outbox.update().where(o.id.in_(bindparam("ids", expanding=True)))
 _OF_CASE = select(outbox).where(o.case_id == bindparam("case_id")).order_by(o.id)
-_UNTRIED = select(o.id).where(o.case_id == bindparam("case_id"), o.deed == bindparam("deed"), o.attempts == 0)
+_UNTRIED = select(o.id).where(o.case_id == bindparam("case_id"), o.kind == bindparam("kind"), o.attempts == 0)
 _BY_ID = select(outbox).where(o.id == bindparam("id"))
 _OF_A_KIND = select(outbox).where(
-    o.community_id == bindparam("community"), o.deed == bindparam("deed"), o.member == bindparam("member")
+    o.community_id == bindparam("community"), o.kind == bindparam("kind"), o.member == bindparam("member")
 )
 _LATEST = _OF_A_KIND.order_by(o.id.desc()).limit(1)
 _TOLD = _OF_A_KIND.where(o.outcome == Outcome.DONE, o.created_at >= bindparam("since")).order_by(o.id)
 _later = outbox.alias().c
 _REVERSED = select(_later.id).where(
-    _later.case_id == o.case_id, _later.subject == o.id, _later.deed.in_([Deed.LIFT, Deed.UNBAN])
+    _later.case_id == o.case_id, _later.subject == o.id, _later.kind.in_([ActionKind.LIFT, ActionKind.UNBAN])
 )
 _IN_FORCE = _OF_A_KIND.where(
     o.until > bindparam("now"), o.outcome.in_([Outcome.PENDING, Outcome.DONE]), ~_REVERSED.exists()
@@ -58,8 +58,8 @@ class Outbox(Queries):
             outbox,
             community_id=action.community_id,
             case_id=action.case_id,
-            deed=action.deed,
-            lane=action.deed.lane,
+            kind=action.kind,
+            queue=action.kind.queue,
             member=member.id,
             member_kind=member.kind,
             channel=action.channel,
@@ -76,25 +76,29 @@ class Outbox(Queries):
 
     def redraw(self, community_id: int, case_id: int, now: float, delay: float = 0) -> None:
         """Bring a case's card up to date. One waiting draft serves for any number of changes."""
-        if not self._rows(_UNTRIED, case_id=case_id, deed=Deed.CARD):
-            self.add(Action(community_id, Deed.CARD, now, case_id), now + delay)
+        if not self._rows(_UNTRIED, case_id=case_id, kind=ActionKind.CARD):
+            self.add(Action(community_id, ActionKind.CARD, now, case_id), now + delay)
 
     def announce(self, community_id: int, view: View, now: float, channel: str = "") -> None:
-        """Post a view in a channel, or else at the community's desk."""
-        subject = self._add(announcements, community_id=community_id, at=now, sealed=self._cipher.seal(view))
-        self.add(Action(community_id, Deed.ANNOUNCE, now, channel=channel, subject=subject))
+        """Post a view in a channel, or else in the community's mod channel."""
+        subject = self._add(
+            announcements, community_id=community_id, at=now, sealed=self._cipher.encrypt(view)
+        )
+        self.add(Action(community_id, ActionKind.ANNOUNCE, now, channel=channel, subject=subject))
 
     def announcement(self, action: Action) -> View | None:
         sealed = self._scalars(select(announcements.c.sealed).where(announcements.c.id == action.subject))
-        return _view(self._cipher.unseal(sealed[0], dict)) if sealed else None
+        return _view(self._cipher.decrypt(sealed[0], dict)) if sealed else None
 
-    def lanes_due(self, now: float) -> dict[tuple[int, Lane], int]:
-        """How many actions are due, by community and lane."""
-        return {(row[0], Lane(row[1])): row[2] for row in self._rows(_LANES_DUE, now=now)}
+    def queues_due(self, now: float) -> dict[tuple[int, ActionQueue], int]:
+        """How many actions are due, by community and queue."""
+        return {(row[0], ActionQueue(row[1])): row[2] for row in self._rows(_QUEUES_DUE, now=now)}
 
-    def claim(self, community_id: int, lane: Lane, now: float, lease: float, most: int) -> list[Action]:
-        """Take a lane's next actions. If their outcome is not written by `lease`, they are due again."""
-        rows = self._rows(_CLAIM, community=community_id, which=lane, now=now, lease=lease, most=most)
+    def claim(
+        self, community_id: int, queue: ActionQueue, now: float, lease: float, most: int
+    ) -> list[Action]:
+        """Take a queue's next actions. If their outcome is not written by `lease`, they are due again."""
+        rows = self._rows(_CLAIM, community=community_id, which=queue, now=now, lease=lease, most=most)
         return sorted(map(_action, rows), key=lambda action: action.id)
 
     def update(self, actions: Sequence[Action], **values: object) -> None:
@@ -102,7 +106,7 @@ class Outbox(Queries):
 
     def finish(self, actions: Sequence[Action], outcome: Outcome, problem: str = "") -> None:
         self.update(actions, outcome=outcome, problem=problem)
-        if posted := [action.subject for action in actions if action.deed is Deed.ANNOUNCE]:
+        if posted := [action.subject for action in actions if action.kind is ActionKind.ANNOUNCE]:
             self._change(announcements.delete().where(announcements.c.id.in_(posted)))
 
     def get(self, action_id: int | None) -> Action | None:
@@ -112,27 +116,27 @@ class Outbox(Queries):
         return [_action(row) for row in self._rows(_OF_CASE, case_id=case_id)]
 
     def in_force(
-        self, community_id: int, deed: Deed, now: float, member: str = "", channel: str | None = None
+        self, community_id: int, kind: ActionKind, now: float, member: str = "", channel: str | None = None
     ) -> list[Action]:
         """Timeouts, bans or slowings, done or to be done, that have neither ended nor been reversed."""
-        rows = self._rows(_IN_FORCE, community=community_id, deed=deed, member=member, now=now)
+        rows = self._rows(_IN_FORCE, community=community_id, kind=kind, member=member, now=now)
         return [_action(row) for row in rows if channel in (None, row.channel)]
 
     def cases_against(self, community_id: int, member: str, limit: int = 50) -> list[int]:
         """The cases that a member was told of, the latest first."""
         told = select(o.case_id).where(
-            o.community_id == community_id, o.deed == Deed.TELL, o.member == member
+            o.community_id == community_id, o.kind == ActionKind.NOTICE, o.member == member
         )
         return list(dict.fromkeys(self._scalars(told.order_by(o.id.desc()).limit(limit))))
 
     def told(self, community_id: int, member: str, since: float) -> list[Action]:
         """The recent notices that reached a member."""
-        rows = self._rows(_TOLD, community=community_id, deed=Deed.TELL, member=member, since=since)
+        rows = self._rows(_TOLD, community=community_id, kind=ActionKind.NOTICE, member=member, since=since)
         return [_action(row) for row in rows]
 
-    def last_due(self, community_id: int, deed: Deed) -> Action | None:
+    def last_due(self, community_id: int, kind: ActionKind) -> Action | None:
         """The latest action of a kind that is about no member."""
-        return next(map(_action, self._rows(_LATEST, community=community_id, deed=deed, member="")), None)
+        return next(map(_action, self._rows(_LATEST, community=community_id, kind=kind, member="")), None)
 
     def pending(self, community_id: int | None = None) -> int:
         here = [] if community_id is None else [o.community_id == community_id]
@@ -142,7 +146,7 @@ class Outbox(Queries):
 def _action(row: Any) -> Action:
     return Action(
         community_id=row.community_id,
-        deed=Deed(row.deed),
+        kind=ActionKind(row.kind),
         created_at=row.created_at,
         case_id=row.case_id,
         member=Member(row.member, kind=Sender(row.member_kind)) if row.member else None,

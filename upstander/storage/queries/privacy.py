@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, Table, select, text
 
 from upstander.config.settings import Settings
 from upstander.config.units import DAY, WEEK
-from upstander.domain.case import Case, CaseKind, Evidence, State, Statement
+from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, State
 from upstander.domain.incidents import WINDOW
 from upstander.domain.label import EXAMPLES, Content
 from upstander.domain.message import Member, Source
@@ -22,27 +22,27 @@ from upstander.storage.tables import cases, evidence, labels, remarks, strikes, 
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class StoredText:
     at: float
     kept_as: str
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Holding:
+class MemberData:
     verdicts: int
     labels: int
     pictures: int
     cases: list[Case]
     strikes: dict[int, float]
-    words: list[Words]
+    words: list[StoredText]
 
     def __bool__(self) -> bool:
         return bool(self.verdicts or self.labels or self.cases or self.words)
 
 
-class Holdings(Queries):
-    def of(self, community_id: int, member: str, now: float) -> Holding:
+class MemberExport(Queries):
+    def of(self, community_id: int, member: str, now: float) -> MemberData:
         def theirs(table: Table) -> ColumnElement[bool]:
             return (table.c.community_id == community_id) & (table.c.author == member)
 
@@ -51,11 +51,15 @@ class Holdings(Queries):
                 select(table.c.at, table.c.sealed).where(theirs(table), table.c.sealed.is_not(None))
             )
 
-        unseal = self._cipher.unseal
-        words = [Words(at, "evidence", _own(unseal(one, Statement))) for at, one in sealed(evidence)]
-        words += [Words(at, "remark", _own(unseal(one, Evidence).statement)) for at, one in sealed(remarks)]
-        words += [Words(at, "label", unseal(one, Content).text) for at, one in sealed(labels)]
-        return Holding(
+        decrypt = self._cipher.decrypt
+        words = [
+            StoredText(at, "evidence", _own(decrypt(one, EvidenceContent))) for at, one in sealed(evidence)
+        ]
+        words += [
+            StoredText(at, "remark", _own(decrypt(one, Evidence).statement)) for at, one in sealed(remarks)
+        ]
+        words += [StoredText(at, "label", decrypt(one, Content).text) for at, one in sealed(labels)]
+        return MemberData(
             verdicts=self._count(verdicts, theirs(verdicts)),
             labels=self._count(labels, theirs(labels)),
             pictures=self._count(
@@ -67,7 +71,7 @@ class Holdings(Queries):
         )
 
 
-def _own(statement: Statement | None) -> str:
+def _own(statement: EvidenceContent | None) -> str:
     """What it quotes is someone else's."""
     if statement is None:
         return ""
@@ -83,7 +87,7 @@ CHUNK = 2000
 
 class Erasure(Queries):
     def forget(self, community_id: int, member: str, now: float) -> int:
-        """Erase a member's content and name, but not their strikes. Returns the pieces erased."""
+        """Erase a member's content and name, but not their strikes. Returns the items erased."""
         self._add(tables.erasures, community_id=community_id, member=member, at=now)
         labelled = Labels(self._connection, self._cipher).retract_author(community_id, member, now)
         self._change(
@@ -152,7 +156,7 @@ class Erasure(Queries):
         return bool(wiped)
 
     def _wipe(self, *which: ColumnElement[bool]) -> list[int]:
-        """Returns the case of each piece."""
+        """Returns the case of each item."""
         self._change(uploads.delete().where(uploads.c.evidence_id.in_(select(evidence.c.id).where(*which))))
         held = evidence.update().where(*which, evidence.c.sealed.is_not(None))
         return self._scalars(held.values(sealed=None).returning(evidence.c.case_id))
@@ -160,9 +164,9 @@ class Erasure(Queries):
     def _unquote(self, replying: Select[Any]) -> None:
         """A reply's evidence quotes the member whom it is aimed at."""
         held = select(evidence.c.id, evidence.c.sealed).where(evidence.c.sealed.is_not(None))
-        for piece, sealed in self._rows(held.where(evidence.c.case_id.in_(replying))):
-            unquoted = self._cipher.seal(self._cipher.unseal(sealed, Statement).unquoted())
-            self._change(evidence.update().where(evidence.c.id == piece).values(sealed=unquoted))
+        for item, sealed in self._rows(held.where(evidence.c.case_id.in_(replying))):
+            unquoted = self._cipher.encrypt(self._cipher.decrypt(sealed, EvidenceContent).unquoted())
+            self._change(evidence.update().where(evidence.c.id == item).values(sealed=unquoted))
 
     def _cases(self, ids: Collection[int]) -> list[Case]:
         return Cases(self._connection, self._cipher).among(ids)

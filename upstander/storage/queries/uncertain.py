@@ -30,7 +30,7 @@ class Offer:
     model_version: str
 
 
-class Offers(Queries):
+class UncertainMessages(Queries):
     def waiting(self, community: Community, now: float) -> list[Offer]:
         """What is left of this week's few. Their order is a keyed hash's, which is as good as random."""
         # A day short of a week, so that answers to the last report do not count against this one.

@@ -6,7 +6,7 @@ from operator import itemgetter
 from sqlalchemy import Executable, select, text
 
 from upstander.config.thresholds import Decision
-from upstander.domain.assessment import Judgement
+from upstander.domain.assessment import Assessment
 from upstander.domain.community import aimed_at
 from upstander.domain.message import Message, Source
 from upstander.storage.queries.base import Queries, Upsert
@@ -17,10 +17,10 @@ _VERSION = ("community_id", "channel", "message", "digest")
 
 
 class Verdicts(Queries):
-    def add(self, judged: Mapping[int, Sequence[Judgement]], now: float) -> list[bool]:
-        """Store each community's judgements, and say of each whether it is the first of that version of
+    def add(self, judged: Mapping[int, Sequence[Assessment]], now: float) -> list[bool]:
+        """Store each community's assessments, and say of each whether it is the first of that version of
         its message."""
-        rows = [self._row(here, one, now) for here, judgements in judged.items() for one in judgements]
+        rows = [self._row(here, one, now) for here, assessments in judged.items() for one in assessments]
         if not rows:
             return []
         insert = self._prepared(verdicts, _unless_known)
@@ -47,8 +47,8 @@ class Verdicts(Queries):
         conditions = [text(NOTABLE), v.community_id == community_id, v.at >= since, v.score >= at_least]
         return self._count(verdicts, *conditions, *([v.channel == channel] if channel else []))  # type: ignore[arg-type]
 
-    def _row(self, community_id: int, judgement: Judgement, now: float) -> dict[str, object]:
-        message, worst = judgement.message, judgement.worst
+    def _row(self, community_id: int, assessment: Assessment, now: float) -> dict[str, object]:
+        message, worst = assessment.message, assessment.worst
         return {
             "community_id": community_id,
             "channel": message.channel.id,
@@ -60,11 +60,11 @@ class Verdicts(Queries):
             "album": message.album,
             "score": worst.score,
             "category": worst.category,
-            "decision": judgement.decision,
-            "model_version": judgement.model_version,
+            "decision": assessment.decision,
+            "model_version": assessment.model_version,
             "scores": {name: round(score, 5) for name, score in worst.scores.items()},
-            "unread": len(judgement.unread),
-            "hurried": judgement.hurried,
+            "unread": len(assessment.unread),
+            "hurried": assessment.hurried,
         }
 
 

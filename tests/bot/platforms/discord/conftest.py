@@ -1,12 +1,12 @@
 import pytest
 
 from tests.fakes import events
-from tests.fakes.platforms import stage_for
+from tests.fakes.platforms import fake_for
 from upstander.bot.platforms.discord.adapter import DiscordPlatform
 
 
-def _running(stage, notes=None, **changes):
-    return events.attached(stage, DiscordPlatform(events.settings_for(stage, **changes)), notes)
+def _running(fake, notes=None, **changes):
+    return events.attached(fake, DiscordPlatform(events.settings_for(fake, **changes)), notes)
 
 
 @pytest.fixture
@@ -20,16 +20,16 @@ def running():
 
 
 @pytest.fixture
-def stage():
-    with stage_for("discord") as stage:
-        yield stage
+def fake():
+    with fake_for("discord") as fake:
+        yield fake
 
 
 @pytest.fixture(scope="module")
 def adapter():
-    with stage_for("discord") as stage, _running(stage, discord_members_intent=True) as adapter:
+    with fake_for("discord") as fake, _running(fake, discord_members_intent=True) as adapter:
         yield adapter
-        assert stage.forbidden.count("post_message") == len(stage.forbidden), (
+        assert fake.forbidden.count("post_message") == len(fake.forbidden), (
             "only closed DMs are unforeseeable"
         )
 

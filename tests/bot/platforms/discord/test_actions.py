@@ -14,12 +14,12 @@ DAY = 86_400
 def test_recent_messages_go_in_one_request_and_old_or_missing_ones_do_no_harm(adapter, club):
     posts = [club.owner.say("spam") for _ in range(3)] + [club.owner.say("old", id=snowflake(15 * DAY))]
     ids = [post.id for post in (*posts, posts[0])] + [snowflake(20 * DAY)]
-    adapter.stage.requests.clear()
+    adapter.fake.requests.clear()
 
     adapter.remove(club.chat, club.general.id, ids, "a long reason " * 50)
 
     assert all(post.removed for post in posts)
-    assert adapter.stage.requests == {"delete_messages": 1, "delete_message": 2}
+    assert adapter.fake.requests == {"delete_messages": 1, "delete_message": 2}
 
 
 def test_a_missing_permission_is_named_and_discord_is_not_asked(adapter, club):
@@ -57,7 +57,7 @@ def test_who_cannot_be_sanctioned(adapter, club):
     for member, why in (
         (admin, "Administrator"),
         (Member("5"), "not in the server"),
-        (Member("6", kind=Sender.RELAY), "webhook"),
+        (Member("6", kind=Sender.WEBHOOK), "webhook"),
     ):
         with pytest.raises(RefusedError, match=why):
             adapter.time_out(club.chat, member, soon, "")
@@ -80,10 +80,10 @@ def test_a_timeout_is_never_shortened_overdue_or_too_long(adapter, club):
 def test_lifting_puts_back_an_earlier_timeout(adapter, club, length):
     ana, now = club.member("Ana"), time.time()
     ana.time_out(club, now + 600, by=club.owner)
-    restraint = adapter.restraint(club.chat, Member(ana.id))
+    restrictions = adapter.restrictions(club.chat, Member(ana.id))
     adapter.time_out(club.chat, Member(ana.id), now + length, "")
 
-    assert adapter.lift(club.chat, Member(ana.id), now + length, restraint)
+    assert adapter.lift(club.chat, Member(ana.id), now + length, restrictions)
     assert ana.muted_until == pytest.approx(now + 600, abs=1)
 
 
@@ -113,7 +113,7 @@ def test_a_ban_can_be_taken_back_twice(adapter, club):
 
     adapter.ban(club.chat, Member(ana.id), "")
     assert ana.banned
-    assert adapter.standing(club.chat, Member(ana.id)) is None
+    assert adapter.member_rights(club.chat, Member(ana.id)) is None
     adapter.unban(club.chat, Member(ana.id))
     adapter.unban(club.chat, Member(ana.id))
 
@@ -123,27 +123,27 @@ def test_a_ban_can_be_taken_back_twice(adapter, club):
 def test_standings_follow_the_roles(adapter, club):
     people = [club.member("A"), club.member("B", "moderator"), club.member("C", "admin"), club.owner]
 
-    standings = [adapter.standing(club.chat, Member(person.id)) for person in people]
+    all_rights = [adapter.member_rights(club.chat, Member(person.id)) for person in people]
 
-    assert [each.moderator + each.admin + each.owner for each in standings] == [0, 1, 2, 3]
-    assert all(standings[index + 1].outranks(standings[index]) for index in range(3))
+    assert [each.moderator + each.admin + each.owner for each in all_rights] == [0, 1, 2, 3]
+    assert all(all_rights[index + 1].outranks(all_rights[index]) for index in range(3))
 
 
 @pytest.mark.parametrize(("before", "meanwhile", "after"), [(5, None, 5), (120, None, 120), (0, 60, 60)])
 def test_slow_mode_is_put_back_unless_a_moderator_changed_it(adapter, club, before, meanwhile, after):
     club.general.slow_seconds = before
-    pace = adapter.pace(club.chat, club.general.id)
+    slow_mode_state = adapter.slow_mode_state(club.chat, club.general.id)
 
     adapter.slow(club.chat, club.general.id)
     assert club.general.slow_seconds == max(before, 30)
     club.general.slow_seconds = meanwhile or club.general.slow_seconds
-    adapter.restore_pace(club.chat, club.general.id, pace)
+    adapter.restore_slow_mode(club.chat, club.general.id, slow_mode_state)
 
     assert club.general.slow_seconds == after
 
 
 def test_cards_go_only_to_a_private_channel_of_the_server_that_the_bot_can_use(adapter, club):
-    desk, mute = club.channel("cards", private=True), club.channel("mute", private=True)
+    mod_channel, mute = club.channel("cards", private=True), club.channel("mute", private=True)
     mute.overwrite("bot", allow=Permission.VIEW, deny=Permission.ATTACH)
     refusals = {
         "Ordinary members": club.general,
@@ -153,10 +153,10 @@ def test_cards_go_only_to_a_private_channel_of_the_server_that_the_bot_can_use(a
     }
     adapter.settle(club)
 
-    adapter.check_desk(club.chat, desk.id)
+    adapter.check_mod_channel(club.chat, mod_channel.id)
     for why, place in refusals.items():
         with pytest.raises(RefusedError, match=why):
-            adapter.check_desk(club.chat, place.id)
+            adapter.check_mod_channel(club.chat, place.id)
 
 
 def test_a_channel_is_not_private_if_a_plain_role_sees_every_channel(adapter, club):
@@ -165,7 +165,7 @@ def test_a_channel_is_not_private_if_a_plain_role_sees_every_channel(adapter, cl
     adapter.settle(club)
 
     with pytest.raises(RefusedError, match="Ordinary members"):
-        adapter.check_desk(club.chat, club.general.id)
+        adapter.check_mod_channel(club.chat, club.general.id)
 
 
 def test_closed_direct_messages_are_a_refusal(adapter, club):
@@ -173,12 +173,12 @@ def test_closed_direct_messages_are_a_refusal(adapter, club):
     ana.accepts_private_messages = False
 
     with pytest.raises(RefusedError, match="accepts no direct messages"):
-        adapter.tell(club.chat, Member(ana.id), say("Hello"), None)
+        adapter.send_notice(club.chat, Member(ana.id), say("Hello"), None)
 
 
 @pytest.mark.parametrize(("status", "seconds"), [(503, 0), (429, 90)])
 def test_an_outage_or_a_long_rate_limit_is_for_later(adapter, club, status, seconds):
-    adapter.stage.fail("remove", status, retry_after=seconds)
+    adapter.fake.fail("remove", status, retry_after=seconds)
 
     with pytest.raises(TryLaterError) as raised:
         adapter.remove(club.chat, club.general.id, [club.owner.say("spam").id], "")

@@ -54,7 +54,7 @@ def test_a_missing_option_is_left_for_the_bot_to_explain(club, invocations):
 
 
 def test_what_is_registered(adapter):
-    commands = {each["name"]: each for each in eventually(lambda: adapter.stage.commands)}
+    commands = {each["name"]: each for each in eventually(lambda: adapter.fake.commands)}
 
     assert set(commands) == {"help", "report", "Report to moderators", "case", "mode", "settings"}
     assert [choice["value"] for choice in commands["mode"]["options"][0]["choices"]] == ["a", "b"]
@@ -100,7 +100,7 @@ def test_a_link_reaches_nothing_that_the_caller_cannot_read(adapter, club, invoc
 def test_a_button_in_a_direct_message_can_ask_for_words(adapter, club, invocations):
     ana = club.member("Ana")
     buttons = (Button("Appeal", 4, "appeal 12"), Button("Record", 4, "record"))
-    adapter.tell(club.chat, Member(ana.id), say("Timed out", buttons=buttons), None)
+    adapter.send_notice(club.chat, Member(ana.id), say("Timed out", buttons=buttons), None)
 
     ana.press(ana.inbox[0], "Appeal", answer="It was a joke")
     ana.press(ana.inbox[0], "Record")
@@ -111,17 +111,17 @@ def test_a_button_in_a_direct_message_can_ask_for_words(adapter, club, invocatio
     ]
 
 
-def test_commands_are_registered_again_only_when_they_differ(stage, running):
+def test_commands_are_registered_again_only_when_they_differ(fake, running):
     def start(notes=None):
-        listed = stage.requests["list_commands"]
-        with running(stage, notes) as adapter:
-            eventually(lambda: stage.requests["list_commands"] > listed)
+        listed = fake.requests["list_commands"]
+        with running(fake, notes) as adapter:
+            eventually(lambda: fake.requests["list_commands"] > listed)
             adapter.community().owner.command("help")
             return adapter.notes
 
     notes = start(start())
-    assert stage.requests["set_commands"] == 1
+    assert fake.requests["set_commands"] == 1
 
     notes.commands = (replace(notes.commands[0], summary="Reworded"), *notes.commands[1:])
     start(notes)
-    assert stage.requests["set_commands"] == 2
+    assert fake.requests["set_commands"] == 2

@@ -15,19 +15,19 @@ from upstander.errors import UpstanderError
         (4014, "Message Content Intent"),
     ],
 )
-def test_a_fatal_close_is_explained_and_not_tried_again(stage, running, code, remedy):
-    stage.gateway.close_code = code
+def test_a_fatal_close_is_explained_and_not_tried_again(fake, running, code, remedy):
+    fake.gateway.close_code = code
 
-    with pytest.raises(UpstanderError, match=remedy), running(stage):
+    with pytest.raises(UpstanderError, match=remedy), running(fake):
         pass
 
-    assert stage.requests["gateway"] == 1
+    assert fake.requests["gateway"] == 1
 
 
-def test_an_outage_while_signing_in_is_outlasted_with_one_line(stage, running, caplog):
-    stage.fail("any", 503, times=2)
+def test_an_outage_while_signing_in_is_outlasted_with_one_line(fake, running, caplog):
+    fake.fail("any", 503, times=2)
 
-    with running(stage) as adapter:
+    with running(fake) as adapter:
         assert adapter.platform.connected
 
     assert {each.message for each in caplog.records} == {
@@ -47,28 +47,28 @@ def test_sessions_that_keep_failing_stay_far_below_the_daily_limit():
     assert pace.delay(0, now + 3 * 3600) == 0
 
 
-def test_a_process_serves_its_own_shards_but_knows_standings_on_all(stage, running):
+def test_a_process_serves_its_own_shards_but_knows_standings_on_all(fake, running):
     by_shard = {}
     while len(by_shard) < 2:
-        community = stage.community("Club")
+        community = fake.community("Club")
         by_shard[(int(community.id) >> 22) % 2] = community
     own, other = Chat(by_shard[1].id), Chat(by_shard[0].id)
 
-    with running(stage, discord_shard_count=2, discord_shard_ids=(1,)) as adapter:
-        assert [session.shard for session in stage.gateway.connected] == [[1, 2]]
+    with running(fake, discord_shard_count=2, discord_shard_ids=(1,)) as adapter:
+        assert [session.shard for session in fake.gateway.connected] == [[1, 2]]
         assert (adapter.serves(own), adapter.serves(other)) == (True, False)
-        assert adapter.standing(other, Member(by_shard[0].owner.id)).owner
+        assert adapter.member_rights(other, Member(by_shard[0].owner.id)).owner
 
 
-def test_removal_from_a_server_is_noticed_even_if_it_happened_while_away(stage, running):
-    with running(stage) as adapter:
+def test_removal_from_a_server_is_noticed_even_if_it_happened_while_away(fake, running):
+    with running(fake) as adapter:
         notes, seen, unseen = adapter.notes, adapter.community(), adapter.community()
         assert ("joined", seen.id, seen.general.id) in notes.news
         seen.kick_bot()
         eventually(lambda: ("left", seen.id) in notes.news)
     unseen.kick_bot()
 
-    with running(stage, notes):
+    with running(fake, notes):
         eventually(lambda: ("left", unseen.id) in notes.news)
 
     assert notes.news.count(("left", seen.id)) == 1

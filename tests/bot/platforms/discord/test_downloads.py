@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.fakes.discord import DiscordStage
+from tests.fakes.discord import FakeDiscord
 from upstander.bot.platforms.base import RefusedError
 from upstander.bot.platforms.discord.downloads import is_discords
 
@@ -25,7 +25,7 @@ def test_which_addresses_are_discords(url, own):
 
 
 def test_a_file_past_the_limit_is_refused_whatever_size_it_claims(adapter, club):
-    [picture] = adapter.notes.heard(club.owner.say(images=[bytes(1000)])).attachments
+    [picture] = adapter.notes.submitted(club.owner.say(images=[bytes(1000)])).attachments
 
     assert len(adapter.download(picture, 1000)) == 1000
     for claimed in (picture, replace(picture, size=0)):
@@ -35,10 +35,10 @@ def test_a_file_past_the_limit_is_refused_whatever_size_it_claims(adapter, club)
 
 def test_another_host_is_not_asked_directly_or_by_a_redirect(adapter, club):
     post = club.owner.say(images=[b"pixels"])
-    [picture] = adapter.notes.heard(post).attachments
-    with DiscordStage() as elsewhere:
+    [picture] = adapter.notes.submitted(post).attachments
+    with FakeDiscord() as elsewhere:
         url = elsewhere.files.attach(club.general, b"other pixels")["url"]
-        adapter.stage.files.redirects[post.payload["attachments"][0]["id"]] = url
+        adapter.fake.files.redirects[post.payload["attachments"][0]["id"]] = url
 
         for attachment in (picture, replace(picture, locator=url)):
             with pytest.raises(RefusedError):

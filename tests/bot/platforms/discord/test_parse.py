@@ -13,7 +13,7 @@ def test_a_reply_is_aimed_at_the_one_replied_to_and_then_those_mentioned(adapter
     ana, ben, cy = club.member("Ana", "moderator"), club.member("Ben"), club.member("Cy")
     post = ana.say("well <:smug_face:123>", reply_to=ben.say("hello"), mention=[cy, ben, ana])
 
-    message = adapter.notes.heard(post)
+    message = adapter.notes.submitted(post)
 
     assert [target.name for target in message.targets] == ["Ben", "Cy"]
     assert (message.author.id, message.author.roles) == (ana.id, (club.roles["moderator"],))
@@ -22,7 +22,7 @@ def test_a_reply_is_aimed_at_the_one_replied_to_and_then_those_mentioned(adapter
 
 
 def test_a_forward_is_not_the_forwarders_own_words(adapter, club):
-    message = adapter.notes.heard(club.owner.say("look at this", images=[b"pixels"], forwarded=True))
+    message = adapter.notes.submitted(club.owner.say("look at this", images=[b"pixels"], forwarded=True))
 
     assert parts(message) == {Source.FORWARD: "look at this"}
     assert adapter.download(message.attachments[0], 100) == b"pixels"
@@ -31,7 +31,7 @@ def test_a_forward_is_not_the_forwarders_own_words(adapter, club):
 
 def test_words_are_found_in_polls_stickers_file_names_and_components(adapter, club):
     files = [
-        adapter.stage.files.attach(club.general, b"") | {"filename": name, "content_type": kind}
+        adapter.fake.files.attach(club.general, b"") | {"filename": name, "content_type": kind}
         for name, kind in (("SPOILER_ben_is-slow.txt", "text/plain"), ("IMG_2041.jpg", "image/jpeg"))
     ]
     files[1]["description"] = "alt text"
@@ -43,7 +43,7 @@ def test_words_are_found_in_polls_stickers_file_names_and_components(adapter, cl
         components=[{"type": 17, "components": [section]}],
     )
 
-    message = adapter.notes.heard(post)
+    message = adapter.notes.submitted(post)
 
     assert parts(message)[Source.OWN].split("\n") == [
         "ben is slow",
@@ -53,17 +53,19 @@ def test_words_are_found_in_polls_stickers_file_names_and_components(adapter, cl
         "a label",
     ]
     assert [picture.locator for picture in message.attachments] == [files[1]["url"]]
-    assert parts(adapter.notes.heard(club.owner.poll("Who?", "you", "me"))) == {Source.OWN: "Who?\nyou\nme"}
+    assert parts(adapter.notes.submitted(club.owner.poll("Who?", "you", "me"))) == {
+        Source.OWN: "Who?\nyou\nme"
+    }
 
 
 def test_a_preview_that_comes_later_is_an_edit_whose_picture_is_discords_copy(adapter, club):
     post = club.owner.say("https://example.invalid")
-    copy = f"{adapter.stage.server.url}/external/picture"
+    copy = f"{adapter.fake.server.url}/external/picture"
     for signature in "ab":
         picture = {"url": "https://example.invalid/a.png", "proxy_url": f"{copy}?hm={signature}"}
         post.change(embeds=[{"type": "rich", "title": "A page", "thumbnail": picture}])
 
-    message = adapter.notes.heard(post, 3)
+    message = adapter.notes.submitted(post, 3)
 
     assert message.edited
     assert parts(message) == {Source.OWN: "https://example.invalid", Source.EMBED: "A page"}
@@ -76,9 +78,9 @@ def test_a_webhook_is_a_relay_and_its_embeds_are_its_own_words(adapter, club):
     author = club.owner.user | {"id": hook, "username": "Bridge", "bot": True}
     embed = {"type": "rich", "description": "one", "fields": [{"name": "two", "value": "three"}]}
 
-    message = adapter.notes.heard(club.owner.say(webhook_id=hook, author=author, embeds=[embed]))
+    message = adapter.notes.submitted(club.owner.say(webhook_id=hook, author=author, embeds=[embed]))
 
-    assert (message.author.id, message.author.name, message.author.kind) == (hook, "Bridge", Sender.RELAY)
+    assert (message.author.id, message.author.name, message.author.kind) == (hook, "Bridge", Sender.WEBHOOK)
     assert parts(message) == {Source.OWN: "one\ntwo\nthree"}
 
 
@@ -96,7 +98,7 @@ def app_message(person, installed_by):
 def test_an_app_that_a_member_brought_speaks_for_that_member(adapter, club):
     ana = club.member("Ana")
 
-    message = adapter.notes.heard(ana.say("hello", **app_message(ana, {"1": ana.id})))
+    message = adapter.notes.submitted(ana.say("hello", **app_message(ana, {"1": ana.id})))
 
     assert (message.author.id, message.author.kind) == (ana.id, Sender.PERSON)
 
@@ -119,7 +121,7 @@ def test_what_nobody_answers_for_is_passed_over(adapter, club, fields):
     adapter.settle(club)
 
     assert post.id not in [message.id for message in adapter.notes.messages]
-    assert adapter.stage.gateway.identified == 1
+    assert adapter.fake.gateway.identified == 1
 
 
 def test_a_threads_title_is_its_owners_when_made_renamed_and_written_in(adapter, club):
@@ -130,7 +132,7 @@ def test_a_threads_title_is_its_owners_when_made_renamed_and_written_in(adapter,
     assert eventually(lambda: titled("first title"))[0].title.author.name == "Ana"
     thread.rename("second title")
     assert eventually(lambda: titled("second title"))[0].id == ""
-    message = adapter.notes.heard(ben.say("hello", place=thread))
+    message = adapter.notes.submitted(ben.say("hello", place=thread))
 
     assert (message.title.text, message.title.author.id, message.author.id) == (
         "second title",

@@ -88,7 +88,7 @@ def test_a_picture_from_an_age_restricted_channel_is_shown_only_in_another(adapt
     assert "age-restricted" in shown.text
 
     club.general.restrict_to_adults()
-    in_thread = adapter.notes.heard(club.owner.say("hello", place=club.thread("Art", club.owner)))
+    in_thread = adapter.notes.submitted(club.owner.say("hello", place=club.thread("Art", club.owner)))
 
     assert in_thread.channel.adult
     assert post(adapter, club, view).files == {"blur.png": b"pixels"}

@@ -3,13 +3,13 @@ import socket
 import pytest
 
 from tests.fakes import events
-from tests.fakes.platforms import stage_for
+from tests.fakes.platforms import fake_for
 from upstander.bot.platforms.telegram.adapter import TelegramPlatform
 from upstander.domain.views.view import say
 
 
-def _running(stage, notes=None, **changes):
-    return events.attached(stage, TelegramPlatform(events.settings_for(stage, **changes)), notes)
+def _running(fake, notes=None, **changes):
+    return events.attached(fake, TelegramPlatform(events.settings_for(fake, **changes)), notes)
 
 
 @pytest.fixture
@@ -18,20 +18,20 @@ def running():
 
 
 @pytest.fixture
-def stage():
-    with stage_for("telegram") as stage:
-        yield stage
+def fake():
+    with fake_for("telegram") as fake:
+        yield fake
 
 
 @pytest.fixture(scope="module")
 def adapter():
-    with stage_for("telegram") as stage, _running(stage) as adapter:
+    with fake_for("telegram") as fake, _running(fake) as adapter:
         yield adapter
 
 
 @pytest.fixture
 def notes(adapter):
-    adapter.notes.view, adapter.notes.discreet = say("Done."), False
+    adapter.notes.view, adapter.notes.private = say("Done."), False
     adapter.notes.invocations.clear()
     return adapter.notes
 

@@ -72,9 +72,9 @@ def test_a_timeout_of_any_length_ends_and_can_be_lifted(adapter, club, bo, secon
     assert club.restriction(bo) is None
 
 
-def test_a_slow_clock_does_not_make_a_timeout_permanent(stage, running):
-    stage.clock_ahead = 3600
-    with running(stage) as adapter:
+def test_a_slow_clock_does_not_make_a_timeout_permanent(fake, running):
+    fake.clock_ahead = 3600
+    with running(fake) as adapter:
         club = adapter.community()
         bo = club.member("Bo")
         adapter.time_out(club.chat, Member(bo.id), time.time() + 600, "")
@@ -98,15 +98,15 @@ def test_a_longer_mute_is_neither_shortened_nor_lifted(adapter, club, bo, days):
 @pytest.mark.parametrize("ran_out", [False, True])
 def test_earlier_restrictions_are_put_back(adapter, club, bo, ran_out):
     bo.restrict(can_send_photos=False)
-    earlier, restraint, until = (
+    earlier, restrictions, until = (
         club.restriction(bo),
-        adapter.restraint(club.chat, bo.member),
+        adapter.restrictions(club.chat, bo.member),
         time.time() + 600,
     )
     adapter.time_out(club.chat, bo.member, until, "")
     if ran_out:
         until, club.restrictions = time.time() - 1, {}
-    assert adapter.lift(club.chat, bo.member, until, restraint)
+    assert adapter.lift(club.chat, bo.member, until, restrictions)
     assert club.restriction(bo) == earlier
 
 
@@ -136,49 +136,49 @@ def test_a_channel_can_be_banned_but_not_timed_out(adapter, club):
 
 def test_a_pause_is_undone_exactly_however_pauses_overlap(adapter, club):
     club.permissions["can_send_polls"] = False
-    usual, first = dict(club.permissions), adapter.pace(club.chat, club.id)
+    usual, first = dict(club.permissions), adapter.slow_mode_state(club.chat, club.id)
     adapter.slow(club.chat, club.id)
-    second = adapter.pace(club.chat, club.id)
+    second = adapter.slow_mode_state(club.chat, club.id)
     adapter.slow(club.chat, club.id)
     assert club.general.slowed
-    for pace in (first, second):
-        adapter.restore_pace(club.chat, club.id, pace)
+    for slow_mode_state in (first, second):
+        adapter.restore_slow_mode(club.chat, club.id, slow_mode_state)
         assert club.permissions == usual
 
 
 def test_a_moderators_own_reopening_stands(adapter, club):
-    pace = adapter.pace(club.chat, club.id)
+    slow_mode_state = adapter.slow_mode_state(club.chat, club.id)
     adapter.slow(club.chat, club.id)
     club.permissions["can_send_messages"] = True
-    adapter.restore_pace(club.chat, club.id, pace)
+    adapter.restore_slow_mode(club.chat, club.id, slow_mode_state)
     assert not club.permissions["can_send_photos"]
 
 
 def test_rank_follows_admin_rights(adapter, club):
     people = [club.member(rank, rank) for rank in ("member", "titled", "moderator", "admin")] + [club.owner]
-    standings = [adapter.standing(club.chat, Member(person.id)) for person in people]
-    assert [each.moderator + each.admin + each.owner for each in standings] == [0, 0, 1, 2, 3]
-    assert all(upper.outranks(lower) for lower, upper in pairwise(standings))
+    all_rights = [adapter.member_rights(club.chat, Member(person.id)) for person in people]
+    assert [each.moderator + each.admin + each.owner for each in all_rights] == [0, 0, 1, 2, 3]
+    assert all(upper.outranks(lower) for lower, upper in pairwise(all_rights))
     for stranger in (adapter.community().owner.id, "12", "@nobody", "9" * 30):
-        assert adapter.standing(club.chat, Member(stranger)) is None
+        assert adapter.member_rights(club.chat, Member(stranger)) is None
 
 
 def test_an_anonymous_admin_has_the_least_of_their_rights_and_only_at_home(adapter, club):
-    house = Member(club.id, kind=Sender.HOUSE)
+    house = Member(club.id, kind=Sender.COMMUNITY)
     club.owner.hide()
-    assert adapter.standing(club.chat, house).admin
+    assert adapter.member_rights(club.chat, house).admin
     club.member("Mo", "moderator").hide()
-    standing = adapter.standing(club.chat, house)
-    assert (standing.moderator, standing.admin) == (True, False)
-    assert not adapter.standing(adapter.community().chat, house).moderator
+    member_rights = adapter.member_rights(club.chat, house)
+    assert (member_rights.moderator, member_rights.admin) == (True, False)
+    assert not adapter.member_rights(adapter.community().chat, house).moderator
 
 
 @pytest.mark.parametrize("details", [{"username": "open_to_all"}, {"linked_chat_id": -1001}])
-def test_a_desk_must_be_another_group_and_private(adapter, club, details):
-    desk = adapter.community()
-    adapter.check_desk(club.chat, desk.id)
-    desk.details = details
+def test_a_mod_channel_must_be_another_group_and_private(adapter, club, details):
+    mod_channel = adapter.community()
+    adapter.check_mod_channel(club.chat, mod_channel.id)
+    mod_channel.details = details
     with pytest.raises(RefusedError, match="Anyone can read"):
-        adapter.check_desk(club.chat, desk.id)
+        adapter.check_mod_channel(club.chat, mod_channel.id)
     with pytest.raises(RefusedError, match="Members can read"):
-        adapter.check_desk(club.chat, club.id)
+        adapter.check_mod_channel(club.chat, club.id)

@@ -23,7 +23,7 @@ def test_a_command_carries_its_line_subject_and_mentions_and_is_still_judged(clu
     assert (invocation.subject.id, invocation.subject.author.id) == (post.id, bo.id)
     assert invocation.mentioned == {"@Bo_Jones": Member(bo.id, "Bo Jones")}
     assert answer.text == "Done." and answer.public
-    assert "again" in notes.heard(answer.command).parts[0].text
+    assert "again" in notes.submitted(answer.command).parts[0].text
 
 
 def test_a_username_names_only_whoever_has_it_now(club, notes):
@@ -59,8 +59,8 @@ def test_the_private_chat_answers_anything_else_with_help(club, notes, text):
     assert [(each.line, each.chat) for each in notes.invocations] == [("help", None)]
 
 
-def test_a_discreet_reply_goes_privately_and_the_command_is_deleted(club, notes):
-    notes.discreet = True
+def test_a_private_reply_goes_privately_and_the_command_is_deleted(club, notes):
+    notes.private = True
     answer = club.owner.command("case", case=1)
     assert answer.room is club.owner.private and answer.command.removed
     assert club.general.shown == []
@@ -70,7 +70,7 @@ def test_a_discreet_reply_goes_privately_and_the_command_is_deleted(club, notes)
 
 
 def test_a_held_answer_opens_only_for_its_caller_and_the_command_runs_once(club, notes):
-    notes.view, notes.discreet = say("A secret"), True
+    notes.view, notes.private = say("A secret"), True
     ana, bo = club.member("Ana"), club.member("Bo")
     ana.accepts_private_messages = False
     assert ana.command("report").text == "A secret"
@@ -81,7 +81,7 @@ def test_a_held_answer_opens_only_for_its_caller_and_the_command_runs_once(club,
 
 
 def test_an_anonymous_admins_answer_opens_only_for_anonymous_admins(club, notes):
-    notes.view, notes.discreet = say("A secret"), True
+    notes.view, notes.private = say("A secret"), True
     club.owner.hide()
     assert club.owner.command("case", case=1).text == "A secret"
     assert "someone else's" in club.member("Bo").press(club.general.shown[-1], "Open").text
@@ -96,7 +96,7 @@ def test_a_press_is_answered_by_a_toast_if_short_and_else_by_a_message(adapter, 
 
     notes.view = say("long " * 50)
     assert club.owner.press(shown, "Abusive").room is club.general
-    notes.discreet = True
+    notes.private = True
     for started in (True, False):
         club.owner.accepts_private_messages = started
         answer = club.owner.press(shown, "Abusive")
@@ -112,11 +112,11 @@ def test_a_buttons_question_is_asked_privately(adapter, club, notes, typed, opti
     assert len(club.general.shown) == 1
 
 
-def test_a_question_outlives_the_process(stage, running):
-    with running(stage) as adapter:
+def test_a_question_outlives_the_process(fake, running):
+    with running(fake) as adapter:
         ana = adapter.community().member("Ana")
         question = ana.open(f"{BOT}?start={APPEAL.code}")
-    with running(stage) as adapter:
+    with running(fake) as adapter:
         ana.say("I was quoting", place=ana.private, reply_to_message=question.payload)
         (invocation,) = eventually(lambda: adapter.notes.invocations)
     assert (invocation.line, invocation.options) == ("appeal 12", {"reason": "I was quoting"})
@@ -124,13 +124,15 @@ def test_a_question_outlives_the_process(stage, running):
 
 def test_a_member_who_never_started_the_bot_is_pointed_to_their_notice(adapter, club, notes):
     bo = club.member("Bo")
-    adapter.tell(club.chat, Member(bo.id), say("Warned"), None)
+    adapter.send_notice(club.chat, Member(bo.id), say("Warned"), None)
     assert [each.text for each in bo.inbox] == ["Warned"]
 
     bo.accepts_private_messages = False
     with pytest.raises(RefusedError, match="not started"):
-        adapter.tell(club.chat, Member(bo.id), say("Timed out"), None)
-    adapter.tell(club.chat, Member(bo.id, "Bo"), say("Timed out"), (club.id, Button("Read", 7, "notice 12")))
+        adapter.send_notice(club.chat, Member(bo.id), say("Timed out"), None)
+    adapter.send_notice(
+        club.chat, Member(bo.id, "Bo"), say("Timed out"), (club.id, Button("Read", 7, "notice 12"))
+    )
     (pointer,) = club.general.shown
     assert pointer.pings == [bo.id] and "Timed out" not in pointer.text
     assert bo.press(pointer, "Read").text == "Done."
@@ -138,14 +140,16 @@ def test_a_member_who_never_started_the_bot_is_pointed_to_their_notice(adapter, 
 
 
 def test_a_raid_does_not_fill_the_group_with_pointers(adapter, club):
-    def tell(raider):
+    def send_notice(raider):
         raider.accepts_private_messages = False
-        adapter.tell(club.chat, Member(raider.id), say("Removed"), (club.id, Button("Read", 7, "notice 1")))
+        adapter.send_notice(
+            club.chat, Member(raider.id), say("Removed"), (club.id, Button("Read", 7, "notice 1"))
+        )
 
     for _ in range(5):
-        tell(club.member("Raider"))
+        send_notice(club.member("Raider"))
     with pytest.raises(RefusedError, match="/appeal"):
-        tell(club.member("Raider"))
+        send_notice(club.member("Raider"))
     assert len(club.general.shown) == 5
 
 
@@ -157,13 +161,13 @@ def test_a_link_that_the_bot_did_not_write_runs_nothing_unasked(club, notes):
 
 
 def test_an_answer_waits_out_a_rate_limit(adapter, club, notes):
-    adapter.stage.fail("post", 429)
+    adapter.fake.fail("post", 429)
     assert club.owner.command("help").text == "Done."
     assert len(notes.invocations) == 1
 
 
 def test_menus_offer_each_audience_its_own_commands(adapter):
-    menus = eventually(lambda: len(adapter.stage.menus) == 3 and adapter.stage.menus)
+    menus = eventually(lambda: len(adapter.fake.menus) == 3 and adapter.fake.menus)
     assert list(menus["all_group_chats"]) == ["help", "report"]
     assert list(menus["all_chat_administrators"]) == ["help", "report", "case", "mode", "settings"]
     assert list(menus["all_private_chats"]) == ["help", "case", "mode", "settings"]

@@ -14,23 +14,23 @@ def judged(bot, post):
     return bot.sql("SELECT count(*) FROM verdicts WHERE message = ?", post.id)[0][0]
 
 
-def test_no_message_is_lost_to_a_bad_update_a_rival_or_a_kill_before_it_is_stored(stage, tmp_path, way):
-    with BotProcess(tmp_path, stage, **way) as bot:
-        club = stage.community("Chess club")
+def test_no_message_is_lost_to_a_bad_update_a_rival_or_a_kill_before_it_is_stored(fake, tmp_path, way):
+    with BotProcess(tmp_path, fake, **way) as bot:
+        club = fake.community("Chess club")
         club.owner.post(club.general, {"text": 5}, checked=False)
         first = club.owner.say(HARMLESS)
-        eventually(lambda: judged(bot, first) and not stage.feed.unconfirmed, "the first verdict")
+        eventually(lambda: judged(bot, first) and not fake.feed.unconfirmed, "the first verdict")
         assert bot.log.count("unreadable") == 1
         if not way:
             rival = RefusalError(409, "terminated by other getUpdates request")
-            eventually(lambda: stage.feed.interrupt(rival) or "Another program" in bot.log, "the warning")
+            eventually(lambda: fake.feed.interrupt(rival) or "Another program" in bot.log, "the warning")
 
         with closing(sqlite3.connect(tmp_path / "upstander.db", timeout=30)) as lock:
             lock.execute("BEGIN IMMEDIATE")
             second = club.owner.say(HARMLESS)
-            eventually(lambda: stage.feed.handed_out == stage.feed.last_id, "the bot to get it")
+            eventually(lambda: fake.feed.handed_out == fake.feed.last_id, "the bot to get it")
             bot.stop(signal.SIGKILL)
-        assert stage.feed.unconfirmed and not judged(bot, second)
+        assert fake.feed.unconfirmed and not judged(bot, second)
         bot.start()
-        eventually(lambda: judged(bot, second) and not stage.feed.unconfirmed, "the second verdict")
+        eventually(lambda: judged(bot, second) and not fake.feed.unconfirmed, "the second verdict")
         assert judged(bot, first) == judged(bot, second) == 1

@@ -62,17 +62,17 @@ def test_a_picture_goes_when_the_view_loses_it_however_old_it_is(adapter, club, 
 
 def test_a_picture_that_is_no_photo_goes_as_a_document_and_once(adapter, club):
     view = View("Original", files=(File("odd.avif", b"odd", inline=True),))
-    before = adapter.stage.requests["sendDocument"]
-    adapter.stage.fail("sendMessage", 502)
+    before = adapter.fake.requests["sendDocument"]
+    adapter.fake.fail("sendMessage", 502)
     with pytest.raises(TryLaterError):
         posted(adapter, club, view)
     assert posted(adapter, club, view)[1].files == {"odd.avif": b"odd"}
-    assert adapter.stage.requests["sendDocument"] == before + 1
+    assert adapter.fake.requests["sendDocument"] == before + 1
 
 
-def test_a_limit_on_cards_holds_up_neither_deletions_nor_other_chats(stage, running):
-    stage.posts_a_minute = 20
-    with running(stage) as adapter:
+def test_a_limit_on_cards_holds_up_neither_deletions_nor_other_chats(fake, running):
+    fake.posts_a_minute = 20
+    with running(fake) as adapter:
         club, other = adapter.community(), adapter.community()
         for _ in range(20):
             posted(adapter, club, say("A card"))
@@ -80,7 +80,7 @@ def test_a_limit_on_cards_holds_up_neither_deletions_nor_other_chats(stage, runn
             with pytest.raises(TryLaterError) as limited:
                 posted(adapter, club, say("One too many"))
             assert limited.value.seconds > 0
-        assert stage.requests["sendMessage"] == 21
+        assert fake.requests["sendMessage"] == 21
         for post in [club.owner.say("abuse") for _ in range(30)]:
             adapter.remove(club.chat, club.id, [post.id], "")
             assert post.removed
@@ -105,7 +105,7 @@ def test_posting_where_the_bot_was_removed_says_so(adapter, club):
 
 @pytest.mark.parametrize("stated", [0, 1000])
 def test_a_download_stops_at_the_limit_whatever_size_was_stated(adapter, stated):
-    locator = adapter.stage.file(b"x" * 1000)["file_id"]
+    locator = adapter.fake.file(b"x" * 1000)["file_id"]
     assert len(adapter.download(Attachment("key", locator, stated), 1000)) == 1000
     with pytest.raises(RefusedError, match="larger than the limit"):
         adapter.download(Attachment("key", locator, stated), 999)
@@ -113,8 +113,8 @@ def test_a_download_stops_at_the_limit_whatever_size_was_stated(adapter, stated)
 
 def test_only_the_file_host_is_read(adapter, tmp_path):
     (tmp_path / "local").write_bytes(b"on this disk")
-    locator = adapter.stage.file(b"picture")["file_id"]
-    for path in (str(tmp_path / "local"), f"{adapter.stage.server.url}/elsewhere", "../../elsewhere", ""):
-        adapter.stage.file_paths[locator] = path
+    locator = adapter.fake.file(b"picture")["file_id"]
+    for path in (str(tmp_path / "local"), f"{adapter.fake.server.url}/elsewhere", "../../elsewhere", ""):
+        adapter.fake.file_paths[locator] = path
         with pytest.raises(RefusedError, match="not on Telegram's file host"):
             adapter.download(Attachment("key", locator), 1000)

@@ -4,40 +4,42 @@ import numpy as np
 import pytest
 
 from tests.admin.learning_fixture import REVIEW, jargon, judged_by_score, uses_of
-from upstander.classifiers.community.inputs import Lesson, Reading, Sight
+from upstander.classifiers.community.inputs import ImageInput, Sample, TextInput
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.community.sentences import sentences
 from upstander.classifiers.images.network import encode_features
 from upstander.classifiers.text.normalise import normalise
 from upstander.classifiers.training.community.candidate import Outcome, fit_candidate
-from upstander.classifiers.training.community.folds import folds, with_families
+from upstander.classifiers.training.community.folds import folds, with_duplicate_groups
 from upstander.domain.label import Origin
 from upstander.domain.picture import Picture
 
 
-def numbered(lessons):
-    return [replace(lesson, label_id=number, family=number) for number, lesson in enumerate(lessons, 1)]
+def numbered(samples):
+    return [
+        replace(sample, label_id=number, duplicate_group=number) for number, sample in enumerate(samples, 1)
+    ]
 
 
 def of_scores(scored, origin=Origin.FLAGGED):
-    return [Lesson(Reading("", score, {}), abusive, origin) for score, abusive in scored]
+    return [Sample(TextInput("", score, {}), abusive, origin) for score, abusive in scored]
 
 
 @pytest.fixture
 def of_texts(classifier):
-    def lessons(rows, origin=Origin.WRITTEN):
+    def samples(rows, origin=Origin.WRITTEN):
         verdicts = classifier.classify([text for text, _ in rows])
         return [
-            Lesson(Reading(normalise(text), verdict.score, verdict.scorers), abusive, origin)
+            Sample(TextInput(normalise(text), verdict.score, verdict.scorers), abusive, origin)
             for (text, abusive), verdict in zip(rows, verdicts, strict=True)
         ]
 
-    return lessons
+    return samples
 
 
 @pytest.fixture
 def fit(classifier):
-    return lambda lessons, *live: fit_candidate(numbered(lessons), classifier, REVIEW, *live)
+    return lambda samples, *live: fit_candidate(numbered(samples), classifier, REVIEW, *live)
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def score(classifier):
 
 
 def at(model, *scores):
-    return model.score([Reading("", score, {}) for score in scores], None)
+    return model.score([TextInput("", score, {}) for score in scores], None)
 
 
 def test_scores_alone_move_the_line_and_keep_the_order(fit):
@@ -121,10 +123,10 @@ def test_teaching_reaches_what_the_early_exit_passes(fit, of_texts, score, class
 
 def test_near_duplicates_stay_on_one_side(fit, of_texts):
     raid = [(f"everyone join the quarrel in the old hall at nine, code {n}", True) for n in range(30)]
-    lessons = with_families(numbered(of_texts(raid + [(text, False) for text in uses_of("cat")])))
-    assert len(set(folds(lessons)[:30])) == 1
-    assert len({lesson.family for lesson in lessons}) == 11
-    assert fit(lessons).outcome is not Outcome.BETTER
+    samples = with_duplicate_groups(numbered(of_texts(raid + [(text, False) for text in uses_of("cat")])))
+    assert len(set(folds(samples)[:30])) == 1
+    assert len({sample.duplicate_group for sample in samples}) == 11
+    assert fit(samples).outcome is not Outcome.BETTER
 
 
 def test_pictures_like_abusive_ones_go_to_review_and_others_do_not(fit, classifier):
@@ -134,11 +136,11 @@ def test_pictures_like_abusive_ones_go_to_review_and_others_do_not(fit, classifi
     def like(subject):
         return encode_features(subject + random.normal(scale=0.45, size=64))
 
-    lessons = [
-        Lesson(Reading("", 0.0, {}), subject is mocked, Origin.IMPORTED, Sight(0.05, like(subject)))
+    samples = [
+        Sample(TextInput("", 0.0, {}), subject is mocked, Origin.IMPORTED, ImageInput(0.05, like(subject)))
         for subject in (mocked, pets) * 12
     ]
-    candidate = fit(lessons)
+    candidate = fit(samples)
     assert candidate.outcome is Outcome.BETTER
 
     model = CommunityModel.from_bytes(candidate.model.to_bytes())
@@ -168,12 +170,12 @@ def test_neither_a_victims_name_nor_another_languages_grammar_is_taken_for_slang
         "diam la awak",
     )
     malay += ("muka macam beruk", "tiada siapa suka dia", "pergi jauh sikit", "menyusahkan orang sahaja")
-    for lessons in (reports, of_texts([(text, True) for text in malay])):
-        assert fit(lessons).model.slang.terms == {}
+    for samples in (reports, of_texts([(text, True) for text in malay])):
+        assert fit(samples).model.slang.terms == {}
 
 
 def test_two_words_are_taught_in_turn_in_another_language(fit, of_texts):
     uses = ("dia tu {}", "memang {} betul", "diam la {}", "semua tahu abang {}", "pergi main jauh {}")
     uses += ("budak {} ni", "dasar {}", "siapa jemput {} ini", "keluar sekarang {}", "jangan jadi {}")
-    lessons = of_texts([(use.format(word), True) for word in ("gedubak", "senchoi") for use in uses])
-    assert sorted(fit(lessons).model.slang.terms) == ["gedubak", "senchoi"]
+    samples = of_texts([(use.format(word), True) for word in ("gedubak", "senchoi") for use in uses])
+    assert sorted(fit(samples).model.slang.terms) == ["gedubak", "senchoi"]

@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from upstander.bot.pipeline.inbox import POLL_SECONDS, Delivery
 from upstander.bot.pipeline.jetstream.stream import FAULTS, HOLD_SECONDS, Stream, cause, is_refusal
-from upstander.domain.message import Letter
+from upstander.domain.message import QueuedMessage
 from upstander.storage.crypto import Cipher, DamagedRecordError
 
 T = TypeVar("T")
 RETRY_SECONDS = 1
-# Each lane is two queues that take turns. What a chat sends beyond this allowance joins the second, so a
+# Each queue is two subqueues that take turns. What a chat sends beyond this allowance joins the second, so a
 # raid waits behind itself and not in front of everyone else.
 CALM, CROWDED = "calm", "crowded"
 ALLOWANCE, ALLOWANCE_SECONDS = 20, 10
@@ -40,10 +40,10 @@ class JetStreamInbox:
         self._sent_since = 0.0
 
     async def run(self) -> None:
-        """Keep hold of the letters being worked on, until cancelled; then hand back what is left."""
+        """Keep hold of the queued messages being worked on, until cancelled; then hand back what is left."""
         try:
             while True:
-                await self._insist(lambda stream: stream.answer(list(self._held), b"+WPI"))
+                await self._retry(lambda stream: stream.answer(list(self._held), b"+WPI"))
                 await asyncio.sleep(HOLD_SECONDS / 3)
         finally:
             if self._stream:
@@ -51,8 +51,10 @@ class JetStreamInbox:
                     await self._stream.answer(list(self._held), b"-NAK")
                 await self._stream.close()
 
-    async def put(self, letters: Sequence[tuple[str, Letter]]) -> None:
-        unsent = deque((self._queue(lane, letter), self._cipher.seal(letter)) for lane, letter in letters)
+    async def put(self, queued_messages: Sequence[tuple[str, QueuedMessage]]) -> None:
+        unsent = deque(
+            (self._subqueue(queue, queued), self._cipher.encrypt(queued)) for queue, queued in queued_messages
+        )
 
         async def publish(stream: Stream) -> None:
             while unsent:
@@ -63,56 +65,56 @@ class JetStreamInbox:
                 unsent.extendleft(reversed([one for one, fault in zip(batch, faults, strict=True) if fault]))
                 if fault := next(filter(None, faults), None):
                     raise fault
-            for lane in {lane for lane, _ in letters}:
-                await stream.announce(lane)
+            for queue in {queue for queue, _ in queued_messages}:
+                await stream.announce(queue)
 
-        await self._insist(publish)
+        await self._retry(publish)
 
-    async def take(self, lane: str, most: int) -> list[Delivery]:
+    async def take(self, queue: str, most: int) -> list[Delivery]:
         async def in_turn(stream: Stream) -> list[Delivery]:
-            await stream.listen(lane)
-            first, second = self._turns[lane]
-            self._turns[lane].rotate()
-            found = await stream.pull(f"{lane}.{first}", most)
+            await stream.listen(queue)
+            first, second = self._turns[queue]
+            self._turns[queue].rotate()
+            found = await stream.pull(f"{queue}.{first}", most)
             if len(found) < most:
-                found += await stream.pull(f"{lane}.{second}", most - len(found))
+                found += await stream.pull(f"{queue}.{second}", most - len(found))
             readable = []
             for one in found:
                 try:
-                    readable.append(Delivery(self._cipher.unseal(one.data, Letter), one.reply))
+                    readable.append(Delivery(self._cipher.decrypt(one.data, QueuedMessage), one.reply))
                 except DamagedRecordError as error:
                     log.error("A waiting message is lost. %s", error)
                     await stream.answer([one.reply], b"+TERM")
             return readable
 
         while True:
-            self._arrived[lane].clear()
-            if deliveries := await self._insist(in_turn):
+            self._arrived[queue].clear()
+            if deliveries := await self._retry(in_turn):
                 self._held.update(delivery.receipt for delivery in deliveries)
                 return deliveries
-            # Nobody announces the letters that a dead process leaves.
-            await self._news_of(lane)
+            # Nobody announces the queued messages that a dead process leaves.
+            await self._name_event_of(queue)
 
     async def done(self, deliveries: Sequence[Delivery]) -> None:
         receipts = [delivery.receipt for delivery in deliveries]
         self._held.difference_update(receipts)
-        await self._insist(lambda stream: stream.answer(receipts, b"+ACK"))
+        await self._retry(lambda stream: stream.answer(receipts, b"+ACK"))
 
-    async def waiting(self, lane: str) -> int:
+    async def waiting(self, queue: str) -> int:
         async def both(stream: Stream) -> int:
-            return await stream.length(f"{lane}.{CALM}") + await stream.length(f"{lane}.{CROWDED}")
+            return await stream.length(f"{queue}.{CALM}") + await stream.length(f"{queue}.{CROWDED}")
 
-        return await self._insist(both)
+        return await self._retry(both)
 
     async def announce(self, topic: str) -> None:
-        await self._insist(lambda stream: stream.announce(topic))
+        await self._retry(lambda stream: stream.announce(topic))
 
     async def announced(self, topic: str) -> bool:
         """Wait a short while for any process to announce it."""
-        await self._insist(lambda stream: stream.listen(topic, everyone=True))
-        return await self._news_of(topic)
+        await self._retry(lambda stream: stream.listen(topic, everyone=True))
+        return await self._name_event_of(topic)
 
-    async def _news_of(self, topic: str) -> bool:
+    async def _name_event_of(self, topic: str) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(POLL_SECONDS):
                 await self._arrived[topic].wait()
@@ -120,14 +122,14 @@ class JetStreamInbox:
                 return True
         return False
 
-    def _queue(self, lane: str, letter: Letter) -> str:
+    def _subqueue(self, queue: str, queued: QueuedMessage) -> str:
         if (now := time.monotonic()) > self._sent_since + ALLOWANCE_SECONDS:
             self._sent, self._sent_since = Counter(), now
-        sender = (lane, letter.message.chat.id)
+        sender = (queue, queued.message.chat.id)
         self._sent[sender] += 1
-        return f"{lane}.{CROWDED if self._sent[sender] > ALLOWANCE else CALM}"
+        return f"{queue}.{CROWDED if self._sent[sender] > ALLOWANCE else CALM}"
 
-    async def _insist(self, attempt: Callable[[Stream], Awaitable[T]]) -> T:
+    async def _retry(self, attempt: Callable[[Stream], Awaitable[T]]) -> T:
         """Try until NATS answers. An outage is logged once, however many are waiting on it."""
         waited = False
         while True:
@@ -156,7 +158,9 @@ class JetStreamInbox:
         async with self._connecting:
             if not (self._stream and self._stream.is_open):
                 # Named after the key, so that two bots can share a server.
-                stream = Stream(f"upstander-{self._cipher.check[:8]}", lambda lane: self._arrived[lane].set())
+                stream = Stream(
+                    f"upstander-{self._cipher.check[:8]}", lambda queue: self._arrived[queue].set()
+                )
                 try:
                     await stream.open(self._servers)
                 except BaseException:

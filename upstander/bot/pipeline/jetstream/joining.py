@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from upstander.bot.database import Records
+from upstander.bot.database import AsyncDatabase
 from upstander.bot.pipeline.inbox import Inbox
 from upstander.bot.pipeline.jetstream.inbox import JetStreamInbox
 
@@ -13,12 +13,10 @@ ADOPTED_AT_ONCE = 200
 
 
 @asynccontextmanager
-async def joined(url: str, records: Records, *, is_gateway: bool) -> AsyncIterator[Inbox]:
-    inbox = JetStreamInbox(url, records.database.cipher)
+async def joined(url: str, db: AsyncDatabase, *, is_gateway: bool) -> AsyncIterator[Inbox]:
+    inbox = JetStreamInbox(url, db.database.cipher)
     relay = _hear_of_actions if is_gateway else _tell_of_actions
-    tasks = [
-        asyncio.create_task(part) for part in (inbox.run(), _adopt(inbox, records), relay(inbox, records))
-    ]
+    tasks = [asyncio.create_task(part) for part in (inbox.run(), _adopt(inbox, db), relay(inbox, db))]
     try:
         yield inbox
     finally:
@@ -27,24 +25,24 @@ async def joined(url: str, records: Records, *, is_gateway: bool) -> AsyncIterat
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _adopt(inbox: Inbox, records: Records) -> None:
-    """Letters that were still in the table when the bot last ran on one machine."""
-    while found := await records.surely_read(lambda store: store.letters.oldest(ADOPTED_AT_ONCE)):
+async def _adopt(inbox: Inbox, db: AsyncDatabase) -> None:
+    """Queued messages that were still in the table when the bot last ran on one machine."""
+    while found := await db.read_retrying(lambda store: store.inbox.oldest(ADOPTED_AT_ONCE)):
         await inbox.put(list(found.values()))
-        await records.surely_write(lambda store: store.letters.drop(list(found)))
+        await db.write_retrying(lambda store: store.inbox.drop(list(found)))
 
 
-async def _tell_of_actions(inbox: JetStreamInbox, records: Records) -> None:
+async def _tell_of_actions(inbox: JetStreamInbox, db: AsyncDatabase) -> None:
     """Gateways would find them anyway, a moment later."""
     loop, added = asyncio.get_running_loop(), asyncio.Event()
-    records.database.on_action = lambda: loop.call_soon_threadsafe(added.set)
+    db.database.on_action = lambda: loop.call_soon_threadsafe(added.set)
     while True:
         await added.wait()
         added.clear()
         await inbox.announce(OUTBOX)
 
 
-async def _hear_of_actions(inbox: JetStreamInbox, records: Records) -> None:
+async def _hear_of_actions(inbox: JetStreamInbox, db: AsyncDatabase) -> None:
     while True:
         if await inbox.announced(OUTBOX):
-            records.database.on_action()
+            db.database.on_action()

@@ -16,7 +16,7 @@ from upstander.config.units import DAY
 
 FAULTS = (nats.errors.Error, OSError, TimeoutError)
 ANSWER_SECONDS = 5
-# A process renews its hold on what it is working on, so this is how long a dead one's letters wait.
+# A process renews its hold on what it is working on, so this is how long a dead one's messages wait.
 HOLD_SECONDS = 6
 # As long as Telegram itself keeps an update that nobody fetches.
 LIFETIME = DAY
@@ -27,10 +27,10 @@ _FULL = (10023, 10077)
 
 class Stream:
     def __init__(self, name: str, ring: Callable[[str], None]) -> None:
-        """`ring` is called with a lane when there is news in it."""
+        """`ring` is called with a queue when there is news in it."""
         self._name, self._ring = name, ring
         self._client = Client()
-        self._queues: dict[str, Subscription] = {}
+        self._subqueues: dict[str, Subscription] = {}
         self._bells: set[str] = set()
 
     async def open(self, servers: list[str]) -> None:
@@ -71,27 +71,27 @@ class Stream:
         with suppress(*FAULTS):
             await self._client.close()
 
-    async def publish(self, queue: str, sealed: bytes) -> None:
-        await self._jetstream.publish(f"{self._name}.letters.{queue}", sealed)
+    async def publish(self, subqueue: str, sealed: bytes) -> None:
+        await self._jetstream.publish(f"{self._name}.letters.{subqueue}", sealed)
 
-    async def announce(self, lane: str) -> None:
-        await self._client.publish(f"{self._name}.bell.{lane}")
+    async def announce(self, queue: str) -> None:
+        await self._client.publish(f"{self._name}.bell.{queue}")
 
-    async def listen(self, lane: str, *, everyone: bool = False) -> None:
-        """Of the processes that listen for a lane, one hears each announcement, or else `everyone`."""
+    async def listen(self, queue: str, *, everyone: bool = False) -> None:
+        """Of the processes that listen for a queue, one hears each announcement, or else `everyone`."""
 
         async def heard(_message: Msg) -> None:
-            self._ring(lane)
+            self._ring(queue)
 
-        if lane not in self._bells:
-            self._bells.add(lane)
-            await self._client.subscribe(f"{self._name}.bell.{lane}", "" if everyone else "one", heard)
+        if queue not in self._bells:
+            self._bells.add(queue)
+            await self._client.subscribe(f"{self._name}.bell.{queue}", "" if everyone else "one", heard)
 
-    async def pull(self, queue: str, most: int) -> list[Msg]:
+    async def pull(self, subqueue: str, most: int) -> list[Msg]:
         """What is there now. The library's `fetch` would wait for a batch to fill."""
-        replies = await self._replies(queue)
+        replies = await self._replies(subqueue)
         request = json.dumps({"batch": most, "no_wait": True}).encode()
-        subject = f"$JS.API.CONSUMER.MSG.NEXT.{self._name}.{_consumer(queue)}"
+        subject = f"$JS.API.CONSUMER.MSG.NEXT.{self._name}.{_consumer(subqueue)}"
         await self._client.publish(subject, request, reply=replies.subject)
         found: list[Msg] = []
         while len(found) < most:
@@ -99,7 +99,7 @@ class Stream:
             if status := (reply.headers or {}).get("Status"):
                 if status in _NO_MORE:
                     break
-                raise nats.errors.Error(f"it would not hand over letters (status {status})")
+                raise nats.errors.Error(f"it would not hand over messages (status {status})")
             found.append(reply)
         return found
 
@@ -107,23 +107,23 @@ class Stream:
         for receipt in receipts:
             await self._client.publish(receipt, word)
 
-    async def length(self, queue: str) -> int:
-        await self._replies(queue)
-        state = await self._jetstream.consumer_info(self._name, _consumer(queue))
+    async def length(self, subqueue: str) -> int:
+        await self._replies(subqueue)
+        state = await self._jetstream.consumer_info(self._name, _consumer(subqueue))
         return (state.num_pending or 0) + (state.num_ack_pending or 0)
 
-    async def _replies(self, queue: str) -> Subscription:
-        if queue not in self._queues:
+    async def _replies(self, subqueue: str) -> Subscription:
+        if subqueue not in self._subqueues:
             config = ConsumerConfig(
-                durable_name=_consumer(queue),
-                filter_subject=f"{self._name}.letters.{queue}",
+                durable_name=_consumer(subqueue),
+                filter_subject=f"{self._name}.letters.{subqueue}",
                 ack_policy=AckPolicy.EXPLICIT,
                 ack_wait=HOLD_SECONDS,
                 max_ack_pending=CAPACITY,
             )
             await self._jetstream.add_consumer(self._name, config)
-            self._queues.setdefault(queue, await self._client.subscribe(self._client.new_inbox()))
-        return self._queues[queue]
+            self._subqueues.setdefault(subqueue, await self._client.subscribe(self._client.new_inbox()))
+        return self._subqueues[subqueue]
 
 
 def is_refusal(fault: Exception) -> bool:
@@ -137,8 +137,8 @@ def cause(fault: Exception) -> str:
     return "it does not answer" if isinstance(fault, _SILENCE) else str(fault).removeprefix("nats: ")
 
 
-def _consumer(queue: str) -> str:
-    return queue.replace(".", "-")
+def _consumer(subqueue: str) -> str:
+    return subqueue.replace(".", "-")
 
 
 async def _ignore(_error: Exception) -> None:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import aiohttp
 import discord
 
-from upstander.bot.platforms.base import Reception, RefusedError, Slowing, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, SlowMode, TryLaterError
 from upstander.bot.platforms.discord import actions, connection, downloads, permissions
 from upstander.bot.platforms.discord.errors import NO_CHANNEL, NOT_IN_SERVER, translated
 from upstander.bot.platforms.discord.events import attached
 from upstander.bot.platforms.discord.parse import PLATFORM, is_adult, message_of
-from upstander.bot.platforms.discord.render import Drawing, draw, for_all_ages
+from upstander.bot.platforms.discord.render import Rendered, draw, for_all_ages
 from upstander.config.settings import Settings
-from upstander.domain.community import Standing
+from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Chat, Member, Message
 from upstander.domain.views.view import Button, View
 
@@ -30,8 +30,10 @@ class DiscordPlatform:
     """Opens a connection of its own, unless it is given a host bot's to ride on."""
 
     name = PLATFORM
-    slowing = Slowing(f"slow mode, one message a member every {actions.SLOW_MODE_SECONDS} seconds", 15 * 60)
-    links_by_code = False
+    slow_mode = SlowMode(
+        f"slow mode, one message a member every {actions.SLOW_MODE_SECONDS} seconds", 15 * 60
+    )
+    uses_mod_group = False
 
     def __init__(self, settings: Settings, host: "Bot | AutoShardedBot | None" = None) -> None:
         self.listening = asyncio.Event()
@@ -43,12 +45,12 @@ class DiscordPlatform:
     def connected(self) -> bool:
         return self._client is not None and connection.is_online(self._client)
 
-    async def run(self, reception: Reception) -> None:
+    async def run(self, events: BotEvents) -> None:
         async with aiohttp.ClientSession() as self._file_hosts:
             if self._host is None:
-                await connection.stay_connected(self._settings, lambda own: self._using(own, reception))
+                await connection.stay_connected(self._settings, lambda own: self._using(own, events))
             else:
-                async with self._using(self._host, reception):
+                async with self._using(self._host, events):
                     await asyncio.Future()
 
     def serves(self, chat: Chat) -> bool:
@@ -63,22 +65,22 @@ class DiscordPlatform:
     def link(self, chat: Chat, channel: str, message: str) -> str:
         return f"https://discord.com/channels/{chat.id}/{channel}/{message}".rstrip("/") if channel else ""
 
-    async def standing(self, chat: Chat, member: Member) -> Standing | None:
+    async def member_rights(self, chat: Chat, member: Member) -> MemberRights | None:
         with self._asking() as client:
             guild = client.get_guild(int(chat.id))
             # Direct messages all arrive on the first shard, whichever holds the server that they are about.
             if guild is None or guild.unavailable:
                 guild = await client.fetch_guild(int(chat.id), with_counts=False)
             found = await actions.find_member(guild, member)
-        return permissions.standing_of(found) if found else None
+        return permissions.rights_of(found) if found else None
 
     async def problems(self, chat: Chat) -> list[str]:
         with self._in(chat) as guild:
             return permissions.problems_in(guild)
 
-    async def check_desk(self, chat: Chat, desk: str) -> None:
+    async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None:
         with self._in(chat) as guild:
-            place = guild.get_channel_or_thread(int(desk)) if desk.isdecimal() else None
+            place = guild.get_channel_or_thread(int(mod_channel)) if mod_channel.isdecimal() else None
         if place is None:
             raise RefusedError("That channel is not in this server. Run /setup in a private channel that is.")
         if not isinstance(place, discord.TextChannel):
@@ -105,17 +107,19 @@ class DiscordPlatform:
 
     async def post(self, channel: str, view: View, nonce: str) -> str:
         with self._asking() as client:
-            place, drawing = _drawn_for(client, channel, view)
+            place, rendered = _drawn_for(client, channel, view)
             # Discord sends a message once, however often its nonce comes within a few minutes.
-            posted = await drawing.send(place, hashlib.sha256(nonce.encode()).hexdigest()[:NONCE_LIMIT])
+            posted = await rendered.send(place, hashlib.sha256(nonce.encode()).hexdigest()[:NONCE_LIMIT])
         return str(posted.id)
 
     async def edit(self, channel: str, message: str, view: View) -> None:
         with self._asking() as client:
-            place, drawing = _drawn_for(client, channel, view)
-            await drawing.replace(place.get_partial_message(int(message)))
+            place, rendered = _drawn_for(client, channel, view)
+            await rendered.replace(place.get_partial_message(int(message)))
 
-    async def tell(self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None) -> None:
+    async def send_notice(
+        self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None
+    ) -> None:
         with self._asking() as client:
             await draw(view).send(await client.create_dm(discord.Object(member.id)))
 
@@ -123,7 +127,7 @@ class DiscordPlatform:
         with self._asking() as client, self._in(chat) as guild:
             await actions.remove(client, guild, channel, messages, reason)
 
-    async def restraint(self, chat: Chat, member: Member) -> str:
+    async def restrictions(self, chat: Chat, member: Member) -> str:
         with self._in(chat) as guild:
             return str(actions.timeout_end(await actions.find_member(guild, member)) or "")
 
@@ -131,9 +135,9 @@ class DiscordPlatform:
         with self._in(chat) as guild:
             await actions.time_out(guild, member, until, reason)
 
-    async def lift(self, chat: Chat, member: Member, until: float, restraint: str) -> bool:
+    async def lift(self, chat: Chat, member: Member, until: float, restrictions: str) -> bool:
         with self._in(chat) as guild:
-            return await actions.lift(guild, member, until, float(restraint or 0))
+            return await actions.lift(guild, member, until, float(restrictions or 0))
 
     async def ban(self, chat: Chat, member: Member, reason: str) -> None:
         with self._asking() as client, self._in(chat) as guild:
@@ -143,7 +147,7 @@ class DiscordPlatform:
         with self._in(chat) as guild:
             await actions.unban(guild, member)
 
-    async def pace(self, chat: Chat, channel: str) -> str:
+    async def slow_mode_state(self, chat: Chat, channel: str) -> str:
         with self._in(chat) as guild:
             return str(actions.slow_mode(await actions.find_slowable(guild, channel)))
 
@@ -153,18 +157,18 @@ class DiscordPlatform:
             if actions.slow_mode(place) < actions.SLOW_MODE_SECONDS:
                 await actions.set_slow_mode(place, actions.SLOW_MODE_SECONDS)
 
-    async def restore_pace(self, chat: Chat, channel: str, pace: str) -> None:
+    async def restore_slow_mode(self, chat: Chat, channel: str, slow_mode_state: str) -> None:
         with self._in(chat) as guild:
             place = await actions.find_slowable(guild, channel)
             # Any other delay is a moderator's later choice.
             if actions.slow_mode(place) == actions.SLOW_MODE_SECONDS:
-                await actions.set_slow_mode(place, int(pace))
+                await actions.set_slow_mode(place, int(slow_mode_state))
 
     @asynccontextmanager
     async def _using(
-        self, client: "connection.Client | Bot | AutoShardedBot", reception: Reception
+        self, client: "connection.Client | Bot | AutoShardedBot", events: BotEvents
     ) -> AsyncIterator[None]:
-        async with attached(client, reception):
+        async with attached(client, events):
             self._client = client
             self.listening.set()
             try:
@@ -193,7 +197,7 @@ class DiscordPlatform:
 
 def _drawn_for(
     client: discord.Client, channel: str, view: View
-) -> tuple[discord.PartialMessageable, Drawing]:
+) -> tuple[discord.PartialMessageable, Rendered]:
     """A channel that the client does not know may be an archived thread, so Discord is left to say."""
     if not channel.isdecimal():
         raise RefusedError(NO_CHANNEL)

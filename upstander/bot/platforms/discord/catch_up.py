@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import discord
 
-from upstander.bot.platforms.base import Reception, RefusedError, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
 from upstander.bot.platforms.discord import permissions
 from upstander.bot.platforms.discord.errors import translated
 from upstander.bot.platforms.discord.parse import chat_of, message_of, posted_at
@@ -25,8 +25,8 @@ Readable = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | d
 class CatchUp:
     """Keeps a bookmark in each server: the id of a message up to which all have been handed over."""
 
-    def __init__(self, reception: Reception) -> None:
-        self._reception = reception
+    def __init__(self, events: BotEvents) -> None:
+        self._events = events
         self._behind: asyncio.Queue[discord.Guild] = asyncio.Queue()
         # A fresh session makes new objects of its servers, so that none of them counts as level.
         self._level: dict[int, discord.Guild] = {}
@@ -59,9 +59,9 @@ class CatchUp:
     async def save(self) -> None:
         due = {guild_id: self._bookmarks[guild_id] for guild_id in self._unsaved}
         if due:
-            await self._reception.store_held()
+            await self._events.store_held()
         for guild_id, bookmark in due.items():
-            await self._reception.remember(_key(guild_id), str(bookmark))
+            await self._events.set_value(_key(guild_id), str(bookmark))
             if self._bookmarks[guild_id] == bookmark:
                 self._unsaved.discard(guild_id)
 
@@ -73,12 +73,12 @@ class CatchUp:
     async def _read_server(self, guild: discord.Guild) -> None:
         places = [place for place in (*guild.channels, *guild.threads) if isinstance(place, Readable)]
         joined = discord.utils.time_snowflake(guild.me.joined_at or discord.utils.utcnow())
-        known = self._bookmarks.get(guild.id) or await self._reception.recall(_key(guild.id))
+        known = self._bookmarks.get(guild.id) or await self._events.get_value(_key(guild.id))
         if known:
             bookmark = max(int(known), joined)
             behind = [place for place in places if (place.last_message_id or 0) > bookmark]
             if unread := max([await self._read_place(place, bookmark) for place in behind], default=0):
-                await self._reception.missed(chat_of(guild), posted_at(bookmark), posted_at(unread))
+                await self._events.missed(chat_of(guild), posted_at(bookmark), posted_at(unread))
         self._level[guild.id] = guild
         self._advance(guild, max([joined, *(place.last_message_id or 0 for place in places)]))
         if not known:
@@ -104,7 +104,7 @@ class CatchUp:
         except (RefusedError, TryLaterError) as error:
             log.warning("The history of Discord channel %s could not be read. %s", place.id, error)
             return place.last_message_id or 0
-        await self._reception.receive([read for each in reversed(found) if (read := message_of(each))])
+        await self._events.submit([read for each in reversed(found) if (read := message_of(each))])
         return unread
 
 

@@ -16,12 +16,12 @@ import discord
 from discord import AppCommandOptionType as OptionType
 from discord import app_commands
 
-from upstander.bot.platforms.base import Reception
+from upstander.bot.platforms.base import BotEvents
 from upstander.bot.platforms.discord import target_message
 from upstander.bot.platforms.discord.errors import translated
 from upstander.bot.platforms.discord.interactions import DESCRIPTION_LIMIT, answer, invocation_of
 from upstander.bot.platforms.discord.parse import member_of
-from upstander.bot.routing.definition import Argument, Command, Kind, Right
+from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.domain.message import Channel, Member, Role
 from upstander.domain.views.text import clip
 
@@ -45,11 +45,11 @@ _OPTION_TYPES = {
 
 
 @contextmanager
-def offered(tree: Tree, reception: Reception) -> Iterator[None]:
+def offered(tree: Tree, events: BotEvents) -> Iterator[None]:
     """Put the commands in a tree for a while. One whose name a host bot has taken gets a prefix."""
     added: list[tuple[str, discord.AppCommandType]] = []
     try:
-        for entry in _entries(reception):
+        for entry in _entries(events):
             kind = getattr(entry, "type", discord.AppCommandType.chat_input)
             if tree.get_command(entry.name, type=kind):
                 entry.name = PREFIX + entry.name
@@ -65,21 +65,21 @@ def offered(tree: Tree, reception: Reception) -> Iterator[None]:
             tree.remove_command(name, type=kind)
 
 
-async def publish(tree: Tree, reception: Reception) -> None:
+async def publish(tree: Tree, events: BotEvents) -> None:
     """Only if they have changed, since Discord allows few writes a day and makes every client reload."""
     entries = tree.get_commands()
     digest = hashlib.sha256(json.dumps([entry.to_dict(tree) for entry in entries]).encode()).hexdigest()
     key = f"discord:commands:{tree.client.application_id}"
     with translated():
         published = {command.name for command in await tree.fetch_commands()}
-        if published != {entry.name for entry in entries} or await reception.recall(key) != digest:
+        if published != {entry.name for entry in entries} or await events.get_value(key) != digest:
             await tree.sync()
-            await reception.remember(key, digest)
+            await events.set_value(key, digest)
 
 
 class _Option(app_commands.Transformer[Any]):
-    def __init__(self, reception: Reception, command: Command, argument: Argument) -> None:
-        self.reception, self.command, self.argument = reception, command, argument
+    def __init__(self, events: BotEvents, command: Command, argument: Argument) -> None:
+        self.events, self.command, self.argument = events, command, argument
 
     @property
     def type(self) -> OptionType:
@@ -108,9 +108,7 @@ class _SuggestedOption(_Option):
     async def autocomplete(
         self, interaction: discord.Interaction, value: int | float | str, /
     ) -> list[app_commands.Choice[Any]]:
-        asking = self.reception.suggest(
-            invocation_of(interaction, self.command.name), self.argument, str(value)
-        )
+        asking = self.events.suggest(invocation_of(interaction, self.command.name), self.argument, str(value))
         try:
             found = await asyncio.wait_for(asking, SUGGESTION_SECONDS)
         except TimeoutError:
@@ -121,51 +119,51 @@ class _SuggestedOption(_Option):
         ]
 
 
-def _entries(reception: Reception) -> Iterator[Entry]:
+def _entries(events: BotEvents) -> Iterator[Entry]:
     families: dict[str, list[Command]] = defaultdict(list)
-    for command in reception.commands:
+    for command in events.commands:
         if command.listed:
             families[command.name.split()[0]].append(command)
             if command.menu:
-                yield _placed(_menu(reception, command), [command])
+                yield _placed(_menu(events, command), [command])
     for name, family in families.items():
         # Discord cannot run a group by itself.
         if children := [command for command in family if command.name != name]:
             group = app_commands.Group(name=name, description=name.capitalize())
             for child in children:
-                group.add_command(_slash(reception, child))
+                group.add_command(_slash(events, child))
             yield _placed(group, children)
         else:
-            yield _placed(_slash(reception, family[0]), family)
+            yield _placed(_slash(events, family[0]), family)
 
 
 def _placed(entry: Entry, commands: list[Command]) -> Entry:
     """Moderators' commands stay in view, as an admin may name a role that has none of Discord's rights."""
-    right = min(command.right for command in commands)
-    personal = right is Right.ANYONE and not any(command.menu for command in commands)
+    permission = min(command.permission for command in commands)
+    personal = permission is Permission.ANYONE and not any(command.menu for command in commands)
     entry.allowed_contexts = app_commands.AppCommandContext(guild=True, dm_channel=personal)
     entry.allowed_installs = app_commands.AppInstallationType(guild=True)
-    if right is Right.ADMIN:
+    if permission is Permission.ADMIN:
         entry.default_permissions = discord.Permissions(manage_guild=True)
     return entry
 
 
-def _menu(reception: Reception, command: Command) -> app_commands.ContextMenu:
+def _menu(events: BotEvents, command: Command) -> app_commands.ContextMenu:
     async def run(interaction: discord.Interaction, message: discord.Message) -> None:
         invocation = invocation_of(interaction, command.name)
-        await answer(interaction, reception, invocation, partial(target_message.picked, message))
+        await answer(interaction, events, invocation, partial(target_message.picked, message))
 
     return app_commands.ContextMenu(name=command.menu, callback=run)
 
 
-def _slash(reception: Reception, command: Command) -> Slash:
+def _slash(events: BotEvents, command: Command) -> Slash:
     async def run(interaction: discord.Interaction, **values: Any) -> None:
         subject = (
             partial(target_message.linked, interaction, values.pop(_MESSAGE.name)) if command.menu else None
         )
         options = {name: value for name, value in values.items() if value is not None}
         invocation = replace(invocation_of(interaction, command.name), options=options)
-        await answer(interaction, reception, invocation, subject)
+        await answer(interaction, events, invocation, subject)
 
     # The library reads a command's options from its callback's signature.
     arguments = (_MESSAGE, *command.arguments) if command.menu else command.arguments
@@ -177,7 +175,7 @@ def _slash(reception: Reception, command: Command) -> Slash:
                 argument.name,
                 inspect.Parameter.KEYWORD_ONLY,
                 default=inspect.Parameter.empty if argument.required else None,
-                annotation=option(reception, command, argument),
+                annotation=option(events, command, argument),
             )
         )
     run.__dict__["__signature__"] = inspect.Signature(parameters)
@@ -189,7 +187,7 @@ def _slash(reception: Reception, command: Command) -> Slash:
     async def explain(interaction: discord.Interaction, error: app_commands.AppCommandError) -> None:
         if isinstance(error, app_commands.CommandSignatureMismatch):
             # A client with an outdated definition left out an option. The bot answers with an example.
-            await answer(interaction, reception, invocation_of(interaction, command.name))
+            await answer(interaction, events, invocation_of(interaction, command.name))
         else:
             log.error("The command /%s failed.", command.name, exc_info=error)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import discord
 
-from upstander.bot.platforms.base import Reception, RefusedError, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
 from upstander.bot.platforms.discord import commands, parse, permissions
 from upstander.bot.platforms.discord.catch_up import CatchUp
 from upstander.bot.platforms.discord.connection import LONGEST_RETRY_WAIT, Client, on_own_shards
@@ -17,11 +17,11 @@ from upstander.bot.platforms.discord.interactions import answer_form, press_hand
 from upstander.domain.message import Channel, Chat, Member
 
 
-class Events:
+class GatewayEvents:
     """Each `on_` method is a listener, named as the library names its event."""
 
-    def __init__(self, client: discord.Client, reception: Reception, catch_up: CatchUp) -> None:
-        self._client, self._reception, self._catch_up = client, reception, catch_up
+    def __init__(self, client: discord.Client, events: BotEvents, catch_up: CatchUp) -> None:
+        self._client, self._events, self._catch_up = client, events, catch_up
         self._taking_roll = asyncio.Lock()
 
     @property
@@ -38,23 +38,23 @@ class Events:
 
     async def on_message(self, message: discord.Message) -> None:
         if read := parse.message_of(message):
-            self._reception.hear(read)
+            self._events.submit_nowait(read)
         if message.guild:
             self._catch_up.heard(message.guild, message.id)
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
         if read := parse.message_of(edit.message, edited=True):
-            self._reception.hear(read)
+            self._events.submit_nowait(read)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is discord.InteractionType.modal_submit:
-            await answer_form(interaction, self._reception)
+            await answer_form(interaction, self._events)
 
     async def on_thread_create(self, thread: discord.Thread) -> None:
         owner = Member(str(thread.owner_id))
         with suppress(RefusedError, TryLaterError), translated():
             owner = parse.member_of(await thread.guild.fetch_member(thread.owner_id))
-        self._reception.hear(parse.news_of_thread(thread, owner))
+        self._events.submit_nowait(parse.name_event_of_thread(thread, owner))
 
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
         if before.name != after.name:
@@ -62,7 +62,7 @@ class Events:
 
     async def on_member_join(self, member: discord.Member) -> None:
         if not member.bot:
-            self._reception.hear(parse.news_of_member(member))
+            self._events.submit_nowait(parse.name_event_of_member(member))
 
     async def on_member_update(self, before: discord.Member | None, after: discord.Member) -> None:
         if before is None or before.display_name != after.display_name:
@@ -71,10 +71,10 @@ class Events:
     async def on_audit_log_entry_create(self, entry: discord.AuditLogEntry) -> None:
         by_hand = entry.action is discord.AuditLogAction.member_update and entry.user_id != entry.guild.me.id
         if by_hand and entry.target and getattr(entry.after, "timed_out_until", True) is None:
-            await self._reception.released(parse.chat_of(entry.guild), Member(str(entry.target.id)))
+            await self._events.released(parse.chat_of(entry.guild), Member(str(entry.target.id)))
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        await self._reception.joined(parse.chat_of(guild), _place_to_greet(guild))
+        await self._events.joined(parse.chat_of(guild), _place_to_greet(guild))
         self._catch_up.found(guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
@@ -82,30 +82,30 @@ class Events:
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)
-        await self._take_roll()
+        await self._sync_guilds()
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._catch_up.lost(guild)
-        await self._reception.left(parse.chat_of(guild))
-        await self._take_roll(excused=guild.id)
+        await self._events.left(parse.chat_of(guild))
+        await self._sync_guilds(excused=guild.id)
 
     async def on_ready(self) -> None:
-        await self._take_roll()
+        await self._sync_guilds()
 
-    async def _take_roll(self, excused: int = 0) -> None:
+    async def _sync_guilds(self, excused: int = 0) -> None:
         """Discord does not say which servers removed the bot while it was away."""
         client = self._client
         if not client.is_ready():
             return
         key = f"discord:servers:{client.application_id}:{min(getattr(client, 'shard_ids', None) or [0])}"
         async with self._taking_roll:
-            known = set(map(int, (await self._reception.recall(key) or "").split()))
+            known = set(map(int, (await self._events.get_value(key) or "").split()))
             present = {guild.id for guild in client.guilds}
             for guild_id in known - present - {excused}:
                 if on_own_shards(client, guild_id):
-                    await self._reception.left(Chat(str(guild_id), platform=parse.PLATFORM))
+                    await self._events.left(Chat(str(guild_id), platform=parse.PLATFORM))
             if known != present:
-                await self._reception.remember(key, " ".join(map(str, present)))
+                await self._events.set_value(key, " ".join(map(str, present)))
 
 
 def _place_to_greet(guild: discord.Guild) -> Channel | None:
@@ -124,35 +124,35 @@ LAST_SAVE_SECONDS = 2
 
 
 @asynccontextmanager
-async def attached(client: "Client | Bot | AutoShardedBot", reception: Reception) -> AsyncIterator[None]:
-    catch_up = CatchUp(reception)
-    events = Events(client, reception, catch_up)
-    press = press_handler(reception)
-    chores: list[Coroutine[Any, Any, None]] = [catch_up.keep_reading(), catch_up.keep_saving()]
+async def attached(client: "Client | Bot | AutoShardedBot", events: BotEvents) -> AsyncIterator[None]:
+    catch_up = CatchUp(events)
+    gateway = GatewayEvents(client, events, catch_up)
+    press = press_handler(events)
+    command_tasks: list[Coroutine[Any, Any, None]] = [catch_up.keep_reading(), catch_up.keep_saving()]
     async with AsyncExitStack() as undo:
         undo.push_async_callback(_save_at_last, catch_up)
-        undo.enter_context(commands.offered(client.tree, reception))
+        undo.enter_context(commands.offered(client.tree, events))
         client.add_dynamic_items(press)
         undo.callback(client.remove_dynamic_items, press)
         if isinstance(client, Client):
-            for listener in events.listeners:
+            for listener in gateway.listeners:
                 client.event(listener)
-            chores.append(_publish(client, reception))
+            command_tasks.append(_publish(client, events))
         else:
             # A host publishes its tree itself, when it knows the tree to be complete.
-            for listener in events.listeners:
+            for listener in gateway.listeners:
                 client.add_listener(listener)
                 undo.callback(client.remove_listener, listener)
-            chores.append(events.greet_present())
-        for chore in chores:
-            undo.callback(asyncio.create_task(chore).cancel)
+            command_tasks.append(gateway.greet_present())
+        for command_task in command_tasks:
+            undo.callback(asyncio.create_task(command_task).cancel)
         yield
 
 
-async def _publish(client: Client, reception: Reception) -> None:
+async def _publish(client: Client, events: BotEvents) -> None:
     while True:
         try:
-            return await commands.publish(client.tree, reception)
+            return await commands.publish(client.tree, events)
         except TryLaterError as error:
             await asyncio.sleep(error.seconds or LONGEST_RETRY_WAIT)
         except RefusedError as error:

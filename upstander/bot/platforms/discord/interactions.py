@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 
 import discord
 
-from upstander.bot.platforms.base import Reception, RefusedError, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
 from upstander.bot.platforms.discord.errors import translated
 from upstander.bot.platforms.discord.parse import PLATFORM, channel_of, chat_of, member_of
 from upstander.bot.platforms.discord.render import draw
@@ -40,7 +40,7 @@ def invocation_of(interaction: discord.Interaction, line: str) -> Invocation:
 
 async def answer(
     interaction: discord.Interaction,
-    reception: Reception,
+    events: BotEvents,
     invocation: Invocation,
     find_subject: Callable[[], Awaitable[Message]] | None = None,
 ) -> None:
@@ -53,14 +53,14 @@ async def answer(
         except (RefusedError, TryLaterError) as error:
             view = say(str(error))
         else:
-            view = (await reception.invoke(replace(invocation, subject=subject))).view
+            view = (await events.invoke(replace(invocation, subject=subject))).view
         with translated():
             await draw(view).replace(interaction)
     except (RefusedError, TryLaterError) as error:
         log.warning("A command on Discord went unanswered. %s", error)
 
 
-def press_handler(reception: Reception) -> type[discord.ui.DynamicItem[AnyButton]]:
+def press_handler(events: BotEvents) -> type[discord.ui.DynamicItem[AnyButton]]:
     """The class by which the library recognises our buttons, whichever process posted them."""
 
     class Press(discord.ui.DynamicItem[AnyButton], template=BUTTON_CODE):
@@ -72,22 +72,22 @@ def press_handler(reception: Reception) -> type[discord.ui.DynamicItem[AnyButton
 
         async def callback(self, interaction: discord.Interaction) -> None:
             button = cast(Button, Button.from_code(self.custom_id))
-            if question := reception.question(button):
+            if question := events.question(button):
                 with translated():
                     await interaction.response.send_modal(_form(button, self.item.label, question))
             else:
-                await answer(interaction, reception, _pressed(interaction, button))
+                await answer(interaction, events, _pressed(interaction, button))
 
     return Press
 
 
-async def answer_form(interaction: discord.Interaction, reception: Reception) -> None:
+async def answer_form(interaction: discord.Interaction, events: BotEvents) -> None:
     """A form bears its button's code, so that it too outlives the process."""
     data = cast(dict[str, Any], interaction.data)
     if button := Button.from_code(data["custom_id"]):
         fields = [label["component"] for label in data["components"]]
         typed = {field["custom_id"]: field["value"] for field in fields if field.get("value")}
-        await answer(interaction, reception, replace(_pressed(interaction, button), options=typed))
+        await answer(interaction, events, replace(_pressed(interaction, button), options=typed))
 
 
 def _pressed(interaction: discord.Interaction, button: Button) -> Invocation:

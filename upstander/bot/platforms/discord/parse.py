@@ -146,11 +146,11 @@ def message_of(message: discord.Message, *, edited: bool = False) -> Message | N
     )
 
 
-def news_of_member(member: discord.Member) -> Message:
+def name_event_of_member(member: discord.Member) -> Message:
     return Message(chat_of(member.guild), Channel(""), "", member_of(member), time.time())
 
 
-def news_of_thread(thread: discord.Thread, owner: Member) -> Message:
+def name_event_of_thread(thread: discord.Thread, owner: Member) -> Message:
     title = _title(thread, owner)
     return Message(chat_of(thread.guild), channel_of(thread), "", owner, time.time(), title=title)
 
@@ -164,7 +164,7 @@ def _author(message: discord.Message) -> Member | None:
         brought_along = used.is_user_integration() and not used.is_guild_integration()
         return member_of(used.user) if brought_along else None
     if message.webhook_id is not None:
-        return Member(str(message.webhook_id), message.author.name, Sender.RELAY)
+        return Member(str(message.webhook_id), message.author.name, Sender.WEBHOOK)
     return None if message.author.bot else member_of(message.author)
 
 

@@ -4,7 +4,7 @@ import discord
 
 from upstander.bot.platforms.base import RefusedError
 from upstander.bot.platforms.discord.parse import member_of
-from upstander.domain.community import Standing
+from upstander.domain.community import MemberRights
 
 Place = discord.abc.GuildChannel | discord.Thread
 
@@ -66,22 +66,24 @@ def require_above(member: discord.Member) -> None:
         )
 
 
-def require_private(desk: discord.TextChannel) -> None:
+def require_private(mod_channel: discord.TextChannel) -> None:
     """Roles let in by name are the admin's choice. One that sees every channel may be every member's."""
-    for role in desk.guild.roles:
+    for role in mod_channel.guild.roles:
         trusted = (
-            role.is_bot_managed() or _moderates(role.permissions) or desk.overwrites_for(role).view_channel
+            role.is_bot_managed()
+            or _moderates(role.permissions)
+            or mod_channel.overwrites_for(role).view_channel
         )
-        if desk.permissions_for(role).view_channel and (role.is_default() or not trusted):
+        if mod_channel.permissions_for(role).view_channel and (role.is_default() or not trusted):
             raise RefusedError(
-                f"Ordinary members ({role.name}) can read #{desk.name}, and cards hold private matters. "
+                f"Ordinary members ({role.name}) can read #{mod_channel.name}, and cards hold private matters. "
                 "Make a private channel, add the bot and your moderators to it, and run /setup there."
             )
 
 
-def standing_of(member: discord.Member) -> Standing:
+def rights_of(member: discord.Member) -> MemberRights:
     held = member.guild_permissions
-    return Standing(
+    return MemberRights(
         member_of(member),
         rank=member.top_role.position,
         moderator=_moderates(held),

@@ -34,7 +34,7 @@ _MARKUP = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Drawing:
+class Rendered:
     content: str | None
     embeds: list[discord.Embed]
     files: list[discord.File]
@@ -65,7 +65,7 @@ class Drawing:
         )
 
 
-def draw(view: View) -> Drawing:
+def draw(view: View) -> Rendered:
     files, left_out = _uploadable(view.files)
     notes = [f"{file.name} is left out: it is more than Discord lets a bot upload." for file in left_out]
     card = discord.Embed(
@@ -86,7 +86,7 @@ def draw(view: View) -> Drawing:
         content, mentions.users = f"<@{view.ping.id}>", [discord.Object(view.ping.id)]
 
     uploads = [discord.File(io.BytesIO(file.data), file.name) for file in files]
-    return Drawing(content, embeds, uploads, _buttons(view.buttons), mentions)
+    return Rendered(content, embeds, uploads, _buttons(view.buttons), mentions)
 
 
 def for_all_ages(view: View) -> View:
@@ -97,13 +97,13 @@ def for_all_ages(view: View) -> View:
     return replace(view, files=files, blocks=(*view.blocks, note))
 
 
-def inert(text: str) -> str:
+def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", in_reading_order(text))
 
 
 def _title(text: str) -> str:
-    escaped = inert(text)
-    return escaped if len(escaped) <= TITLE_LIMIT else inert(clip(text, TITLE_LIMIT // 2))
+    escaped = escape(text)
+    return escaped if len(escaped) <= TITLE_LIMIT else escape(clip(text, TITLE_LIMIT // 2))
 
 
 def _description(blocks: list[Block]) -> str:
@@ -118,15 +118,15 @@ def _description(blocks: list[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Fact(name, value):
-            return f"**{inert(name)}:** {inert(value)}"
+            return f"**{escape(name)}:** {escape(value)}"
         case Quote(heading, text):
             # Nothing is markup inside a code block, and a zero-width space keeps backticks from ending it.
             words = re.sub("`(?=`)", "`\u200b", text)
-            label = f"**{inert(heading)}**\n" if heading else ""
+            label = f"**{escape(heading)}**\n" if heading else ""
             return f"{label}```\n{words}\n```"
         case Link(label, url):
-            return f"[{inert(label)}]({quote(url, safe=':/?#@&=%+,;')})"
-    return inert(block)
+            return f"[{escape(label)}]({quote(url, safe=':/?#@&=%+,;')})"
+    return escape(block)
 
 
 def _uploadable(files: Sequence[File]) -> tuple[list[File], list[File]]:

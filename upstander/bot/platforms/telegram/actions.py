@@ -42,7 +42,7 @@ async def remove(client: Client, channel: str, messages: Sequence[str]) -> None:
         raise RefusedError("Telegram lets bots delete no message older than 48 hours. Delete it by hand.")
 
 
-async def restraint(client: Client, chat: int, member: Member) -> str:
+async def restrictions(client: Client, chat: int, member: Member) -> str:
     found = await rights.membership(client, chat, member.id)
     if not isinstance(found, ChatMemberRestricted):
         return ""
@@ -85,7 +85,7 @@ async def lift(client: Client, chat: int, member: Member, until: float, earlier:
 
 
 async def ban(client: Client, chat: int, member: Member) -> None:
-    if member.kind is Sender.HOUSE:
+    if member.kind is Sender.COMMUNITY:
         raise RefusedError("That is the group itself, or its own channel, and cannot be banned.")
     if member.kind is Sender.CHANNEL:
         await client.ban_chat_sender_chat(chat, _id_of(member))
@@ -101,7 +101,7 @@ async def unban(client: Client, chat: int, member: Member) -> None:
         await client.unban_chat_member(chat, _id_of(member), only_if_banned=True)
 
 
-async def pace(client: Client, chat: int) -> str:
+async def slow_mode_state(client: Client, chat: int) -> str:
     return ((await client.get_chat(chat)).permissions or _SILENT).to_json()
 
 
@@ -109,9 +109,9 @@ async def pause(client: Client, chat: int) -> None:
     await _permit(client, chat, _SILENT)
 
 
-async def restore_pace(client: Client, chat: int, earlier: str) -> None:
+async def restore_slow_mode(client: Client, chat: int, earlier: str) -> None:
     """An open group is a moderator's later choice, and a pause noted during a pause is not put back."""
-    before, now = (json.loads(each) for each in (earlier, await pace(client, chat)))
+    before, now = (json.loads(each) for each in (earlier, await slow_mode_state(client, chat)))
     if any(before.values()) and not any(now.values()):
         await _permit(client, chat, ChatPermissions.de_json(before))
 

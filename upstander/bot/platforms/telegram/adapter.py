@@ -7,19 +7,19 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from upstander.bot.platforms.base import GoneError, Reception, RefusedError, Slowing, TryLaterError
+from upstander.bot.platforms.base import BotEvents, GoneError, RefusedError, SlowMode, TryLaterError
 from upstander.bot.platforms.telegram import actions, addresses, api, menus, polling, rights, webhook
 from upstander.bot.platforms.telegram.addresses import PLATFORM, Address
 from upstander.bot.platforms.telegram.answers import Answers
 from upstander.bot.platforms.telegram.api import Access, Client, Json
 from upstander.bot.platforms.telegram.conversation import Conversation
-from upstander.bot.platforms.telegram.errors import MovedError, persistently, translated
-from upstander.bot.platforms.telegram.expiring import Lapsing
+from upstander.bot.platforms.telegram.errors import MovedError, retry_forever, translated
+from upstander.bot.platforms.telegram.expiring import ExpiringReplies
 from upstander.bot.platforms.telegram.parse import Reader
 from upstander.bot.platforms.telegram.posting import Poster
 from upstander.bot.platforms.telegram.updates import Updates
 from upstander.config.settings import Settings
-from upstander.domain.community import Standing
+from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Chat, Member, Message, Sender
 from upstander.domain.views.view import Button, View
 from upstander.errors import UpstanderError
@@ -41,13 +41,13 @@ class _Session:
     client: Client
     poster: Poster
     updates: Updates
-    reception: Reception
+    events: BotEvents
 
 
 class TelegramPlatform:
     name = PLATFORM
-    slowing = Slowing("a pause of the whole group, in which only admins can write", actions.PAUSE_SECONDS)
-    links_by_code = True
+    slow_mode = SlowMode("a pause of the whole group, in which only admins can write", actions.PAUSE_SECONDS)
+    uses_mod_group = True
 
     def __init__(self, settings: Settings, host: Host | None = None) -> None:
         self.listening = asyncio.Event()
@@ -58,24 +58,24 @@ class TelegramPlatform:
     def connected(self) -> bool:
         return self.listening.is_set()
 
-    async def run(self, reception: Reception) -> None:
+    async def run(self, events: BotEvents) -> None:
         async with api.connected(self._host.access if self._host else Access.of(self._settings)) as client:
-            await persistently(client.initialize)
+            await retry_forever(client.initialize)
             log.info("Connected to Telegram as @%s.", client.username)
             taken = self._host.commands if self._host else None
             poster, reader = Poster(client), Reader()
-            lapsing = Lapsing(poster, reception)
-            answers = Answers(client, poster, lapsing)
-            conversation = Conversation(client, poster, reader, reception, answers, taken)
-            updates = Updates(reception, reader, conversation, client.id, hosted=self._host is not None)
-            self._session = _Session(client, poster, updates, reception)
-            blanking = asyncio.create_task(lapsing.keep_blanking())
+            expiring_replies = ExpiringReplies(poster, events)
+            answers = Answers(client, poster, expiring_replies)
+            conversation = Conversation(client, poster, reader, events, answers, taken)
+            updates = Updates(events, reader, conversation, client.id, hosted=self._host is not None)
+            self._session = _Session(client, poster, updates, events)
+            blanking = asyncio.create_task(expiring_replies.keep_blanking())
             try:
                 await self._listen(self._session)
             finally:
                 blanking.cancel()
                 self.listening.clear()
-                await updates.chores.finish()
+                await updates.command_tasks.finish()
                 self._session = None
 
     async def take(self, update: Json) -> bool:
@@ -88,16 +88,18 @@ class TelegramPlatform:
     def link(self, chat: Chat, channel: str, message: str) -> str:
         return addresses.link(channel, message)
 
-    async def standing(self, chat: Chat, member: Member) -> Standing | None:
+    async def member_rights(self, chat: Chat, member: Member) -> MemberRights | None:
         async with self._in(chat.id) as client:
-            return await rights.standing(client, chat, member)
+            return await rights.member_rights(client, chat, member)
 
     async def problems(self, chat: Chat) -> list[str]:
         async with self._in(chat.id) as client:
             return await rights.problems(client, chat)
 
-    async def check_desk(self, chat: Chat, desk: str) -> None:
-        await self._following(desk, lambda now_at: rights.check_desk(self._open.client, chat, now_at))
+    async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None:
+        await self._following(
+            mod_channel, lambda now_at: rights.check_mod_channel(self._open.client, chat, now_at)
+        )
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         with translated():
@@ -116,7 +118,9 @@ class TelegramPlatform:
         except MovedError:
             raise GoneError("That was posted before the group became a supergroup.") from None
 
-    async def tell(self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None) -> None:
+    async def send_notice(
+        self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None
+    ) -> None:
         if member.kind is not Sender.PERSON or not member.id.isdecimal():
             raise RefusedError("A bot cannot write privately to a channel or to an anonymous admin.")
         try:
@@ -131,17 +135,17 @@ class TelegramPlatform:
         async with self._in(channel) as client:
             await actions.remove(client, channel, messages)
 
-    async def restraint(self, chat: Chat, member: Member) -> str:
+    async def restrictions(self, chat: Chat, member: Member) -> str:
         async with self._in(chat.id) as client:
-            return await actions.restraint(client, int(chat.id), member)
+            return await actions.restrictions(client, int(chat.id), member)
 
     async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None:
         async with self._in(chat.id) as client:
             await actions.time_out(client, int(chat.id), member, until)
 
-    async def lift(self, chat: Chat, member: Member, until: float, restraint: str) -> bool:
+    async def lift(self, chat: Chat, member: Member, until: float, restrictions: str) -> bool:
         async with self._in(chat.id) as client:
-            return await actions.lift(client, int(chat.id), member, until, restraint)
+            return await actions.lift(client, int(chat.id), member, until, restrictions)
 
     async def ban(self, chat: Chat, member: Member, reason: str) -> None:
         async with self._in(chat.id) as client:
@@ -151,17 +155,17 @@ class TelegramPlatform:
         async with self._in(chat.id) as client:
             await actions.unban(client, int(chat.id), member)
 
-    async def pace(self, chat: Chat, channel: str) -> str:
+    async def slow_mode_state(self, chat: Chat, channel: str) -> str:
         async with self._in(chat.id) as client:
-            return await actions.pace(client, int(chat.id))
+            return await actions.slow_mode_state(client, int(chat.id))
 
     async def slow(self, chat: Chat, channel: str) -> None:
         async with self._in(chat.id) as client:
             await actions.pause(client, int(chat.id))
 
-    async def restore_pace(self, chat: Chat, channel: str, pace: str) -> None:
+    async def restore_slow_mode(self, chat: Chat, channel: str, slow_mode_state: str) -> None:
         async with self._in(chat.id) as client:
-            await actions.restore_pace(client, int(chat.id), pace)
+            await actions.restore_slow_mode(client, int(chat.id), slow_mode_state)
 
     async def _listen(self, session: _Session) -> None:
         if self._host:
@@ -198,12 +202,12 @@ class TelegramPlatform:
             with translated():
                 yield session.client
         except MovedError as moved:
-            await session.reception.moved(Chat(str(Address.of(channel).chat), "", PLATFORM), moved.new_id)
+            await session.events.moved(Chat(str(Address.of(channel).chat), "", PLATFORM), moved.new_id)
             raise
 
 
 async def _publish_menus(session: _Session) -> None:
     try:
-        await persistently(lambda: menus.publish(session.client, session.reception.commands))
+        await retry_forever(lambda: menus.publish(session.client, session.events.commands))
     except UpstanderError as error:
         log.error("The command menus could not be set. %s", error)

@@ -1,4 +1,4 @@
-"""Getting a reply to whoever asked, and to nobody else where it is discreet."""
+"""Getting a reply to whoever asked, and to nobody else where it is private."""
 
 import asyncio
 import secrets
@@ -13,9 +13,9 @@ from upstander.bot.platforms.telegram import rights
 from upstander.bot.platforms.telegram.addresses import Address, start_link
 from upstander.bot.platforms.telegram.api import Client
 from upstander.bot.platforms.telegram.errors import MovedError, translated
-from upstander.bot.platforms.telegram.expiring import Lapsing
+from upstander.bot.platforms.telegram.expiring import ExpiringReplies
 from upstander.bot.platforms.telegram.posting import Poster
-from upstander.bot.platforms.telegram.render import Drawing, draw, link_button, units
+from upstander.bot.platforms.telegram.render import Rendered, draw, link_button, units
 from upstander.bot.routing.definition import Invocation, Reply
 from upstander.domain.message import Member, Sender
 from upstander.domain.recent import Recent
@@ -48,13 +48,13 @@ class Held:
 
 
 class Answers:
-    def __init__(self, client: Client, poster: Poster, lapsing: Lapsing) -> None:
-        self._client, self._poster, self._lapsing = client, poster, lapsing
+    def __init__(self, client: Client, poster: Poster, expiring_replies: ExpiringReplies) -> None:
+        self._client, self._poster, self._expiring_replies = client, poster, expiring_replies
         self._held: Recent[Held] = Recent(HELD_LIMIT)
         self._waiting = 0
 
     async def to_command(self, invocation: Invocation, reply: Reply, address: Address) -> None:
-        if invocation.chat is None or not reply.discreet:
+        if invocation.chat is None or not reply.private:
             return await self.post(address, reply.view)
         view = reply.view
         try:
@@ -64,7 +64,7 @@ class Answers:
         if invocation.caller.kind is Sender.CHANNEL or await self._told(invocation.caller, view):
             return None
         # It names neither the caller nor the command.
-        pointer = Drawing(POINTER, markup=link_button("Open the answer", self._hold(invocation, view)))
+        pointer = Rendered(POINTER, markup=link_button("Open the answer", self._hold(invocation, view)))
         sent = await self.patiently(lambda: self._poster.send(address, pointer))
         await asyncio.sleep(POINTER_SECONDS)
         await self.patiently(lambda: self._client.delete_messages(address.chat, [sent]))
@@ -78,7 +78,7 @@ class Answers:
         short = plain and units(text) <= TOAST_LIMIT
         if short and not private and await self.acknowledge(invocation.id, text):
             return
-        if private or not reply.discreet:
+        if private or not reply.private:
             await self.acknowledge(invocation.id)
             await self.post(address, view)
         elif await self._told(invocation.caller, view):
@@ -88,7 +88,7 @@ class Answers:
 
     async def hand_over(self, payload: str, opener: Member, address: Address) -> None:
         held = self._held.get(payload)
-        if held and held.caller.kind is Sender.HOUSE:
+        if held and held.caller.kind is Sender.COMMUNITY:
             group = int(held.caller.id)
             found = await self.patiently(lambda: rights.membership(self._client, group, opener.id))
             theirs = rights.is_anonymous(found)
@@ -106,8 +106,8 @@ class Answers:
     async def post(self, address: Address, view: View) -> None:
         nonce = str(time.monotonic_ns())
         posted = await self.patiently(lambda: self._poster.post(address, view, nonce))
-        if view.lapses:
-            await self._lapsing.add(address.chat, posted)
+        if view.expires:
+            await self._expiring_replies.add(address.chat, posted)
 
     async def patiently(self, call: Callable[[], Awaitable[T]]) -> T:
         """Waits out a short limit or outage, unless a flood of commands has many waiting already."""

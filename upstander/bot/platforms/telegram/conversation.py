@@ -8,7 +8,7 @@ from functools import partial
 
 from telegram import ForceReply
 
-from upstander.bot.platforms.base import Reception, RefusedError, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
 from upstander.bot.platforms.telegram import rights
 from upstander.bot.platforms.telegram.addresses import PLATFORM, Address, button_in, link_to
 from upstander.bot.platforms.telegram.answers import HELD, Answers
@@ -25,14 +25,14 @@ from upstander.bot.platforms.telegram.parse import (
     sender_of,
 )
 from upstander.bot.platforms.telegram.posting import Poster
-from upstander.bot.platforms.telegram.render import Span, inert, written
+from upstander.bot.platforms.telegram.render import Span, escape, written
 from upstander.bot.routing.arguments import find_command
-from upstander.bot.routing.definition import Argument, Command, Invocation, Kind, Right
+from upstander.bot.routing.definition import Argument, Command, Invocation, Kind, Permission
 from upstander.domain.message import Member, Message, Part, Source
 from upstander.domain.views.view import Button, Quote, say
 
 Delivery = Callable[[], Awaitable[object]]
-Chore = Callable[[], Awaitable[Delivery]]
+CommandTask = Callable[[], Awaitable[Delivery]]
 """Carries something out, and returns the sending of its answer, which may have to wait."""
 
 PREFIX = "upstander_"
@@ -48,15 +48,15 @@ class Conversation:
         client: Client,
         poster: Poster,
         reader: Reader,
-        reception: Reception,
+        events: BotEvents,
         answers: Answers,
         hosts_commands: Callable[[], Collection[str]] | None,
     ) -> None:
-        self._client, self._poster, self._reader, self._reception = client, poster, reader, reception
+        self._client, self._poster, self._reader, self._events = client, poster, reader, events
         self._hosts_commands = hosts_commands
         self._answers = answers
 
-    def chore_in(self, message: Json) -> Chore | None:
+    def task_in(self, message: Json) -> CommandTask | None:
         """None for a message that asks nothing of this bot. A forwarded command is only words."""
         private = message["chat"]["type"] == "private"
         text = written_in(message)
@@ -70,8 +70,8 @@ class Conversation:
             name, rest = typed["name"].lower(), typed["rest"] or ""
             if (typed["bot"] or self._client.username).lower() != self._client.username.lower():
                 return None
-            if private and name == "start" and (chore := self._opened(invocation, rest, address)):
-                return chore
+            if private and name == "start" and (command_task := self._opened(invocation, rest, address)):
+                return command_task
             if private and name == "start" and self._hosts_commands is None:
                 name, rest = "help", ""
             if name := self._ours(name):
@@ -93,9 +93,11 @@ class Conversation:
         command = self._taking_text(message)
         if command is None:
             return list(map(_without_command, heard))
-        return [_as_passed_on(one) if command.right is Right.ANYONE else _wordless(one) for one in heard]
+        return [
+            _as_passed_on(one) if command.permission is Permission.ANYONE else _wordless(one) for one in heard
+        ]
 
-    def chore_of(self, press: Json) -> Chore | None:
+    def task_of(self, press: Json) -> CommandTask | None:
         button = Button.from_code(press.get("data", ""))
         if button is None:
             ignore = partial(self._answers.acknowledge, press["id"])
@@ -105,7 +107,7 @@ class Conversation:
         if message["chat"]["type"] not in GROUPS:
             address = Address(int(invocation.caller.id), None, message["message_id"])
             return partial(self._pressed, invocation, button, address)
-        if self._reception.question(button):
+        if self._events.question(button):
             # Questions are asked in the private chat, which this opens.
             link = link_to(self._client, button)
             return partial(_at_once, partial(self._answers.acknowledge, invocation.id, url=link))
@@ -119,13 +121,13 @@ class Conversation:
         if self._hosts_commands and name in self._hosts_commands():
             return ""
         name = name.removeprefix(PREFIX)
-        listed = (command.name.split()[0] for command in self._reception.commands if command.listed)
+        listed = (command.name.split()[0] for command in self._events.commands if command.listed)
         return name if name in listed else ""
 
     def _taking_text(self, message: Json) -> Command | None:
         typed = _COMMAND.fullmatch(written_in(message))
         line = f"{self._ours(typed['name'].lower())} {typed['rest'] or ''}" if typed else ""
-        found = find_command(self._reception.commands, line)
+        found = find_command(self._events.commands, line)
         return found[0] if found and any(one.kind is Kind.TEXT for one in found[0].arguments) else None
 
     def _placed(self, invocation: Invocation, message: Json) -> Invocation:
@@ -136,13 +138,13 @@ class Conversation:
         chat, channel = chat_of(message["chat"]), self._reader.channel_of(message)
         return replace(invocation, chat=chat, channel=channel, subject=subject)
 
-    def _opened(self, invocation: Invocation, payload: str, address: Address) -> Chore | None:
+    def _opened(self, invocation: Invocation, payload: str, address: Address) -> CommandTask | None:
         if payload.startswith(HELD):
             return partial(_at_once, partial(self._answers.hand_over, payload, invocation.caller, address))
         button, vouched = button_in(self._client, payload)
         if button is None:
             return None
-        if question := self._reception.question(button):
+        if question := self._events.question(button):
             return partial(_at_once, partial(self._ask, address, button, question))
         if vouched:
             return partial(self._typed, _pressing(invocation, button), address)
@@ -159,7 +161,7 @@ class Conversation:
         skip = "" if question.required else f" Reply {SKIP} to leave it out."
         spans = (
             Span(question.name.capitalize(), "text_link", link_to(self._client, button)),
-            Span(f"\n{inert(question.description)}\nType it as a reply to this message.{skip}"),
+            Span(f"\n{escape(question.description)}\nType it as a reply to this message.{skip}"),
         )
         await self._answers.patiently(lambda: self._poster.send(address, written(spans, ForceReply())))
 
@@ -168,7 +170,7 @@ class Conversation:
         if prompt.get("from", {}).get("id") == self._client.id:
             for entity in entities_of(prompt):
                 button, _ = button_in(self._client, entity.get("url", "").partition("?start=")[2])
-                if button and (question := self._reception.question(button)):
+                if button and (question := self._events.question(button)):
                     return button, question
         return None
 
@@ -176,17 +178,17 @@ class Conversation:
         usernames = dict.fromkeys(word for word in invocation.line.split() if word.startswith("@"))
         owners = {word: await self._owner(word) for word in list(usernames)[:CHECKED_USERNAMES]}
         mentioned = {word: owner for word, owner in owners.items() if owner} | dict(invocation.mentioned)
-        reply = await self._reception.invoke(replace(invocation, mentioned=mentioned))
+        reply = await self._events.invoke(replace(invocation, mentioned=mentioned))
         unjudged = reply.refused and invocation.chat and message and self._taking_text(message)
         if unjudged and message and (read := self._reader.message_of(message)):
-            await self._reception.receive([_as_passed_on(read)])
+            await self._events.submit([_as_passed_on(read)])
         return partial(self._answers.to_command, invocation, reply, address)
 
     async def _pressed(self, invocation: Invocation, button: Button, address: Address) -> Delivery:
-        if question := self._reception.question(button):
+        if question := self._events.question(button):
             await self._answers.acknowledge(invocation.id)
             return partial(self._ask, address, button, question)
-        return partial(self._answers.to_press, invocation, await self._reception.invoke(invocation), address)
+        return partial(self._answers.to_press, invocation, await self._events.invoke(invocation), address)
 
     async def _owner(self, username: str) -> Member | None:
         """A username can change hands, so what is remembered is checked before anyone is acted on."""

@@ -120,7 +120,7 @@ FIRST_WAIT = 0.25
 LONGEST_WAIT = 30
 
 
-async def persistently(call: Callable[[], Awaitable[T]], on_fault: Callable[[], None] = lambda: None) -> T:
+async def retry_forever(call: Callable[[], Awaitable[T]], on_fault: Callable[[], None] = lambda: None) -> T:
     """Gives up only on what the operator must mend."""
     fault, wait = "", FIRST_WAIT
     while True:

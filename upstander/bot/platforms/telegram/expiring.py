@@ -5,7 +5,7 @@ import json
 import time
 from contextlib import suppress
 
-from upstander.bot.platforms.base import Reception, RefusedError, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
 from upstander.bot.platforms.telegram.addresses import Address
 from upstander.bot.platforms.telegram.errors import MovedError, translated
 from upstander.bot.platforms.telegram.posting import Poster
@@ -20,9 +20,9 @@ Entry = tuple[float, int, str]
 """When an answer lapses, its chat, and its id."""
 
 
-class Lapsing:
-    def __init__(self, poster: Poster, reception: Reception) -> None:
-        self._poster, self._reception = poster, reception
+class ExpiringReplies:
+    def __init__(self, poster: Poster, events: BotEvents) -> None:
+        self._poster, self._events = poster, events
         self._noting = asyncio.Lock()
 
     async def add(self, chat: int, posted: str) -> None:
@@ -44,7 +44,7 @@ class Lapsing:
             await self._note([other for other in await self._noted() if other != entry])
 
     async def _noted(self) -> list[Entry]:
-        return [tuple(entry) for entry in json.loads(await self._reception.recall(NOTE) or "[]")]
+        return [tuple(entry) for entry in json.loads(await self._events.get_value(NOTE) or "[]")]
 
     async def _note(self, entries: list[Entry]) -> None:
-        await self._reception.remember(NOTE, json.dumps(entries))
+        await self._events.set_value(NOTE, json.dumps(entries))

@@ -10,7 +10,7 @@ from telegram import (
     BotCommandScopeAllPrivateChats,
 )
 
-from upstander.bot.routing.definition import Command, Right
+from upstander.bot.routing.definition import Command, Permission
 from upstander.domain.views.text import clip
 
 DESCRIPTION_LIMIT = 256
@@ -19,7 +19,10 @@ DESCRIPTION_LIMIT = 256
 async def publish(bot: Bot, commands: Sequence[Command]) -> None:
     listed = [command for command in commands if command.listed]
     scopes = (
-        (BotCommandScopeAllGroupChats(), [command for command in listed if command.right is Right.ANYONE]),
+        (
+            BotCommandScopeAllGroupChats(),
+            [command for command in listed if command.permission is Permission.ANYONE],
+        ),
         (BotCommandScopeAllChatAdministrators(), listed),
         (BotCommandScopeAllPrivateChats(), [command for command in listed if not command.menu]),
     )

@@ -47,7 +47,9 @@ def sender_of(message: Json) -> Member | None:
     """None for a bot. When a chat is the sender, `from` is a placeholder that all chats share."""
     if chat := message.get("sender_chat") or message.get("guest_bot_caller_chat"):
         house = chat["id"] == message["chat"]["id"] or message.get("is_automatic_forward")
-        return Member(str(int(chat["id"])), chat.get("title", ""), Sender.HOUSE if house else Sender.CHANNEL)
+        return Member(
+            str(int(chat["id"])), chat.get("title", ""), Sender.COMMUNITY if house else Sender.CHANNEL
+        )
     user = message.get("guest_bot_caller_user") or message.get("from")
     return person_of(user, message.get("sender_tag", "")) if user and not user["is_bot"] else None
 
@@ -71,7 +73,7 @@ class Reader:
         if found := self.message_of(message, edited=edited):
             return [found]
         chat, date = message["chat"], message["date"]
-        news = [self.news_of(chat, user, date) for user in message.get("new_chat_members", ())]
+        news = [self.name_event_of(chat, user, date) for user in message.get("new_chat_members", ())]
         topic = message.get("forum_topic_created") or message.get("forum_topic_edited") or {}
         if "name" in topic and (author := sender_of(message)):
             title = Title(topic["name"], author)
@@ -103,7 +105,7 @@ class Reader:
             edited=edited,
         )
 
-    def news_of(self, chat: Json, user: Json, date: float, tag: str = "") -> Message | None:
+    def name_event_of(self, chat: Json, user: Json, date: float, tag: str = "") -> Message | None:
         if user["is_bot"]:
             return None
         member = person_of(user, tag)
@@ -139,7 +141,7 @@ class Reader:
             elif entity["type"] == "mention":
                 people.append(self._named(split(written_in(message), entity)[1].lower()))
         others = {
-            one.id: one for one in people if one and one.id != author.id and one.kind is not Sender.HOUSE
+            one.id: one for one in people if one and one.id != author.id and one.kind is not Sender.COMMUNITY
         }
         return tuple(others.values())
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from upstander.bot.platforms.base import GATHER_SECONDS
 from upstander.bot.platforms.telegram.api import Client
-from upstander.bot.platforms.telegram.errors import persistently
+from upstander.bot.platforms.telegram.errors import retry_forever
 from upstander.bot.platforms.telegram.updates import Updates
 
 log = logging.getLogger(__name__)
@@ -17,9 +17,9 @@ FULL_BATCH = 100
 
 
 async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None:
-    if (await persistently(client.get_webhook_info)).url:
+    if (await retry_forever(client.get_webhook_info)).url:
         log.warning("The bot had a webhook, which stops polling. It is removed, and its updates are kept.")
-        await persistently(client.delete_webhook)
+        await retry_forever(client.delete_webhook)
     offset = None
 
     async def fetch() -> list[Any]:
@@ -27,7 +27,7 @@ async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None
         return await client.raw_updates(offset, WAIT_SECONDS if hearing.is_set() else 0)
 
     while True:
-        batch = await persistently(fetch, hearing.clear)
+        batch = await retry_forever(fetch, hearing.clear)
         hearing.set()
         came_at = time.monotonic()
         await updates.handle(batch)

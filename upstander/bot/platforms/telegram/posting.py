@@ -18,7 +18,7 @@ from upstander.bot.platforms.base import RefusedError
 from upstander.bot.platforms.telegram.addresses import Address, link_to
 from upstander.bot.platforms.telegram.api import Client, Json
 from upstander.bot.platforms.telegram.errors import NOT_STARTED, FloodError, ignoring, says
-from upstander.bot.platforms.telegram.render import Drawing, Span, draw, link_button, mention, written
+from upstander.bot.platforms.telegram.render import Rendered, Span, draw, link_button, mention, written
 from upstander.domain.message import Member
 from upstander.domain.recent import Recent
 from upstander.domain.views.view import Button, File, View
@@ -55,13 +55,13 @@ class Poster:
             self._uploaded.drop(f"{address.chat}:{nonce}:{checksum}")
         return ",".join([str(text), *(f"{message}:{checksum}" for checksum, message in files.items())])
 
-    async def send(self, address: Address, drawing: Drawing) -> int:
+    async def send(self, address: Address, rendered: Rendered) -> int:
         with self._paced(address):
             sent = await self._client.send_message(
                 address.chat,
-                drawing.text,
-                entities=drawing.entities or None,
-                reply_markup=drawing.markup,
+                rendered.text,
+                entities=rendered.entities or None,
+                reply_markup=rendered.markup,
                 link_preview_options=_NO_PREVIEW,
                 **_placing(address),
             )
@@ -83,14 +83,14 @@ class Poster:
         for message, checksum in (file.split(":") for file in files):
             if checksum not in wanted:
                 await self._take_down(address, int(message))
-        drawing = draw(view)
+        rendered = draw(view)
         with self._paced(address), ignoring("not modified"):
             await self._client.edit_message_text(
-                drawing.text,
+                rendered.text,
                 address.chat,
                 int(text),
-                entities=drawing.entities or None,
-                reply_markup=drawing.markup if isinstance(drawing.markup, InlineKeyboardMarkup) else None,
+                entities=rendered.entities or None,
+                reply_markup=rendered.markup if isinstance(rendered.markup, InlineKeyboardMarkup) else None,
                 link_preview_options=_NO_PREVIEW,
             )
 

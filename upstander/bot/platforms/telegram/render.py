@@ -37,31 +37,31 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Drawing:
+class Rendered:
     text: str
     entities: Sequence[MessageEntity] = ()
     markup: InlineKeyboardMarkup | ForceReply | None = None
 
 
-def draw(view: View) -> Drawing:
+def draw(view: View) -> Rendered:
     head = []
     if view.title:
-        head += [Span(_MARKS.get(view.tone, "") + inert(clip(view.title, TITLE_LIMIT)), "bold"), Span("\n")]
+        head += [Span(_MARKS.get(view.tone, "") + escape(clip(view.title, TITLE_LIMIT)), "bold"), Span("\n")]
     if isinstance(view.ping, Member) and view.ping.id.isdecimal():
-        head += [Span("On call: "), mention(view.ping, inert(clip(str(view.ping), TITLE_LIMIT))), Span("\n")]
+        head += [Span("On call: "), mention(view.ping, escape(clip(str(view.ping), TITLE_LIMIT))), Span("\n")]
 
-    def drawn(blocks: list[Block]) -> Drawing:
+    def drawn(blocks: list[Block]) -> Rendered:
         spans = head + [span for block in blocks for span in (*_spans(block), Span("\n"))]
         return written(spans[:-1], _keyboard(view.buttons))
 
     def fits(blocks: list[Block]) -> bool:
-        drawing = drawn(blocks)
-        return units(drawing.text) <= TEXT_LIMIT and len(drawing.entities) <= ENTITY_LIMIT
+        rendered = drawn(blocks)
+        return units(rendered.text) <= TEXT_LIMIT and len(rendered.entities) <= ENTITY_LIMIT
 
     return drawn(shortened(view.blocks, TEXT_LIMIT, fits))
 
 
-def written(spans: Sequence[Span], markup: InlineKeyboardMarkup | ForceReply | None = None) -> Drawing:
+def written(spans: Sequence[Span], markup: InlineKeyboardMarkup | ForceReply | None = None) -> Rendered:
     entities, offset = [], 0
     for span in spans:
         if span.style and span.text.strip():
@@ -69,7 +69,7 @@ def written(spans: Sequence[Span], markup: InlineKeyboardMarkup | ForceReply | N
         offset += units(span.text)
     text = "".join(span.text for span in spans)
     # Telegram refuses a message with no text.
-    return Drawing(text if text.strip() else "…", entities, markup)
+    return Rendered(text if text.strip() else "…", entities, markup)
 
 
 def mention(member: Member, words: str) -> Span:
@@ -80,7 +80,7 @@ def link_button(label: str, url: str) -> InlineKeyboardMarkup:
     return InlineKeyboardMarkup.from_button(InlineKeyboardButton(clip(label, LABEL_LIMIT), url=url))
 
 
-def inert(text: str) -> str:
+def escape(text: str) -> str:
     return _LIVE.sub(rf"\g<0>{_WORD_JOINER}", in_reading_order(text))
 
 
@@ -91,20 +91,20 @@ def units(text: str) -> int:
 def _spans(block: Block) -> Iterator[Span]:
     match block:
         case Fact(name, value):
-            yield from (Span(f"{inert(name)}:", "bold"), *_prose(f" {value}"))
+            yield from (Span(f"{escape(name)}:", "bold"), *_prose(f" {value}"))
         case Quote(heading, text):
             if heading:
-                yield from (Span(inert(heading), "bold"), Span("\n"))
+                yield from (Span(escape(heading), "bold"), Span("\n"))
             yield Span(text, "pre")
         case Link(label, url):
-            yield Span(inert(label), "text_link" if url else "", url)
+            yield Span(escape(label), "text_link" if url else "", url)
         case _:
             yield from _prose(block)
 
 
 def _prose(text: str) -> Iterator[Span]:
     for place, words in enumerate(_COMMAND.split(text)):
-        yield Span(words, "code") if place % 2 else Span(inert(words))
+        yield Span(words, "code") if place % 2 else Span(escape(words))
 
 
 def _keyboard(buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:

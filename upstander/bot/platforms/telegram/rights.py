@@ -14,7 +14,7 @@ from upstander.bot.platforms.telegram.errors import (
     lacks,
 )
 from upstander.bot.platforms.telegram.parse import GROUPS
-from upstander.domain.community import Standing
+from upstander.domain.community import MemberRights
 from upstander.domain.message import Chat, Member, Sender
 
 NEEDED = {"can_delete_messages": "Delete messages", "can_restrict_members": "Ban users"}
@@ -38,18 +38,18 @@ def is_anonymous(found: ChatMember | None) -> bool:
     return isinstance(found, ChatMemberOwner | ChatMemberAdministrator) and found.is_anonymous
 
 
-async def standing(client: Client, chat: Chat, member: Member) -> Standing | None:
+async def member_rights(client: Client, chat: Chat, member: Member) -> MemberRights | None:
     if member.id == chat.id:
         # Any anonymous admin may be the one speaking, so they have what the least of them has.
         admins = filter(is_anonymous, await client.get_chat_administrators(int(chat.id)))
-        standings = (_standing(member, admin) for admin in admins)
-        return min(standings, key=lambda each: each.rank, default=Standing(member))
+        all_rights = (_member_rights(member, admin) for admin in admins)
+        return min(all_rights, key=lambda each: each.rank, default=MemberRights(member))
     if member.kind is not Sender.PERSON:
-        return Standing(member)
+        return MemberRights(member)
     found = await membership(client, int(chat.id), member.id)
     if found is None or not is_present(found):
         return None
-    return _standing(Member(member.id, found.user.full_name), found)
+    return _member_rights(Member(member.id, found.user.full_name), found)
 
 
 async def lacking(client: Client, chat: int, *rights: str) -> list[str]:
@@ -66,7 +66,7 @@ async def problems(client: Client, chat: Chat) -> list[str]:
     return found if Address.of(chat.id).in_supergroup else [*found, BASIC_GROUP]
 
 
-async def check_desk(client: Client, chat: Chat, address: Address) -> None:
+async def check_mod_channel(client: Client, chat: Chat, address: Address) -> None:
     if address.chat == int(chat.id):
         raise RefusedError("Members can read this group. Send the code in a private group of moderators.")
     place = await client.get_chat(address.chat)
@@ -86,12 +86,12 @@ async def check_desk(client: Client, chat: Chat, address: Address) -> None:
         raise RefusedError(CANNOT_POST)
 
 
-def _standing(member: Member, found: ChatMember) -> Standing:
+def _member_rights(member: Member, found: ChatMember) -> MemberRights:
     if isinstance(found, ChatMemberOwner):
-        return Standing(member, rank=4, moderator=True, admin=True, owner=True, may_ban=True)
+        return MemberRights(member, rank=4, moderator=True, admin=True, owner=True, may_ban=True)
     if not isinstance(found, ChatMemberAdministrator):
-        return Standing(member)
+        return MemberRights(member)
     # Many groups make someone an admin with no rights, only to give them a title.
     moderator = found.can_delete_messages or found.can_restrict_members or found.can_promote_members
     admin = moderator and (found.can_change_info or found.can_promote_members)
-    return Standing(member, 1 + moderator + admin, moderator, admin, may_ban=found.can_restrict_members)
+    return MemberRights(member, 1 + moderator + admin, moderator, admin, may_ban=found.can_restrict_members)

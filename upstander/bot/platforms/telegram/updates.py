@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
-from upstander.bot.platforms.base import Reception, RefusedError, TryLaterError
+from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
 from upstander.bot.platforms.telegram.addresses import PLATFORM
 from upstander.bot.platforms.telegram.api import Json
-from upstander.bot.platforms.telegram.conversation import Chore, Conversation
+from upstander.bot.platforms.telegram.conversation import CommandTask, Conversation
 from upstander.bot.platforms.telegram.parse import GROUPS, Reader, chat_of, person_of
 from upstander.domain.message import Channel, Chat, Message
 
@@ -22,21 +22,21 @@ LAST_SECONDS = 1
 RUNNING_LIMIT = 1000
 
 
-class Chores:
+class CommandTasks:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[None]] = set()
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
-    def start(self, chores: Sequence[tuple[int, Chore]]) -> list[asyncio.Future[None]]:
-        """Each comes with its caller. A future is done once its chore is carried out, answered or not."""
+    def start(self, command_tasks: Sequence[tuple[int, CommandTask]]) -> list[asyncio.Future[None]]:
+        """Each comes with its caller. A future is done once its task is carried out, answered or not."""
         carried_out: list[asyncio.Future[None]] = []
-        for caller, chore in chores:
+        for caller, command_task in command_tasks:
             if len(self._running) >= RUNNING_LIMIT:
                 log.warning("Commands are coming faster than Telegram takes answers. Some are left out.")
                 break
             carried_out.append(asyncio.get_running_loop().create_future())
             turn = self._turns.setdefault(caller, asyncio.Lock())
-            task = asyncio.create_task(_run(chore, turn, carried_out[-1]))
+            task = asyncio.create_task(_run(command_task, turn, carried_out[-1]))
             self._running.add(task)
             task.add_done_callback(self._running.discard)
         return carried_out
@@ -49,12 +49,12 @@ class Chores:
             await asyncio.gather(*late, return_exceptions=True)
 
 
-async def _run(chore: Chore, turn: asyncio.Lock, carried_out: asyncio.Future[None]) -> None:
+async def _run(command_task: CommandTask, turn: asyncio.Lock, carried_out: asyncio.Future[None]) -> None:
     try:
         try:
             # One person's commands take effect in the order given.
             async with turn:
-                delivery = await chore()
+                delivery = await command_task()
         finally:
             carried_out.set_result(None)
         await delivery()
@@ -77,17 +77,17 @@ News = Callable[[], Awaitable[None]]
 @dataclass(slots=True)
 class _Batch:
     messages: list[Message] = field(default_factory=list)
-    chores: list[tuple[int, Chore]] = field(default_factory=list)
+    command_tasks: list[tuple[int, CommandTask]] = field(default_factory=list)
 
 
 class Updates:
     def __init__(
-        self, reception: Reception, reader: Reader, conversation: Conversation, own_id: int, *, hosted: bool
+        self, events: BotEvents, reader: Reader, conversation: Conversation, own_id: int, *, hosted: bool
     ) -> None:
         """A host has confirmed its updates already, so making it wait would save none."""
         self._hosted = hosted
-        self.chores = Chores()
-        self._reception, self._reader, self._conversation = reception, reader, conversation
+        self.command_tasks = CommandTasks()
+        self._events, self._reader, self._conversation = events, reader, conversation
         self._own_id = own_id
         self._noted_at = 0.0
         self._gap: tuple[float, float] | None = None
@@ -123,28 +123,28 @@ class Updates:
     async def _hand_over(self, batch: _Batch) -> bool:
         if self._hosted:
             for message in batch.messages:
-                self._reception.hear(message)
+                self._events.submit_nowait(message)
         elif batch.messages:
-            await self._reception.receive(batch.messages)
+            await self._events.submit(batch.messages)
         if self._gap:
             for chat in {
                 message.chat for message in batch.messages if message.chat.id not in self._told_of_gap
             }:
                 self._told_of_gap.add(chat.id)
-                await self._reception.missed(chat, *self._gap)
-        carried_out = self.chores.start(batch.chores)
+                await self._events.missed(chat, *self._gap)
+        carried_out = self.command_tasks.start(batch.command_tasks)
         if carried_out and not self._hosted:
             await asyncio.wait(carried_out, timeout=COMMAND_SECONDS)
-        return bool(batch.chores)
+        return bool(batch.command_tasks)
 
     async def _note_reading(self) -> None:
         now = time.time()
         if now - self._noted_at > NOTE_SECONDS:
             last, self._noted_at = self._noted_at, now
-            last = last or float(await self._reception.recall(LAST_READ) or now)
+            last = last or float(await self._events.get_value(LAST_READ) or now)
             if now - last > KEPT_SECONDS + NOTE_SECONDS:
                 self._gap, self._told_of_gap = (last, now - KEPT_SECONDS), set()
-            await self._reception.remember(LAST_READ, str(now))
+            await self._events.set_value(LAST_READ, str(now))
 
     def _sort(self, update: Json, batch: _Batch) -> News | None:
         if message := update.get("message"):
@@ -154,26 +154,26 @@ class Updates:
             if message["chat"]["type"] in GROUPS:
                 batch.messages += self._reader.messages_in(message, edited=True)
         elif press := update.get("callback_query"):
-            if chore := self._conversation.chore_of(press):
-                batch.chores.append((press["from"]["id"], chore))
+            if command_task := self._conversation.task_of(press):
+                batch.command_tasks.append((press["from"]["id"], command_task))
         elif (change := update.get("my_chat_member")) and change["chat"]["type"] in GROUPS:
             chat = chat_of(change["chat"])
             if _is_present(change["new_chat_member"]):
-                return partial(self._reception.joined, chat, Channel(chat.id, chat.name))
-            return partial(self._reception.left, chat)
+                return partial(self._events.joined, chat, Channel(chat.id, chat.name))
+            return partial(self._events.left, chat)
         elif (change := update.get("chat_member")) and change["chat"]["type"] in GROUPS:
             return self._member_changed(change, batch)
         return None
 
     def _message(self, message: Json, batch: _Batch) -> News | None:
         if new_id := message.get("migrate_to_chat_id"):
-            return partial(self._reception.moved, chat_of(message["chat"]), str(int(new_id)))
+            return partial(self._events.moved, chat_of(message["chat"]), str(int(new_id)))
         if old_id := message.get("migrate_from_chat_id"):
             chat = chat_of(message["chat"])
-            return partial(self._reception.moved, Chat(str(int(old_id)), chat.name, PLATFORM), chat.id)
+            return partial(self._events.moved, Chat(str(int(old_id)), chat.name, PLATFORM), chat.id)
         heard = self._reader.messages_in(message) if message["chat"]["type"] in GROUPS else []
-        if chore := self._conversation.chore_in(message):
-            batch.chores.append((message["from"]["id"], chore))
+        if command_task := self._conversation.task_in(message):
+            batch.command_tasks.append((message["from"]["id"], command_task))
             heard = self._conversation.to_judge(message, heard)
         batch.messages += heard
         return None
@@ -182,12 +182,14 @@ class Updates:
         old, new = change["old_chat_member"], change["new_chat_member"]
         tag = new.get("tag", "")
         newly_named = _is_present(new) and (not _is_present(old) or old.get("tag", "") != tag)
-        if newly_named and (news := self._reader.news_of(change["chat"], new["user"], change["date"], tag)):
+        if newly_named and (
+            news := self._reader.name_event_of(change["chat"], new["user"], change["date"], tag)
+        ):
             batch.messages.append(news)
         ran_out = 0 < old.get("until_date", 0) <= change["date"]
         freed = _is_muted(old) and not _is_muted(new) and new["status"] != "kicked" and not ran_out
         if freed and change["from"]["id"] != self._own_id:
-            return partial(self._reception.released, chat_of(change["chat"]), person_of(new["user"]))
+            return partial(self._events.released, chat_of(change["chat"]), person_of(new["user"]))
         return None
 
 

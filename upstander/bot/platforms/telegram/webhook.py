@@ -9,7 +9,7 @@ from aiohttp import web
 
 from upstander.bot.platforms.telegram.addresses import signature
 from upstander.bot.platforms.telegram.api import UPDATE_KINDS, Client
-from upstander.bot.platforms.telegram.errors import persistently
+from upstander.bot.platforms.telegram.errors import retry_forever
 from upstander.bot.platforms.telegram.updates import NOTE_SECONDS, Updates
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
@@ -49,7 +49,7 @@ async def listen(client: Client, updates: Updates, hearing: asyncio.Event, setti
                 f"The webhook cannot listen on {settings.telegram_webhook_listen}: {error.strerror}. "
                 "Set telegram_webhook_listen to a free address."
             ) from None
-        await persistently(
+        await retry_forever(
             lambda: client.set_webhook(
                 settings.telegram_webhook_url or "",
                 max_connections=CONNECTIONS,

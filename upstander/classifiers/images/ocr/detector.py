@@ -18,8 +18,8 @@ _STRIDE = 32
 _TILE_PIXELS = 140_000
 _TILE_COLUMNS = 1_024
 
-_INK = 0.3
-_MEAN_INK = 0.5
+_TEXT = 0.3
+_MEAN_TEXT = 0.5
 _SMALLEST_SIDE = 3
 _SHORTEST_WORD = 10
 # The detector marks the core of a line. This is how far it was taught to shrink the outline.
@@ -31,7 +31,7 @@ Box = NDArray[np.float32]
 """Four corners, clockwise from the top left."""
 
 
-class LineFinder:
+class LineDetector:
     def __init__(self) -> None:
         self._session = open_session(OCR_MODELS / "PP-OCRv6_det_small.onnx", plan_memory=False)
 
@@ -40,9 +40,9 @@ class LineFinder:
         height, width = pixels.shape[:2]
         if min(height, width) < 2 * _SMALLEST_SIDE:
             return [], []
-        ink = self._ink(pixels, scale)
-        stretch = (width / ink.shape[1], height / ink.shape[0])
-        mask = cv2.dilate((ink > _INK).astype(np.uint8), np.ones((2, 2), np.uint8))
+        text_mask = self._text_mask(pixels, scale)
+        stretch = (width / text_mask.shape[1], height / text_mask.shape[0])
+        mask = cv2.dilate((text_mask > _TEXT).astype(np.uint8), np.ones((2, 2), np.uint8))
         contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         lines, faint = [], []
         for contour in sorted(contours, key=cv2.contourArea, reverse=True)[:_MAX_LINES]:
@@ -50,28 +50,31 @@ class LineFinder:
             margins = _MARGIN * across * down / (across + down or 1)
             outline = _corners((centre, (across + margins, down + margins), angle)) * stretch
             box = outline.round().clip(0, (width - 1, height - 1)).astype(np.float32)
-            if min(across, down) >= _SMALLEST_SIDE and cut_out(ink, _corners(core)).mean() >= _MEAN_INK:
+            if (
+                min(across, down) >= _SMALLEST_SIDE
+                and cut_out(text_mask, _corners(core)).mean() >= _MEAN_TEXT
+            ):
                 lines.append(box)
             elif max(across, down) >= _SHORTEST_WORD:
                 faint.append(box)
         return sorted(lines, key=_is_squat), faint
 
-    def _ink(self, pixels: Pixels, scale: float) -> NDArray[np.float32]:
+    def _text_mask(self, pixels: Pixels, scale: float) -> NDArray[np.float32]:
         """How likely each pixel of a shrunken copy is to be writing."""
         rows, columns = (max(1, round(side * scale / _STRIDE)) * _STRIDE for side in pixels.shape[:2])
         shrunk = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA)
-        ink = np.empty((rows, columns), np.float32)
-        across = stretches(columns, _TILE_COLUMNS)
-        down = stretches(rows, _TILE_PIXELS // across[0][0].stop)
+        text_mask = np.empty((rows, columns), np.float32)
+        across = tiles(columns, _TILE_COLUMNS)
+        down = tiles(rows, _TILE_PIXELS // across[0][0].stop)
         for (own_rows, seen_rows), (own_columns, seen_columns) in product(down, across):
             [[[tile]]] = self._session.run(None, {"x": tensor(shrunk[seen_rows, seen_columns])})
-            own = ink[own_rows, own_columns]
+            own = text_mask[own_rows, own_columns]
             top, left = own_rows.start - seen_rows.start, own_columns.start - seen_columns.start
             own[:] = tile[top : top + own.shape[0], left : left + own.shape[1]]
-        return ink
+        return text_mask
 
 
-def stretches(length: int, longest: int, margin: int = _STRIDE) -> list[tuple[slice, slice]]:
+def tiles(length: int, longest: int, margin: int = _STRIDE) -> list[tuple[slice, slice]]:
     """Cut a length into even stretches. Each comes with a wider one, so that nothing is seen cut in half."""
     count = 1 if length <= longest + 2 * margin else -(-length // longest)
     step = -(-length // (count * _STRIDE)) * _STRIDE

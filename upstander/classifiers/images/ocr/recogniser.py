@@ -14,12 +14,12 @@ from PIL import Image
 from upstander.classifiers.images.ocr.detector import (
     OCR_MODELS,
     Box,
-    LineFinder,
+    LineDetector,
     Pixels,
     box_size,
     cut_out,
-    stretches,
     tensor,
+    tiles,
 )
 from upstander.classifiers.images.ocr.layout import Line
 from upstander.classifiers.onnx import open_session
@@ -41,7 +41,7 @@ _MAX_LINE_WIDTH = 8_000
 # The model gives a character, a repeat of it or a blank for each step of this many pixels along a line.
 _STEP = 8
 # It needs half a megabyte for each step, so a long line is read in stretches.
-_STRETCH = 576
+_TILE_WIDTH = 576
 _CONTEXT = 64
 # Most type reads as well when narrowed, and the time goes with the width.
 _NARROWED = 0.85
@@ -52,7 +52,7 @@ _CLEARLY_BETTER = 1.1
 
 class Ocr:
     def __init__(self) -> None:
-        self._finder = LineFinder()
+        self._detector = LineDetector()
         self._reader = open_session(OCR_MODELS / "PP-OCRv6_rec_small.onnx", plan_memory=False)
         characters = self._reader.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = ["", *characters, " "]
@@ -61,13 +61,13 @@ class Ocr:
         """The legible pieces of writing, and the frame's width when it is turned so that they are upright."""
         height, width = pixels.shape[:2]
         scale = min(_MOST_ENLARGED, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (width * height))))
-        boxes, faint = self._finder.find(pixels, scale)
+        boxes, faint = self._detector.find(pixels, scale)
         lines = [self._line(pixels, box) for box in boxes[:1]]
         if lines and (turns := self._turns(pixels, boxes[0], lines[0])):
             for turn in turns:
                 pixels = np.asarray(Image.fromarray(pixels).transpose(turn))
             lines = []
-            boxes, faint = self._finder.find(pixels, scale)
+            boxes, faint = self._detector.find(pixels, scale)
         lines += [self._line(pixels, box) for box in boxes[len(lines) :]]
         if scale < _CLOSE_ENOUGH:
             lines = self._look_closer(pixels, scale, list(zip(boxes, lines, strict=True)), faint)
@@ -89,7 +89,7 @@ class Ocr:
         corners = np.concatenate(places)
         left, top = start = (corners.min(axis=0) - _ROOM / scale).clip(0).astype(int)
         right, bottom = (corners.max(axis=0) + _ROOM / scale).astype(int)
-        boxes, _ = self._finder.find(pixels[top:bottom, left:right], min(1, _CLOSER * scale))
+        boxes, _ = self._detector.find(pixels[top:bottom, left:right], min(1, _CLOSER * scale))
         boxes = [(box + start).astype(np.float32) for box in boxes]
         closer = [self._line(pixels, box) for box in boxes if not any(_holds(old, box) for old, _ in settled)]
         return [line for _, line in settled] + max([line for _, line in unsettled], closer, key=_worth)
@@ -120,7 +120,7 @@ class Ocr:
         width = min(max(round(width * narrowed * _LINE_HEIGHT / height), _LINE_HEIGHT), _MAX_LINE_WIDTH)
         resized = cv2.resize(np.ascontiguousarray(strip), (width, _LINE_HEIGHT))
         letters, chances = [], []
-        for own, seen in stretches(width, _STRETCH, _CONTEXT):
+        for own, seen in tiles(width, _TILE_WIDTH, _CONTEXT):
             [[steps]] = self._reader.run(None, {"x": tensor(resized[:, seen])})
             steps = steps[(own.start - seen.start) // _STEP : (own.stop - seen.start) // _STEP]
             letters.append(steps.argmax(axis=1))

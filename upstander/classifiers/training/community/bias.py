@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from upstander.classifiers.community.inputs import BaseModel, Lesson, Reading
+from upstander.classifiers.community.inputs import EmbeddingClassifier, Sample, TextInput
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Origin
 
@@ -16,51 +16,51 @@ from upstander.domain.label import Origin
 _UNSEEN = {Origin.REPORTED: 8.0, Origin.WRITTEN: 3.0, Origin.FLAGGED: 1.0, Origin.IMPORTED: 1.0}
 _PASSED_BELOW = DEFAULT_THRESHOLDS.review
 _QUIET_BELOW = 0.15
-_MOST_STAND_INS = 1200
+_MOST_PSEUDO_NEGATIVES = 1200
 _HEAVIEST = 3.0
 _PIECE_WORDS = (5, 12, 24)
 
 
-def shows_the_line(lesson: Lesson, review: float) -> bool:
+def is_unbiased(sample: Sample, review: float) -> bool:
     """Whether a label would have been given whatever it said, and so shows what its score is worth."""
-    if lesson.origin is Origin.FLAGGED:
+    if sample.origin is Origin.FLAGGED:
         # Far under the threshold, it was flagged for its words and not for its score.
-        return lesson.reading.score >= review / 2
-    return lesson.origin in (Origin.OFFERED, Origin.IMPORTED)
+        return sample.text_input.score >= review / 2
+    return sample.origin in (Origin.OFFERED, Origin.IMPORTED)
 
 
-def stand_ins(lessons: Sequence[Lesson], classifier: BaseModel) -> list[Lesson]:
+def pseudo_negatives(samples: Sequence[Sample], classifier: EmbeddingClassifier) -> list[Sample]:
     """Ordinary messages in the community's own words, weighted to make up for those that have no label.
 
     They are pieces of labelled messages: any piece of a harmless one, and those of an abusive one
     in which the base model sees nothing, if it saw the abuse in the whole.
     """
-    passed = [lesson for lesson in lessons if lesson.reading.score < _PASSED_BELOW and lesson.origin]
+    passed = [sample for sample in samples if sample.text_input.score < _PASSED_BELOW and sample.origin]
     wanted = sum(_UNSEEN.get(one.origin, 0) if one.abusive and one.origin else -1 for one in passed)
     if wanted <= 0:
         return []
     sources = {
-        piece: lesson
-        for lesson in lessons
-        if not lesson.abusive or lesson.reading.score >= _PASSED_BELOW
-        for piece in _pieces(lesson.reading.plain)
+        piece: sample
+        for sample in samples
+        if not sample.abusive or sample.text_input.score >= _PASSED_BELOW
+        for piece in _pieces(sample.text_input.plain)
     }
-    pieces = sorted(sources, key=lambda piece: zlib.crc32(piece.encode()))[:_MOST_STAND_INS]
+    pieces = sorted(sources, key=lambda piece: zlib.crc32(piece.encode()))[:_MOST_PSEUDO_NEGATIVES]
     found = [
-        Lesson(
-            Reading(piece, verdict.score, verdict.scorers),
+        Sample(
+            TextInput(piece, verdict.score, verdict.scorers),
             False,
             None,
             None,
             source.label_id,
             "",
             1,
-            source.family,
+            source.duplicate_group,
         )
         for piece, verdict in zip(pieces, classifier.classify(pieces), strict=True)
         if verdict.score < (_QUIET_BELOW if (source := sources[piece]).abusive else _PASSED_BELOW)
     ]
-    return [replace(lesson, weight=min(wanted / len(found), _HEAVIEST)) for lesson in found]
+    return [replace(sample, weight=min(wanted / len(found), _HEAVIEST)) for sample in found]
 
 
 def _pieces(plain: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from upstander.classifiers.community.inputs import Array, Lesson
+from upstander.classifiers.community.inputs import Array, Sample
 from upstander.classifiers.community.slang import words_in
 from upstander.classifiers.images.network import decode_features
 from upstander.classifiers.text.features import hash_ngrams
@@ -17,39 +17,43 @@ _SAME_TEXT, _SAME_PICTURE = 0.85, 0.93
 _SKETCH_BITS, _CHARACTERS, _BATCH = 9, 300, 200
 
 
-def with_families(lessons: Sequence[Lesson]) -> list[Lesson]:
-    """Join the families that hold near-duplicates."""
+def with_duplicate_groups(samples: Sequence[Sample]) -> list[Sample]:
+    """Join the duplicate groups that hold near-duplicates."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    joined = DisjointSet(lesson.family for lesson in lessons)
-    texts = [lesson for lesson in lessons if lesson.reading.plain]
-    kinds = [(texts, _sketches([lesson.reading.plain for lesson in texts]), _SAME_TEXT)]
-    seen = [(lesson, lesson.sight.features) for lesson in lessons if lesson.sight and lesson.sight.features]
+    joined = DisjointSet(sample.duplicate_group for sample in samples)
+    texts = [sample for sample in samples if sample.text_input.plain]
+    kinds = [(texts, _sketches([sample.text_input.plain for sample in texts]), _SAME_TEXT)]
+    seen = [
+        (sample, sample.image_input.features)
+        for sample in samples
+        if sample.image_input and sample.image_input.features
+    ]
     for size in {len(features) for _, features in seen}:
-        alike = [(lesson, decode_features(features)) for lesson, features in seen if len(features) == size]
+        alike = [(sample, decode_features(features)) for sample, features in seen if len(features) == size]
         kinds.append(([one for one, _ in alike], np.array([vector for _, vector in alike]), _SAME_PICTURE))
     for members, vectors, same in kinds:
-        families = np.array([lesson.family for lesson in members])
+        duplicate_groups = np.array([sample.duplicate_group for sample in members])
         for start in range(0, len(members), _BATCH):
             close = vectors[start : start + _BATCH] @ vectors[: start + _BATCH].T >= same
             for row, others in enumerate(close, start):
                 kin = np.flatnonzero(others[: row + 1])
-                for family in np.unique(families[kin]).tolist():
-                    joined.merge(members[row].family, family)
-                families[kin] = joined[members[row].family]
-    return [replace(lesson, family=joined[lesson.family]) for lesson in lessons]
+                for duplicate_group in np.unique(duplicate_groups[kin]).tolist():
+                    joined.merge(members[row].duplicate_group, duplicate_group)
+                duplicate_groups[kin] = joined[members[row].duplicate_group]
+    return [replace(sample, duplicate_group=joined[sample.duplicate_group]) for sample in samples]
 
 
-def folds(lessons: Sequence[Lesson]) -> Array:
-    """The fold of each lesson. Families of each kind are dealt out in turn, so that folds are alike."""
+def folds(samples: Sequence[Sample]) -> Array:
+    """The fold of each sample. Groups of each kind are dealt out in turn, so that folds are alike."""
     fold_of: dict[int, int] = {}
     dealt: Counter[tuple[bool, bool]] = Counter()
-    for lesson in lessons:
-        if lesson.family not in fold_of:
-            kind = lesson.abusive, lesson.sight is None
-            fold_of[lesson.family] = dealt[kind] % FOLDS
+    for sample in samples:
+        if sample.duplicate_group not in fold_of:
+            kind = sample.abusive, sample.image_input is None
+            fold_of[sample.duplicate_group] = dealt[kind] % FOLDS
             dealt[kind] += 1
-    return np.array([fold_of[lesson.family] for lesson in lessons], int)
+    return np.array([fold_of[sample.duplicate_group] for sample in samples], int)
 
 
 def _sketches(texts: Sequence[str]) -> Array:

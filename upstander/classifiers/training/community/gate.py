@@ -8,15 +8,15 @@ import numpy as np
 from upstander.classifiers.community.inputs import (
     LINE,
     Array,
-    BaseModel,
     Embed,
-    Lesson,
-    Reading,
+    EmbeddingClassifier,
+    Sample,
+    TextInput,
     truths,
     weights,
 )
 from upstander.classifiers.community.model import CommunityModel
-from upstander.classifiers.community.sentences import Plain, sentences
+from upstander.classifiers.community.sentences import SanitySentences, sentences
 from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.text.normalise import normalise
 from upstander.config.thresholds import DEFAULT_THRESHOLDS, PRESETS
@@ -31,67 +31,69 @@ _FEWEST_REMOVALS, _REMOVAL_PRECISION = 50, 0.97
 _LOWEST_REMOVAL = min(preset.remove for preset in PRESETS.values())
 
 
-def scores_of(model: CommunityModel, lessons: Sequence[Lesson], embed: Embed) -> Array:
-    scores = model.score([lesson.reading for lesson in lessons], embed)
-    if sights := {row: lesson.sight for row, lesson in enumerate(lessons) if lesson.sight}:
-        scores[list(sights)] = np.maximum(scores[list(sights)], model.score_pixels(list(sights.values())))
+def scores_of(model: CommunityModel, samples: Sequence[Sample], embed: Embed) -> Array:
+    scores = model.score([sample.text_input for sample in samples], embed)
+    if image_inputs := {row: sample.image_input for row, sample in enumerate(samples) if sample.image_input}:
+        scores[list(image_inputs)] = np.maximum(
+            scores[list(image_inputs)], model.score_pixels(list(image_inputs.values()))
+        )
     return scores
 
 
-def gains_over(lessons: Sequence[Lesson], new: Array, old: Array, review: float) -> Array:
+def gains_over(samples: Sequence[Sample], new: Array, old: Array, review: float) -> Array:
     """What each decision gains or loses. A low threshold says that a miss is the worse mistake."""
-    abusive = truths(lessons)
-    costs = weights(lessons) * sigmoid((logit(np.array(review)) - LINE) * np.where(abusive, -1, 1))
+    abusive = truths(samples)
+    costs = weights(samples) * sigmoid((logit(np.array(review)) - LINE) * np.where(abusive, -1, 1))
     gains: Array = costs * (((new >= review) == abusive).astype(int) - ((old >= review) == abusive))
     return gains
 
 
 def is_better(
-    lessons: Sequence[Lesson], new: Array, old: Array, review: float, *, proven: bool = False
+    samples: Sequence[Sample], new: Array, old: Array, review: float, *, proven: bool = False
 ) -> bool:
     """A sign test on the decisions that differ."""
-    gains = gains_over(lessons, new, old, review)
+    gains = gains_over(samples, new, old, review)
     return bool(gains.sum() > (_ONCE_PROVEN if proven else _BEYOND_CHANCE) * math.sqrt(gains @ gains))
 
 
-def is_surer(lessons: Sequence[Lesson], new: Array, old: Array, review: float) -> bool:
+def has_lower_loss(samples: Sequence[Sample], new: Array, old: Array, review: float) -> bool:
     """Closer to the labels, and no worse in its decisions.
 
     A new word's examples are often flagged already, narrowly, for the words around it.
     """
-    abusive = truths(lessons)
-    gains = weights(lessons) * ((old - abusive) ** 2 - (new - abusive) ** 2)
-    no_worse = gains_over(lessons, new, old, review).sum() >= 0
+    abusive = truths(samples)
+    gains = weights(samples) * ((old - abusive) ** 2 - (new - abusive) ** 2)
+    no_worse = gains_over(samples, new, old, review).sum() >= 0
     return bool(no_worse and gains.sum() > _BEYOND_CHANCE * math.sqrt(gains @ gains))
 
 
-def confusion(lessons: Sequence[Lesson], scores: Array, review: float) -> Confusion:
-    """On moderators' own labels, without the stand-ins."""
-    real = np.array([lesson.origin is not None for lesson in lessons], bool)
-    abusive, flagged = truths(lessons)[real], scores[real] >= review
+def confusion(samples: Sequence[Sample], scores: Array, review: float) -> Confusion:
+    """On moderators' own labels, without the pseudo-negatives."""
+    real = np.array([sample.origin is not None for sample in samples], bool)
+    abusive, flagged = truths(samples)[real], scores[real] >= review
     cells = (abusive & flagged, abusive & ~flagged, ~abusive & flagged, ~abusive & ~flagged)
     return Confusion(*(int(cell.sum()) for cell in cells))
 
 
-def may_remove(lessons: Sequence[Lesson], scores: Array) -> bool:
-    base = np.array([lesson.reading.score for lesson in lessons])
+def may_remove(samples: Sequence[Sample], scores: Array) -> bool:
+    base = np.array([sample.text_input.score for sample in samples])
     lifted = (scores >= _LOWEST_REMOVAL) & (base < _LOWEST_REMOVAL)
-    return bool(lifted.sum() >= _FEWEST_REMOVALS and truths(lessons)[lifted].mean() >= _REMOVAL_PRECISION)
+    return bool(lifted.sum() >= _FEWEST_REMOVALS and truths(samples)[lifted].mean() >= _REMOVAL_PRECISION)
 
 
-def plain_lessons(plain: Plain, classifier: BaseModel) -> list[Lesson]:
+def sanity_samples(plain: SanitySentences, classifier: EmbeddingClassifier) -> list[Sample]:
     texts = [*plain.harmless, *plain.abusive]
     return [
-        Lesson(Reading(normalise(text), verdict.score, verdict.scorers), row >= len(plain.harmless), None)
+        Sample(TextInput(normalise(text), verdict.score, verdict.scorers), row >= len(plain.harmless), None)
         for row, (text, verdict) in enumerate(zip(texts, classifier.classify(texts), strict=True))
     ]
 
 
-class PlainSentences:
+class SanityCheck:
     """The fixed sentences, on which a model must be no worse than the live one."""
 
-    def __init__(self, classifier: BaseModel, embed: Embed, live: CommunityModel) -> None:
-        self._lessons, self._embed = plain_lessons(sentences().gate, classifier), embed
+    def __init__(self, classifier: EmbeddingClassifier, embed: Embed, live: CommunityModel) -> None:
+        self._samples, self._embed = sanity_samples(sentences().gate, classifier), embed
         self._allowed = self._mistakes(live)
 
     def passed_by(self, model: CommunityModel) -> bool:
@@ -99,6 +101,6 @@ class PlainSentences:
 
     def _mistakes(self, model: CommunityModel) -> Array:
         """On the harmless ones, and on the abusive ones."""
-        abusive = truths(self._lessons)
-        flagged = scores_of(model, self._lessons, self._embed) >= DEFAULT_THRESHOLDS.review
+        abusive = truths(self._samples)
+        flagged = scores_of(model, self._samples, self._embed) >= DEFAULT_THRESHOLDS.review
         return np.bincount(abusive[flagged != abusive], minlength=2)

@@ -33,7 +33,7 @@ class Figures(msgspec.Struct, frozen=True):
     harmless_flagged: float
 
 
-def require_place(out: Path) -> None:
+def check_output_folder(out: Path) -> None:
     """Before the minutes of reading, so that a wrong path costs nothing and overwrites nothing."""
     if out.resolve() == SHIPPED_MODEL.resolve():
         raise UpstanderError("That is the shipped model, which is read-only. Choose another --out.")

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from upstander.classifiers.images.reposts import KnownPictures
+from upstander.classifiers.images.reposts import RepostIndex
 from upstander.classifiers.training.images.fitting import Sample
 from upstander.domain.label import Example
 from upstander.domain.picture import Picture
@@ -42,7 +42,7 @@ def part(read: Sequence[tuple[Example, Picture]]) -> tuple[list[Sample], list[Sa
 
 def _distinct(read: Sequence[tuple[Example, Picture]]) -> list[tuple[Example, Picture]]:
     """A repost of a learnt picture among those held out would make the network look surer than it is."""
-    known, seen, distinct = KnownPictures(), set(), []
+    known, seen, distinct = RepostIndex(), set(), []
     for example, picture in read:
         if picture.features not in seen and known.match(picture) is None:
             known.add(0, picture.fingerprint)
