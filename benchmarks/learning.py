@@ -33,7 +33,7 @@ class Source:
     later: list[Example]
 
     @classmethod
-    def read(cls, file: Path, classifier: Classifier, most: int | None = None) -> "Source":
+    def read(cls, file: Path, classifier: Classifier, most: int | None = None) -> Source:
         rows = distinct(read_examples(file))
         messages, later = ([one for one in rows if (one.split == "test") == side] for side in (False, True))
         return cls(classifier, messages[:most], later[:most])

@@ -60,7 +60,7 @@ class Result:
     caught: int
 
     @classmethod
-    def of(cls, flagged: np.ndarray, examples: Sequence[Example]) -> "Result":
+    def of(cls, flagged: np.ndarray, examples: Sequence[Example]) -> Result:
         abusive = np.array([example.abusive for example in examples])
         return cls(*(int(cell.sum()) for cell in (abusive & ~flagged, ~abusive & flagged, abusive & flagged)))
 

@@ -4,12 +4,10 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from upstander.storage.database import Database, DatabaseError
 from upstander.storage.store import Store
 
-T = TypeVar("T")
 RETRY_SECONDS = 1
 THREADS = 4
 
@@ -30,21 +28,21 @@ class AsyncDatabase:
         for threads in (self._readers, self._writers):
             threads.shutdown(wait=False, cancel_futures=True)
 
-    async def read(self, query: Callable[[Store], T]) -> T:
+    async def read[T](self, query: Callable[[Store], T]) -> T:
         def run() -> T:
             with self.database.reading() as store:
                 return query(store)
 
         return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
-    async def write(self, change: Callable[[Store], T], *, durable: bool = True) -> T:
+    async def write[T](self, change: Callable[[Store], T], *, durable: bool = True) -> T:
         def run() -> T:
             with self.database.writing(durable=durable) as store:
                 return change(store)
 
         return await asyncio.get_running_loop().run_in_executor(self._writers, run)
 
-    async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def retry[T](self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Try until the database answers. An outage is logged once, however many are waiting on it."""
         waited = False
         while True:
@@ -61,8 +59,8 @@ class AsyncDatabase:
                     log.info("The database is back.")
                 return result
 
-    async def read_retrying(self, query: Callable[[Store], T]) -> T:
+    async def read_retrying[T](self, query: Callable[[Store], T]) -> T:
         return await self.retry(lambda: self.read(query))
 
-    async def write_retrying(self, change: Callable[[Store], T], *, durable: bool = True) -> T:
+    async def write_retrying[T](self, change: Callable[[Store], T], *, durable: bool = True) -> T:
         return await self.retry(lambda: self.write(change, durable=durable))

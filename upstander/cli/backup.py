@@ -54,7 +54,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `upstander ba
     console.print("\n".join([*lines, _key_reminder(settings)]), soft_wrap=True)
 
 
-def _key_reminder(settings: "Settings") -> str:
+def _key_reminder(settings: Settings) -> str:
     key = "the value of UPSTANDER_SECRET_KEY" if settings.secret_key else str(settings.key_file)
     return (
         f"A backup cannot be read without the key, which is not in it. Keep a copy of {key} somewhere else."

@@ -20,9 +20,9 @@ PLATFORMS = ("discord", "telegram")
 class PlatformDoctor(Protocol):
     """The `doctor` module of a platform's adapter."""
 
-    async def invite_link(self, settings: "Settings") -> str: ...
+    async def invite_link(self, settings: Settings) -> str: ...
 
-    async def diagnose(self, settings: "Settings", chats: Sequence["Chat"]) -> list[Diagnosis]: ...
+    async def diagnose(self, settings: Settings, chats: Sequence[Chat]) -> list[Diagnosis]: ...
 
 
 def doctor_of(platform: str) -> PlatformDoctor:
@@ -55,7 +55,7 @@ def show(found: Diagnosis) -> None:
     console.print(line, soft_wrap=True)
 
 
-def _examine(settings: "Settings") -> Iterator[Diagnosis]:
+def _examine(settings: Settings) -> Iterator[Diagnosis]:
     import asyncio
 
     file = settings.config_file
@@ -74,7 +74,7 @@ def _examine(settings: "Settings") -> Iterator[Diagnosis]:
         yield from filter(None, map(_mod_channel, present))
 
 
-def _storage(settings: "Settings") -> tuple[list[Diagnosis], list["Community"]]:
+def _storage(settings: Settings) -> tuple[list[Diagnosis], list[Community]]:
     """Opens the database as `upstander run` would."""
     from contextlib import closing
 
@@ -90,7 +90,7 @@ def _storage(settings: "Settings") -> tuple[list[Diagnosis], list["Community"]]:
     return [Diagnosis("Database", True, f"{where} can be read and written."), _key(settings)], communities
 
 
-def _key(settings: "Settings") -> Diagnosis:
+def _key(settings: Settings) -> Diagnosis:
     import os
 
     file = "The setting secret_key" if settings.secret_key else settings.key_file
@@ -99,21 +99,21 @@ def _key(settings: "Settings") -> Diagnosis:
     return Diagnosis("Key", True, f"{file} fits the database. Keep a copy of it, apart from your backups.")
 
 
-def _mod_channel(community: "Community") -> Diagnosis | None:
+def _mod_channel(community: Community) -> Diagnosis | None:
     subject = f"Cards of {community.chat}"
     if not community.mod_channel:
         return Diagnosis(subject, False, "They have nowhere to go. An admin there must run /setup.")
     return Diagnosis(subject, False, community.mod_channel_problem) if community.mod_channel_problem else None
 
 
-def _tried(subject: str, test: Callable[["Settings"], str], settings: "Settings") -> Diagnosis:
+def _tried(subject: str, test: Callable[[Settings], str], settings: Settings) -> Diagnosis:
     try:
         return Diagnosis(subject, True, test(settings))
     except UpstanderError as error:
         return Diagnosis(subject, False, str(error))
 
 
-def _text_model(settings: "Settings") -> str:
+def _text_model(settings: Settings) -> str:
     from upstander.classifiers.text.classifier import Classifier, Depth
 
     classifier = Classifier.load(settings.model)
@@ -121,7 +121,7 @@ def _text_model(settings: "Settings") -> str:
     return f"Version {classifier.version} loads and answers."
 
 
-def _image_model(settings: "Settings") -> str:
+def _image_model(settings: Settings) -> str:
     from io import BytesIO
 
     from PIL import Image

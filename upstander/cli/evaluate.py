@@ -67,7 +67,7 @@ def evaluate(
                 write(record)
 
 
-def _chosen_rows(files: Sequence[Path], split: str | None) -> "list[tuple[str, str, list[Example]]]":
+def _chosen_rows(files: Sequence[Path], split: str | None) -> list[tuple[str, str, list[Example]]]:
     from upstander.classifiers.training.evaluation import rows_to_measure
     from upstander.files.examples import read_examples
 

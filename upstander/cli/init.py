@@ -73,7 +73,7 @@ def init() -> None:
     console.print("3. There, give the command /setup to choose where moderators get their cards.")
 
 
-def _ask_for_token(platform: str, settings: "Settings") -> tuple["Settings", str] | None:
+def _ask_for_token(platform: str, settings: Settings) -> tuple[Settings, str] | None:
     """Settings with a token that the platform accepts, and the invite link. None if it is skipped."""
     import asyncio
 
@@ -102,7 +102,7 @@ def _ask_for_token(platform: str, settings: "Settings") -> tuple["Settings", str
             return trial, link
 
 
-def _token(typed: str) -> "SecretStr | None":
+def _token(typed: str) -> SecretStr | None:
     from pydantic import TypeAdapter, ValidationError
 
     from upstander.config.values import Token

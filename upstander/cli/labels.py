@@ -12,6 +12,7 @@ from upstander.cli.options import OneCommunity
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
+    from upstander.cli.scoring import Evaluator
     from upstander.domain.community import Community
     from upstander.domain.label import Label
     from upstander.files.examples import MarkedUp
@@ -137,7 +138,7 @@ def retract(file: LabelledFile, community: OneCommunity = None) -> None:
             console.print(draw_view(replace(view, title=title)))
 
 
-def _read(file: Path) -> "MarkedUp":
+def _read(file: Path) -> MarkedUp:
     from upstander.files.examples import read_marked_up
 
     marked = read_marked_up(file)
@@ -146,7 +147,7 @@ def _read(file: Path) -> "MarkedUp":
     return marked
 
 
-def _scored(marked: "MarkedUp", evaluator: "Evaluator") -> list["Label"]:
+def _scored(marked: MarkedUp, evaluator: Evaluator) -> list[Label]:
     from upstander.admin.learning.examples import as_labels
     from upstander.cli.output import stderr
 
@@ -154,7 +155,7 @@ def _scored(marked: "MarkedUp", evaluator: "Evaluator") -> list["Label"]:
         return as_labels(marked.examples, evaluator.scorer.classifier, evaluator.picture, time.time())
 
 
-def _known(store: "Store", name: str | None) -> "Community | None":
+def _known(store: Store, name: str | None) -> Community | None:
     """The community to import into, unless it has yet to be made."""
     from upstander.cli.options import the_one
 
@@ -166,7 +167,7 @@ def _known(store: "Store", name: str | None) -> "Community | None":
     return None
 
 
-def _make_local(store: "Store", name: str | None) -> "Community":
+def _make_local(store: Store, name: str | None) -> Community:
     from upstander.domain.message import Chat
     from upstander.domain.retraining import LOCAL
 

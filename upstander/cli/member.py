@@ -14,6 +14,7 @@ from upstander.errors import UpstanderError
 if TYPE_CHECKING:
     from upstander.domain.community import Community
     from upstander.storage.database import Database
+    from upstander.storage.queries.privacy import MemberData
 
 member = typer.Typer(name="member", help="Show or erase what is stored about a member.", no_args_is_help=True)
 
@@ -76,7 +77,7 @@ def forget(
 @contextmanager
 def _holdings(
     member_id: str, name: str | None, *, everywhere: bool = False
-) -> Iterator[tuple["Database", list[tuple["Community", "Holding"]]]]:
+) -> Iterator[tuple[Database, list[tuple[Community, MemberData]]]]:
     """With `everywhere`, also where the member has written nothing, since they may be named as a target."""
     from upstander.cli.options import chosen
     from upstander.config.settings import load_settings
@@ -92,7 +93,7 @@ def _holdings(
         yield database, [(one, data) for one, data in held if data or everywhere]
 
 
-def _record(community: "Community", data: "MemberData") -> dict[str, Any]:
+def _record(community: Community, data: MemberData) -> dict[str, Any]:
     return {
         "community": str(community.chat),
         "platform": community.chat.platform,

@@ -39,12 +39,12 @@ def worker() -> None:
     _serve(settings, [], judging=True)
 
 
-def _require_cluster(settings: "Settings") -> None:
+def _require_cluster(settings: Settings) -> None:
     if not settings.nats_url:
         raise UpstanderError("For a cluster, set nats_url to the NATS server that its processes share.")
 
 
-def _serve(settings: "Settings", platforms: "list[Platform]", *, judging: bool) -> None:
+def _serve(settings: Settings, platforms: list[Platform], *, judging: bool) -> None:
     import asyncio
 
     from upstander.cli.service import serve_until_stopped
@@ -54,7 +54,7 @@ def _serve(settings: "Settings", platforms: "list[Platform]", *, judging: bool) 
     asyncio.run(serve_until_stopped(settings, platforms, judging=judging))
 
 
-def _platforms(settings: "Settings") -> "list[Platform]":
+def _platforms(settings: Settings) -> list[Platform]:
     platforms: list[Platform] = []
     if settings.discord_token:
         from upstander.bot.platforms.discord.adapter import DiscordPlatform

@@ -14,11 +14,6 @@ class UnwritableFileError(UpstanderError):
     """A file could not be written."""
 
 
-def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise for a link that leads to itself."""
-    return Path(os.path.realpath(path))
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` if the block ends well.
@@ -31,7 +26,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as device:
                 yield device
             return
-        target = real_path(path)
+        target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".upstander-")
         draft = Path(name)

@@ -66,5 +66,5 @@ class Policy(BaseModel):
     report_day: int = 0
     """Monday is 0."""
 
-    def changed(self, **values: object) -> "Policy":
+    def changed(self, **values: object) -> Policy:
         return self.model_copy(update=values)

@@ -36,7 +36,7 @@ def from_environment(names: Collection[str]) -> dict[str, Written]:
 
 def in_working_folder(name: str) -> Path | None:
     """The file, if one can be seen there. A service's user may be shut out of its working folder."""
-    return Path(name).absolute() if os.path.isfile(name) else None  # noqa: PTH113
+    return Path(name).absolute() if Path(name).is_file() else None
 
 
 def from_dotenv(names: Collection[str]) -> dict[str, Written]:

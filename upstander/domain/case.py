@@ -92,7 +92,7 @@ class Case:
     def is_open(self) -> bool:
         return self.state is State.OPEN
 
-    def reopened(self) -> "Case":
+    def reopened(self) -> Case:
         return replace(self, state=State.OPEN, decided_at=None, parties=replace(self.parties, moderator=None))
 
     @property
@@ -125,7 +125,7 @@ class EvidenceContent:
     unread: tuple[str, ...] = ()
     model_version: str = ""
 
-    def unquoted(self) -> "EvidenceContent":
+    def unquoted(self) -> EvidenceContent:
         """Without the message that it replies to, which is another member's content."""
         return replace(self, parts=tuple(part for part in self.parts if part.source is not Source.QUOTE))
 

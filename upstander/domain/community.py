@@ -100,7 +100,7 @@ class MemberRights:
     may_ban: bool = False
     """The platform lets them ban. The bot lends nobody that right."""
 
-    def outranks(self, other: "MemberRights | None") -> bool:
+    def outranks(self, other: MemberRights | None) -> bool:
         """The one test of whether a member may act on another. Someone who has left has no rank."""
         if other is None:
             return True

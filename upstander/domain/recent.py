@@ -1,12 +1,9 @@
 """A memory of bounded size."""
 
 from collections import OrderedDict
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Recent(Generic[T]):
+class Recent[T]:
     """The latest few entries, by key."""
 
     def __init__(self, limit: int) -> None:

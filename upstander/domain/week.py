@@ -22,7 +22,7 @@ class Mood:
     positive: int = 0
 
     @classmethod
-    def of_all(cls, moods: Iterable["Mood"]) -> Self:
+    def of_all(cls, moods: Iterable[Mood]) -> Self:
         return cls(*map(sum, zip(*((m.negative, m.neutral, m.positive) for m in moods), strict=True)))
 
     @property
@@ -94,7 +94,7 @@ class Activity:
     appeals: int = 0
 
     @classmethod
-    def of_all(cls, parts: Iterable["Activity"]) -> Self:
+    def of_all(cls, parts: Iterable[Activity]) -> Self:
         whole = cls()
         for part in parts:
             whole.messages += part.messages

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from upstander.config.atomic import UnwritableFileError, real_path
+from upstander.config.atomic import UnwritableFileError
 from upstander.domain.label import Example
 from upstander.files.csv import plain_name
 from upstander.files.table import DELIMITED, JSON_LINES, Row, data_files, read_rows
-from upstander.files.text import UnreadableFileError, ending, is_file, open_text, quoted
+from upstander.files.text import UnreadableFileError, ending, open_text, quoted
 from upstander.files.writing import csv_writer, json_lines_writer
 
 # A spreadsheet saves TRUE and FALSE in the language of its menus.
@@ -76,7 +76,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Row]]:
         source = table.name.split(".")[0]
         # A set of images is a folder with a file of labels in it.
         if source == "labels":
-            source = real_path(table).parent.name
+            source = table.resolve().parent.name
         with open_text(table) as file:
             for row in read_rows(file):
                 yield source, row
@@ -99,7 +99,7 @@ def _label(row: Row) -> bool | None:
 
 def _example(row: Row, abusive: bool | None, source: str) -> Example:
     image = row.image() if "image" in row.cells else None
-    if image and not is_file(image):
+    if image and not image.is_file():
         raise row.error(
             f"there is no image {quoted(row.cells['image'])}. Give its path from this file's folder"
         )

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -32,11 +31,6 @@ def ending(path: Path) -> str:
 
 def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
-
-
-def is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, this does not raise for a name that is too long or out of bounds."""
-    return os.path.isfile(path)  # noqa: PTH113
 
 
 def quoted(value: object) -> str:

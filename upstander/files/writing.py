@@ -10,23 +10,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
 
-from upstander.config.atomic import UnwritableFileError, real_path, replacing
+from upstander.config.atomic import UnwritableFileError, replacing
 from upstander.files.csv import guard
 from upstander.files.table import data_files
 from upstander.files.text import ending, is_gzipped
 
-WriteRow = Callable[[Mapping[str, Any]], object]
+type WriteRow = Callable[[Mapping[str, Any]], object]
 
 
 def require_apart(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
     """No output may replace an input, or another output."""
-    taken = {real_path(file) for path in inputs for file in data_files(path)}
+    taken = {file.resolve() for path in inputs for file in data_files(path)}
     for path in outputs:
-        if real_path(path) in taken:
+        if path.resolve() in taken:
             raise UnwritableFileError(
                 f"This command already reads or writes {path}. Give the output another name."
             )
-        taken.add(real_path(path))
+        taken.add(path.resolve())
 
 
 @contextmanager

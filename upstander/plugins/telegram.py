@@ -21,14 +21,14 @@ from upstander.plugins.embedded import EmbeddedBot
 
 __all__ = ["Plugin", "attach"]
 
-AnyApplication = Application[Any, Any, Any, Any, Any, Any]
-Hook = Callable[[AnyApplication], Coroutine[Any, Any, None]]
+type AnyApplication = Application[Any, Any, Any, Any, Any, Any]
+type Hook = Callable[[AnyApplication], Coroutine[Any, Any, None]]
 
 # A handler group of its own, ahead of the host's, so that none of theirs can keep a message from it.
 GROUP = -1_000_000
 
 
-def attach(application: AnyApplication) -> "Plugin":
+def attach(application: AnyApplication) -> Plugin:
     """Moderate the groups that the application's bot is in. It starts and stops with `run_polling`."""
     return Plugin(application)
 

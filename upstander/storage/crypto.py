@@ -6,7 +6,7 @@ import secrets
 import tempfile
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from cryptography.exceptions import InvalidTag
@@ -15,7 +15,6 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
 
-T = TypeVar("T")
 NONCE_BYTES = 12
 
 
@@ -36,7 +35,7 @@ class Cipher:
         nonce = os.urandom(NONCE_BYTES)
         return nonce + self._aes.encrypt(nonce, msgspec.msgpack.encode(value), None)
 
-    def decrypt(self, sealed: bytes, kind: type[T]) -> T:
+    def decrypt[T](self, sealed: bytes, kind: type[T]) -> T:
         try:
             plain = self._aes.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
         except InvalidTag, ValueError:

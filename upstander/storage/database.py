@@ -41,7 +41,7 @@ class Database:
         self._one_writer: AbstractContextManager[object] = threading.Lock() if self._file else nullcontext()
 
     @classmethod
-    def open(cls, settings: Settings, migrations: Path = MIGRATIONS) -> "Database":
+    def open(cls, settings: Settings, migrations: Path = MIGRATIONS) -> Database:
         """Check the key, and bring the schema up to date, after a backup."""
         engine = connect(settings.database)
         try:

@@ -19,7 +19,7 @@ class SchemaError(UpstanderError):
     pass
 
 
-def alembic_config(connection: Connection, migrations: Path = MIGRATIONS) -> "Config":
+def alembic_config(connection: Connection, migrations: Path = MIGRATIONS) -> Config:
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})

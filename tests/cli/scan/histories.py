@@ -22,7 +22,7 @@ def found_in(rows):
 def found_at(path):
     findings = Findings("chat", None)
     with replaying(Settings(), None) as replay:
-        for judged in replay.judge(read_history(path)):
+        for judged in replay.assess(read_history(path)):
             findings.add(judged)
         findings.close(replay.incident_finder, lambda done, total: None)
     return findings

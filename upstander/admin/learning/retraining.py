@@ -39,7 +39,7 @@ class _Snapshot:
     """The live model, if a new one must beat it, and may keep parts of it."""
 
     @classmethod
-    def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> "_Snapshot":
+    def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> _Snapshot:
         if not (community := store.communities.get(community_id)):
             raise RetrainingError("The community has been deleted, so there is nothing to retrain.")
         history, refit_up_to = store.models.history(community_id), store.models.refit_up_to(community_id)

@@ -27,7 +27,7 @@ class CaseDetails:
     strikes: int
     """The live strikes of the member whom it is about."""
     now: float
-    appealed: "CaseDetails | None" = None
+    appealed: CaseDetails | None = None
 
     @classmethod
     def of(cls, tx: CommunityTx, case: Case) -> Self:

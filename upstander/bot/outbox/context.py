@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from upstander.bot.context import CommunityTx, Services
 from upstander.bot.platforms.base import Platform
@@ -11,8 +10,6 @@ from upstander.domain.case import Case
 from upstander.domain.community import Community
 from upstander.domain.message import Chat, Member
 from upstander.storage.store import Store
-
-T = TypeVar("T")
 
 
 class NotNeededError(Exception):
@@ -64,10 +61,10 @@ class ActionContext:
             return case
         raise NotNeededError
 
-    async def read(self, query: Callable[[CommunityTx], T]) -> T:
+    async def read[T](self, query: Callable[[CommunityTx], T]) -> T:
         return await self.services.db.read_retrying(lambda store: query(self._work(store, self.community)))
 
-    async def write(self, change: Callable[[CommunityTx], T], *, durable: bool = True) -> T:
+    async def write[T](self, change: Callable[[CommunityTx], T], *, durable: bool = True) -> T:
         def locked(store: Store) -> T:
             return change(self._work(store, store.communities.lock(self.community.id) or self.community))
 

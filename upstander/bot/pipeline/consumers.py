@@ -83,7 +83,7 @@ class Consumers:
         ]
 
     async def _with_pictures(self, images: ImageProcess, queued: QueuedMessage) -> ScoringInput:
-        """A fault that stopped the bot would stop it again at each start, as the queued message would still wait."""
+        """A fault that stopped the bot would stop it again at each start, as the message would still wait."""
         pictures, unread = [], list(queued.unread)
         for upload in queued.uploads:
             try:

@@ -5,7 +5,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.images.reposts import RepostIndex
@@ -15,13 +14,12 @@ from upstander.domain.picture import Picture
 from upstander.storage.crypto import DamagedRecordError
 from upstander.storage.store import Store
 
-T = TypeVar("T")
 COMMUNITIES_IN_MEMORY = 200
 
 log = logging.getLogger(__name__)
 
 
-class _Latest(Generic[T]):
+class _Latest[T]:
     """One value for each of the communities that were asked about last."""
 
     def __init__(self) -> None:

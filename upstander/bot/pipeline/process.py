@@ -20,7 +20,7 @@ from upstander.domain.message import ScoringInput
 from upstander.storage.database import Database
 from upstander.storage.store import Store
 
-CommunityBatch = tuple[Community, list[ScoringInput]]
+type CommunityBatch = tuple[Community, list[ScoringInput]]
 
 
 class Judged(NamedTuple):

@@ -18,7 +18,7 @@ from upstander.domain.picture import Picture
 from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
 from upstander.storage.store import Store
 
-Explain = Callable[[str], list[str]]
+type Explain = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True, slots=True)

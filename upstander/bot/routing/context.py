@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from upstander.bot.context import CommunityTx, Services
 from upstander.bot.platforms.base import Platform
@@ -15,8 +14,6 @@ from upstander.domain.views.view import Button, Tone
 from upstander.errors import UpstanderError
 from upstander.storage.queries.communities import Change
 from upstander.storage.store import Store
-
-T = TypeVar("T")
 
 
 class CommandError(UpstanderError):
@@ -55,12 +52,12 @@ class CommandContext:
     def button(self, label: str, line: str, tone: Tone = Tone.PLAIN) -> Button:
         return Button(label, self.community.id, line, tone)
 
-    async def read(self, query: Callable[[CommunityTx], T]) -> T:
+    async def read[T](self, query: Callable[[CommunityTx], T]) -> T:
         return await self.services.db.read(
             lambda store: query(CommunityTx(store, self.community, self.settings, self.now))
         )
 
-    async def write(self, change: Callable[[CommunityTx], T]) -> T:
+    async def write[T](self, change: Callable[[CommunityTx], T]) -> T:
         """One transaction, with the community as it is now. An error undoes it. A handler writes once."""
 
         def once(store: Store) -> T:

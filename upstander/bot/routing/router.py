@@ -25,7 +25,7 @@ ASKED_AT_ONCE = 40
 DURATIONS = ("10m", "1h", "6h", "1d", "3d", "7d", "28d")
 NOWHERE = Community(0, Chat(""), Policy())
 
-Authorisations = list[tuple[Community, MemberRights]]
+type Authorisations = list[tuple[Community, MemberRights]]
 """The communities in which the caller may give a command, with their rights in each."""
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from upstander.classifiers.odds import logit
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Origin
 
-Array = NDArray[Any]
-Embed = Callable[[Sequence[str]], Array]
+type Array = NDArray[Any]
+type Embed = Callable[[Sequence[str]], Array]
 
 # The log-odds of the default review threshold. Every part puts there what moderators uphold half the time.
 LINE = float(logit(np.array(DEFAULT_THRESHOLDS.review)))

@@ -60,7 +60,7 @@ class _Child:
             return Answer(f"The image models could not be loaded: {error}", final=False)
         return Answer(self._reader.read(frames))
 
-    def _load(self) -> "PictureReader":
+    def _load(self) -> PictureReader:
         self._heap.give_back()
         from upstander.classifiers.images.reader import PictureReader
 

@@ -75,16 +75,16 @@ class _Frame:
     """How much contrast each cell of a grid holds. Writing changes this far more than movement does."""
 
     @classmethod
-    def of(cls, image: Image.Image) -> "_Frame":
+    def of(cls, image: Image.Image) -> _Frame:
         glance = np.asarray(image.convert("L").resize((_GLANCE, _GLANCE), Image.Resampling.BOX), np.int16)
         edges = abs(np.diff(glance, axis=1, prepend=glance[:, :1]))
         side = _GLANCE // _CELLS
         return cls(image, glance, edges.reshape(_CELLS, side, _CELLS, side).mean(axis=(1, 3)))
 
-    def repeats(self, other: "_Frame") -> bool:
+    def repeats(self, other: _Frame) -> bool:
         return bool(abs(self.glance - other.glance).max() < _VISIBLE_CHANGE)
 
-    def distance(self, other: "_Frame") -> float:
+    def distance(self, other: _Frame) -> float:
         return float(np.linalg.norm(self.detail - other.detail))
 
 

@@ -137,7 +137,7 @@ class ImageProcess:
                 self._remembered.popitem(last=False)
 
 
-def _start(model: Path) -> "subprocess.Popen[bytes]":
+def _start(model: Path) -> subprocess.Popen[bytes]:
     """It opens strangers' files, so it is given no token or key, and what it prints is thrown away."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
     try:

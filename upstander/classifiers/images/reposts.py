@@ -113,7 +113,7 @@ class TextSketch:
     """Everything read, guesses too."""
 
     @classmethod
-    def of(cls, lines: Sequence[Line], passages: Iterable[str], size: tuple[int, int]) -> "TextSketch":
+    def of(cls, lines: Sequence[Line], passages: Iterable[str], size: tuple[int, int]) -> TextSketch:
         width, height = size
         read = [line for line in lines if line.confidence >= _SURE]
         plain = [] if _are_signs(read, width) else [line.text for line in read if _is_plain(line)]
@@ -121,7 +121,7 @@ class TextSketch:
         return cls(width * height, _sketch(plain), sure, sure | _sketch(passages))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "TextSketch":
+    def from_bytes(cls, data: bytes) -> TextSketch:
         pixels, *sketches = _STORED.unpack(data)
         return cls(pixels, *map(int.from_bytes, sketches))
 
@@ -129,7 +129,7 @@ class TextSketch:
         sketches = (self.plain, self.sure, self.whole)
         return _STORED.pack(self.pixels, *(sketch.to_bytes(_SKETCH_BYTES) for sketch in sketches))
 
-    def could_be_copy_of(self, known: "TextSketch") -> bool:
+    def could_be_copy_of(self, known: TextSketch) -> bool:
         """Copying can lose words and garble small ones, but it adds none."""
         if _missing(self.plain, known) > self._misread_runs():
             return False
@@ -140,7 +140,7 @@ class TextSketch:
         may_lose = _LOST_SHARE * known.plain.bit_count() if self.pixels < _SMALLER * known.pixels else 0
         return _missing(known.plain, self) <= max(may_lose, known._misread_runs())
 
-    def _is_mostly_not_in(self, other: "TextSketch") -> bool:
+    def _is_mostly_not_in(self, other: TextSketch) -> bool:
         return _missing(self.sure, other) > self.sure.bit_count() / 2
 
     def _misread_runs(self) -> float:
@@ -197,8 +197,8 @@ class RepostIndex:
         """The id of the closest known picture with the same words; of equals, the latest."""
         if not picture.fingerprint or not self._ids:
             return None
-        views = np.frombuffer(picture.fingerprint[:HASH_BYTES] + picture.views, np.uint8)
-        views = views.reshape(-1, HASH_BYTES)
+        flat = np.frombuffer(picture.fingerprint[:HASH_BYTES] + picture.views, np.uint8)
+        views = flat.reshape(-1, HASH_BYTES)
         views = np.concatenate([views, views ^ MIRROR])
         words = np.ascontiguousarray(views.view(np.uint64).T)
         text_sketch = TextSketch.from_bytes(picture.fingerprint[HASH_BYTES:])

@@ -29,7 +29,7 @@ _JOINED_PASSAGES = 4
 # Signs, scoreboards and textures give scraps of letters, which are not language.
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}|[^\W\d_] [^\W\d_]{2}")
 
-Adjust = Callable[[Sequence[str], Sequence[Verdict]], Sequence[Verdict]]
+type Adjust = Callable[[Sequence[str], Sequence[Verdict]], Sequence[Verdict]]
 
 
 class TextClassifier(Hashable, Protocol):
@@ -58,7 +58,7 @@ def picture_decision(picture: Picture, verdict: Verdict) -> Decision:
 
 
 def judge_pictures(classifier: TextClassifier, pictures: Sequence[Picture]) -> list[Verdict]:
-    return list(map(judge_picture, pictures, judge_words(classifier, pictures)))
+    return list(map(judge_picture, pictures, judge_words(classifier, pictures), strict=False))
 
 
 def judge_words(

@@ -70,7 +70,7 @@ class Replay:
             assessments, names = self._batch_scorer.hear(inputs, list(new_names.values()))
             self._names.remember(new_names)
             self.incident_finder.handle(zip(batch, assessments, strict=True), names)
-            yield from map(Judged, batch, assessments, pictures)
+            yield from map(Judged, batch, assessments, pictures, strict=False)
 
     def _arrive(self, entry: HistoryEntry) -> tuple[ScoringInput, dict[Path, Picture]]:
         pictures, unread = {}, [_MISSING] * entry.missing_images

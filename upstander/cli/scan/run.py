@@ -13,7 +13,7 @@ from upstander.cli.scan.findings import Findings
 from upstander.cli.scan.replay import Judged, replaying
 from upstander.cli.scan.sheet import marking_sheet
 from upstander.cli.scan.summary import show_summary
-from upstander.config.atomic import real_path, replacing
+from upstander.config.atomic import replacing
 from upstander.config.settings import load_settings
 from upstander.domain.verdict import CATEGORIES, Verdict
 from upstander.errors import UpstanderError
@@ -32,7 +32,7 @@ def run_scan(
 ) -> None:
     outputs = [path for path in (page, sheet) if path]
     require_apart([file], outputs)
-    findings = Findings(real_path(file).name, community)
+    findings = Findings(file.resolve().name, community)
     with ExitStack() as stack:
         # Opened first, so that a place that cannot be written is known before the wait and not after.
         page_file = page and stack.enter_context(replacing(page))

@@ -55,7 +55,7 @@ class Button:
         return f"up-{self.community}-{self.line.replace(' ', '-')}"
 
     @classmethod
-    def from_code(cls, code: str) -> "Button | None":
+    def from_code(cls, code: str) -> Button | None:
         found = BUTTON_CODE.fullmatch(code)
         return cls("", int(found["community"]), found["words"].replace("-", " ")) if found else None
 

@@ -13,7 +13,7 @@ from upstander.files.exports.tables import read_table
 from upstander.files.exports.telegram import TelegramChat
 from upstander.files.json import JsonDocument, first_keys
 from upstander.files.table import JSON_LINES, data_files, is_json
-from upstander.files.text import TextFile, UnreadableFileError, ending, is_file, open_text
+from upstander.files.text import TextFile, UnreadableFileError, ending, open_text
 
 # One chat is the whole file; an export of a whole Telegram account has two lists of them.
 _CHATS = ("", ".chats.list[]", ".left_chats.list[]")
@@ -79,7 +79,7 @@ def read_history(
 
     `on_progress` hears how many bytes have been read, and how many there are in all (0 for a pipe).
     """
-    sizes = {source: source.stat().st_size if is_file(source) else 0 for source in data_files(path)}
+    sizes = {source: source.stat().st_size if source.is_file() else 0 for source in data_files(path)}
     done, total = 0, sum(sizes.values())
     for source, size in sizes.items():
         with open_text(source) as file:

@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path, PureWindowsPath
 
 from upstander.domain.message import Channel, Member
-from upstander.files.text import is_file
 
 MessageId = str | int | float
 
@@ -114,6 +113,6 @@ def _inside(folder: Path, reference: str) -> Path | None:
     # Read as a Windows path, which may have either kind of slash.
     written = PureWindowsPath(reference)
     path = folder / written.as_posix()
-    if written.anchor or not is_file(path):
+    if written.anchor or not path.is_file():
         return None
     return path if path.resolve().is_relative_to(folder.resolve()) else None

@@ -10,7 +10,7 @@ from upstander.domain.message import Channel, Member
 from upstander.files.csv import plain_name
 from upstander.files.exports.entry import HistoryEntry, MessageId, find_pictures, is_picture, parse_time
 from upstander.files.table import Row, read_rows
-from upstander.files.text import TextFile, is_file
+from upstander.files.text import TextFile
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ def _id(row: Row, *columns: str) -> MessageId | None:
 
 def _pictures(row: Row) -> tuple[tuple[Path, ...], int]:
     if image := row.image():
-        return ((image,), 0) if is_file(image) else ((), 1)
+        return ((image,), 0) if image.is_file() else ((), 1)
     if attachments := _first(row, "attachments"):
         return find_pictures(row.path.parent, filter(is_picture, _ATTACHMENT_END.split(attachments)))
     return (), 0

@@ -12,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from upstander.storage.crypto import Cipher
 
-Upsert = sqlite.Insert | postgresql.Insert
+type Upsert = sqlite.Insert | postgresql.Insert
 
 
 class Queries:

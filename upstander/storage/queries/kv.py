@@ -1,7 +1,6 @@
 """Small values that outlive a process: adapters' positions, one-time codes, leases and rate limits."""
 
 import secrets
-from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Executable, bindparam, inspect, select
 
@@ -36,7 +35,6 @@ def _get(connection: Connection, key: str) -> str | None:
     return value
 
 
-T = TypeVar("T")
 LIFETIME = 10 * MINUTE
 # No letters that are easily taken for others.
 ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
@@ -49,7 +47,7 @@ class Tickets(Queries):
         self._change(tickets.insert(), code=code, holder=holder, expires_at=now + LIFETIME, sealed=sealed)
         return code
 
-    def peek(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
+    def peek[T](self, code: str, holder: str, kind: type[T], now: float) -> T | None:
         found = self._scalars(select(tickets.c.sealed).where(_valid(code, holder, now)))
         return self._cipher.decrypt(found[0], kind) if found else None
 
@@ -58,7 +56,7 @@ class Tickets(Queries):
         upsert = self._prepared(tickets, _if_free)
         return bool(self._rows(upsert, code=name, holder=holder, expires_at=until, sealed=b"", now=now))
 
-    def redeem(self, code: str, holder: str, kind: type[T], now: float) -> T | None:
+    def redeem[T](self, code: str, holder: str, kind: type[T], now: float) -> T | None:
         found = self._scalars(tickets.delete().where(_valid(code, holder, now)).returning(tickets.c.sealed))
         return self._cipher.decrypt(found[0], kind) if found else None
 

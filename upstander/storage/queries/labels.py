@@ -1,6 +1,7 @@
 """Moderators' labels."""
 
 from collections.abc import Collection, Sequence
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, select
@@ -71,7 +72,7 @@ class Labels(Queries):
 
     def retract_digests(self, community_id: int, digests: Collection[str], now: float) -> int:
         every = sorted(digests)
-        chunks = (every[start : start + _CHUNK] for start in range(0, len(every), _CHUNK))
+        chunks = batched(every, _CHUNK, strict=False)
         return sum(self._retract(community_id, c.digest.in_(chunk), now) for chunk in chunks)
 
     def retract_case(self, community_id: int, case_id: int, now: float) -> int:

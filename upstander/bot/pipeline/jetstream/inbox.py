@@ -6,14 +6,12 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 from upstander.bot.pipeline.inbox import POLL_SECONDS, Delivery
 from upstander.bot.pipeline.jetstream.stream import FAULTS, HOLD_SECONDS, Stream, cause, is_refusal
 from upstander.domain.message import QueuedMessage
 from upstander.storage.crypto import Cipher, DamagedRecordError
 
-T = TypeVar("T")
 RETRY_SECONDS = 1
 # Each queue is two subqueues that take turns. What a chat sends beyond this allowance joins the second, so a
 # raid waits behind itself and not in front of everyone else.
@@ -129,7 +127,7 @@ class JetStreamInbox:
         self._sent[sender] += 1
         return f"{queue}.{CROWDED if self._sent[sender] > ALLOWANCE else CALM}"
 
-    async def _retry(self, attempt: Callable[[Stream], Awaitable[T]]) -> T:
+    async def _retry[T](self, attempt: Callable[[Stream], Awaitable[T]]) -> T:
         """Try until NATS answers. An outage is logged once, however many are waiting on it."""
         waited = False
         while True:

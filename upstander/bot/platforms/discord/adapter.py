@@ -35,7 +35,7 @@ class DiscordPlatform:
     )
     uses_mod_group = False
 
-    def __init__(self, settings: Settings, host: "Bot | AutoShardedBot | None" = None) -> None:
+    def __init__(self, settings: Settings, host: Bot | AutoShardedBot | None = None) -> None:
         self.listening = asyncio.Event()
         self._settings, self._host = settings, host
         self._client: discord.Client | None = None
@@ -166,7 +166,7 @@ class DiscordPlatform:
 
     @asynccontextmanager
     async def _using(
-        self, client: "connection.Client | Bot | AutoShardedBot", events: BotEvents
+        self, client: connection.Client | Bot | AutoShardedBot, events: BotEvents
     ) -> AsyncIterator[None]:
         async with attached(client, events):
             self._client = client

@@ -31,7 +31,7 @@ CHOICE_LIMIT = 25
 SUGGESTION_SECONDS = 2
 PREFIX = "upstander-"
 
-Tree = app_commands.CommandTree[Any]
+type Tree = app_commands.CommandTree[Any]
 Slash = app_commands.Command[Any, ..., None]
 Entry = Slash | app_commands.Group | app_commands.ContextMenu
 

@@ -124,7 +124,7 @@ LAST_SAVE_SECONDS = 2
 
 
 @asynccontextmanager
-async def attached(client: "Client | Bot | AutoShardedBot", events: BotEvents) -> AsyncIterator[None]:
+async def attached(client: Client | Bot | AutoShardedBot, events: BotEvents) -> AsyncIterator[None]:
     catch_up = CatchUp(events)
     gateway = GatewayEvents(client, events, catch_up)
     press = press_handler(events)

@@ -23,7 +23,7 @@ FORM_LABEL_LIMIT = 45
 DESCRIPTION_LIMIT = 100
 ANSWER_LIMIT = 2000
 
-AnyButton = discord.ui.Button[discord.ui.View]
+type AnyButton = discord.ui.Button[discord.ui.View]
 
 
 def invocation_of(interaction: discord.Interaction, line: str) -> Invocation:

@@ -11,7 +11,7 @@ import discord
 from upstander.bot.platforms.content import words_in_file_name
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Sender, Source, Title
 
-Body = discord.Message | discord.MessageSnapshot
+type Body = discord.Message | discord.MessageSnapshot
 
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)[0-9]{1,20}>")
 
@@ -94,7 +94,7 @@ def _nested(components: Iterable[Any]) -> Iterator[Any]:
 
 PLATFORM = "discord"
 
-Person = discord.User | discord.Member
+type Person = discord.User | discord.Member
 
 # AutoMod's notice, for one, carries the offender's name and words. A type newer than the library is judged.
 _NOTICES = frozenset(discord.MessageType) - {

@@ -76,8 +76,9 @@ def require_private(mod_channel: discord.TextChannel) -> None:
         )
         if mod_channel.permissions_for(role).view_channel and (role.is_default() or not trusted):
             raise RefusedError(
-                f"Ordinary members ({role.name}) can read #{mod_channel.name}, and cards hold private matters. "
-                "Make a private channel, add the bot and your moderators to it, and run /setup there."
+                f"Ordinary members ({role.name}) can read #{mod_channel.name}, and cards hold private "
+                "matters. Make a private channel, add the bot and your moderators to it, and run /setup "
+                "there."
             )
 
 

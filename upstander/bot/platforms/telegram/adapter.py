@@ -5,7 +5,6 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from upstander.bot.platforms.base import BotEvents, GoneError, RefusedError, SlowMode, TryLaterError
 from upstander.bot.platforms.telegram import actions, addresses, api, menus, polling, rights, webhook
@@ -24,7 +23,6 @@ from upstander.domain.message import Attachment, Chat, Member, Message, Sender
 from upstander.domain.views.view import Button, View
 from upstander.errors import UpstanderError
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -187,7 +185,7 @@ class TelegramPlatform:
             raise TryLaterError("The bot is not connected to Telegram.")
         return self._session
 
-    async def _following(self, channel: str, call: Callable[[Address], Awaitable[T]]) -> T:
+    async def _following[T](self, channel: str, call: Callable[[Address], Awaitable[T]]) -> T:
         """Records keep a group's old id after it has become a supergroup."""
         try:
             async with self._in(channel):

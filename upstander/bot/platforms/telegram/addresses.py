@@ -21,7 +21,7 @@ class Address(NamedTuple):
     reply_to: int | None = None
 
     @classmethod
-    def of(cls, channel: str) -> "Address":
+    def of(cls, channel: str) -> Address:
         chat, _, thread = channel.partition("/")
         return cls(int(chat), int(thread) if thread else None)
 

@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from upstander.bot.platforms.base import RefusedError, TryLaterError
 from upstander.bot.platforms.telegram import rights
@@ -20,8 +19,6 @@ from upstander.bot.routing.definition import Invocation, Reply
 from upstander.domain.message import Member, Sender
 from upstander.domain.recent import Recent
 from upstander.domain.views.view import Link, View, say
-
-T = TypeVar("T")
 
 HELD = "up_"
 HELD_SECONDS = 10 * 60
@@ -109,7 +106,7 @@ class Answers:
         if view.expires:
             await self._expiring_replies.add(address.chat, posted)
 
-    async def patiently(self, call: Callable[[], Awaitable[T]]) -> T:
+    async def patiently[T](self, call: Callable[[], Awaitable[T]]) -> T:
         """Waits out a short limit or outage, unless a flood of commands has many waiting already."""
         for attempt in range(1, TRIES):
             try:

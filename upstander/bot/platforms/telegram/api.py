@@ -22,7 +22,7 @@ from upstander.config.settings import Settings
 from upstander.domain.message import Attachment
 from upstander.errors import UpstanderError
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 TELEGRAM = "https://api.telegram.org"
 REQUEST_SECONDS = 20

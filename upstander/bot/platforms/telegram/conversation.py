@@ -31,8 +31,8 @@ from upstander.bot.routing.definition import Argument, Command, Invocation, Kind
 from upstander.domain.message import Member, Message, Part, Source
 from upstander.domain.views.view import Button, Quote, say
 
-Delivery = Callable[[], Awaitable[object]]
-CommandTask = Callable[[], Awaitable[Delivery]]
+type Delivery = Callable[[], Awaitable[object]]
+type CommandTask = Callable[[], Awaitable[Delivery]]
 """Carries something out, and returns the sending of its answer, which may have to wait."""
 
 PREFIX = "upstander_"

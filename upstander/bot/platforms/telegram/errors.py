@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import aiohttp
 from telegram.error import BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken, TelegramError
@@ -113,14 +112,15 @@ def _sorted(error: TelegramError) -> RefusedError | TryLaterError:
     return TryLaterError(f"Telegram cannot be reached ({error.message[:100]}).")
 
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 30
 
 
-async def retry_forever(call: Callable[[], Awaitable[T]], on_fault: Callable[[], None] = lambda: None) -> T:
+async def retry_forever[T](
+    call: Callable[[], Awaitable[T]], on_fault: Callable[[], None] = lambda: None
+) -> T:
     """Gives up only on what the operator must mend."""
     fault, wait = "", FIRST_WAIT
     while True:

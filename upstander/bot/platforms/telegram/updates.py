@@ -71,7 +71,7 @@ NOTE_SECONDS = 600
 # A command is carried out before its update is confirmed, unless that would hold up messages for longer.
 COMMAND_SECONDS = 1
 
-News = Callable[[], Awaitable[None]]
+type News = Callable[[], Awaitable[None]]
 
 
 @dataclass(slots=True)

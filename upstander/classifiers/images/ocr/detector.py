@@ -26,8 +26,8 @@ _SHORTEST_WORD = 10
 _MARGIN = 1.6
 _MAX_LINES = 300
 
-Pixels = NDArray[np.uint8]
-Box = NDArray[np.float32]
+type Pixels = NDArray[np.uint8]
+type Box = NDArray[np.float32]
 """Four corners, clockwise from the top left."""
 
 

@@ -34,7 +34,7 @@ _STRENGTHS = (1.0, 0.7, 0.5, 0.35)
 _MOST_OF_THE_GAIN = 0.75
 _FEWEST_PICTURES = 2 * FEWEST_OF_EACH
 
-Fit = Callable[[CommunityModel, Sequence[Sample]], CommunityModel]
+type Fit = Callable[[CommunityModel, Sequence[Sample]], CommunityModel]
 
 
 class Outcome(Enum):
