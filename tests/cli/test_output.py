@@ -59,14 +59,14 @@ def test_a_verdict_is_one_line_of_json(capsys):
 def test_a_reader_that_has_gone_is_no_error_worth_printing(call):
     reading, writing = os.pipe()
     os.close(reading)
-    program = f"from upstander.cli.terminal import *; {call}"
+    program = f"from upstander.cli.output import *; {call}"
     result = subprocess.run([sys.executable, "-c", program], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert result.stderr == b""
 
 
 def test_a_terminal_without_unicode_still_gets_the_line():
-    program = r"from upstander.cli.terminal import *; console.print('caf\xe9')"
+    program = r"from upstander.cli.output import *; console.print('caf\xe9')"
     output = subprocess.check_output(
         [sys.executable, "-c", program], env=os.environ | {"PYTHONIOENCODING": "ascii"}
     )

@@ -137,7 +137,7 @@ def test_a_host_script_runs_once_and_loads_no_decoder(tmp_path):
     (tmp_path / "meme.png").write_bytes(meme("hello"))
     (tmp_path / "host.py").write_text(
         "import pathlib, sys\n"
-        "from upstander.classifiers.images import known, process, verdict\n"
+        "from upstander.classifiers.images import process, reposts, verdict\n"
         "print('started', flush=True)\n"
         "with process.ImageProcess() as images:\n"
         "    print(images.read_file(pathlib.Path('meme.png')).words)\n"

@@ -26,7 +26,7 @@ ALTERNATIVES = {
 AWKWARD = ["", " ", "the", "🙂", "слово", "\0", "idiot " * 2000]
 SERVE = """
 import json, pathlib, sys
-from upstander.classifiers.scorers import scorer_class
+from upstander.classifiers.text.scorers import scorer_class
 scorer = scorer_class(sys.argv[1]).load(pathlib.Path(sys.argv[2]))
 scores = [float(scorer.score([text])[0]) for text in json.load(sys.stdin)]
 json.dump([scores, list(sys.modules)], sys.stdout)
