@@ -1,0 +1,1 @@
+"""Converts the public data sets into one row format."""
