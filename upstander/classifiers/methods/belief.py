@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from upstander.classifiers.methods.neural.belief import FEATURES, BeliefOptions, fit_belief_network
-from upstander.classifiers.methods.neural.fitting import Inputs, Lessons, Network
+from upstander.classifiers.methods.neural.fitting import Dataset, Inputs, Network
 from upstander.classifiers.methods.published import MethodOptions, PublishedMethod
 from upstander.classifiers.methods.words.vocabulary import PADDING, Ids, Vocabulary
 from upstander.classifiers.text.scorers.base import Floats, Progress, Rows, quiet
@@ -35,8 +35,8 @@ class BeliefScorer(PublishedMethod[TextBeliefOptions]):
         usable = self._learnable(train)
         texts = [self.options.words(text) for text in train.texts]
         self._vocabulary = Vocabulary.count(texts, self.options.vocabulary, self.options.min_count)
-        held_out = self._lessons(self._usable(dev)) if dev else None
-        self._network = fit_belief_network(self._lessons(usable), self.options, held_out, progress)
+        held_out = self._dataset(self._usable(dev)) if dev else None
+        self._network = fit_belief_network(self._dataset(usable), self.options, held_out, progress)
         return self
 
     def _features(self, text: str) -> tuple[Ids, Floats]:
@@ -55,9 +55,9 @@ class BeliefScorer(PublishedMethod[TextBeliefOptions]):
             row[columns] = values
         return {FEATURES: matrix}
 
-    def _lessons(self, rows: Rows) -> Lessons:
+    def _dataset(self, rows: Rows) -> Dataset:
         features = [self._features(text) for text in rows.texts]
-        return Lessons(lambda some: self._batch([features[i] for i in some]), rows.targets, rows.weights)
+        return Dataset(lambda some: self._batch([features[i] for i in some]), rows.targets, rows.weights)
 
     def _probabilities(self, texts: Sequence[str]) -> Floats:
         return self._network.probabilities(self._batch([self._features(text) for text in texts]))

@@ -102,7 +102,7 @@ def fit_boundary(
         svm = SVC(C=options.cost, kernel="poly", degree=options.degree, gamma=1, coef0=1).fit(*sample)
         boundary = replace(boundary, support=svm.support_vectors_, dual=svm.dual_coef_[0])
     elif options.classifier == "logistic":
-        regression = LogisticRegression(C=options.cost, max_iter=1000).fit(*sample)
+        regression = LogisticRegression(alpha=1 / options.cost, max_iter=1000).fit(*sample)
         boundary = replace(boundary, linear=regression.coef_[0])
     else:
         bayes = GaussianNB(var_smoothing=0.01).fit(*sample)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -29,10 +29,7 @@ class MethodOptions(Preprocessing):
         return cls.PAPER | given if isinstance(given, dict) and given.get("paper") is True else given
 
 
-MethodOptionsT = TypeVar("MethodOptionsT", bound=MethodOptions)
-
-
-class PublishedMethod(Scorer[MethodOptionsT]):
+class PublishedMethod[O: MethodOptions](Scorer[O]):
     @abstractmethod
     def _probabilities(self, texts: Sequence[str]) -> Floats:
         """For a few texts of similar length, and at least one."""

@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from upstander.classifiers.methods.neural.fitting import Inputs, Lessons, Network, fit_network
+from upstander.classifiers.methods.neural.fitting import Dataset, Inputs, Network, fit_network
 from upstander.classifiers.methods.neural.schedule import Schedule
 from upstander.classifiers.methods.published import MethodOptions, PublishedMethod
 from upstander.classifiers.methods.words.vectors import VectorOptions, word_vectors
@@ -24,10 +24,7 @@ class WordNetworkOptions(MethodOptions, VectorOptions, Schedule):
     dropout: float = Field(0.5, ge=0, lt=1)
 
 
-WordNetworkOptionsT = TypeVar("WordNetworkOptionsT", bound=WordNetworkOptions)
-
-
-class WordNetwork(PublishedMethod[WordNetworkOptionsT]):
+class WordNetwork[O: WordNetworkOptions](PublishedMethod[O]):
     _vocabulary: Vocabulary
     _network: Network
 
@@ -50,14 +47,14 @@ class WordNetwork(PublishedMethod[WordNetworkOptionsT]):
             features = keras.layers.Dropout(self.options.dropout)(features)
             return keras.Model(inputs, keras.layers.Dense(usable.targets.shape[1])(features))
 
-        held_out = self._lessons(self._usable(dev)) if dev else None
-        self._network = fit_network(build, self.options, self._lessons(usable), held_out, progress)
+        held_out = self._dataset(self._usable(dev)) if dev else None
+        self._network = fit_network(build, self.options, self._dataset(usable), held_out, progress)
         return self
 
-    def _lessons(self, rows: Rows) -> Lessons:
+    def _dataset(self, rows: Rows) -> Dataset:
         sequences = [self._sequences(text) for text in rows.texts]
         lengths = np.array([max(map(len, each.values())) for each in sequences])
-        return Lessons(lambda some: _batch([sequences[i] for i in some]), rows.targets, rows.weights, lengths)
+        return Dataset(lambda some: _batch([sequences[i] for i in some]), rows.targets, rows.weights, lengths)
 
     def _probabilities(self, texts: Sequence[str]) -> Floats:
         return self._network.probabilities(_batch([self._sequences(text) for text in texts]))

@@ -51,6 +51,6 @@ def test_a_class_that_a_source_lacks_is_not_argued_against():
 
 
 def test_a_fit_that_diverges_says_so():
-    lessons = feature_lessons(PIXELS[:200], CLASSES[:200])
+    dataset = feature_lessons(PIXELS[:200], CLASSES[:200])
     with pytest.raises(UpstanderError, match="Lower the scorer's `rate`"):
-        fit_belief_network(lessons, BeliefOptions(rate=1e38, pretrain_epochs=0))
+        fit_belief_network(dataset, BeliefOptions(rate=1e38, pretrain_epochs=0))

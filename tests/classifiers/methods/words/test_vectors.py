@@ -2,7 +2,6 @@ import random
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from upstander.classifiers.methods.words.vectors import VectorOptions, word_vectors
 from upstander.errors import UpstanderError
@@ -26,9 +25,15 @@ def test_words_that_keep_the_same_company_get_like_vectors(kind):
 
 @pytest.mark.parametrize(("name", "header"), [("glove.txt", False), ("words.vec", True), ("words.bin", True)])
 def test_a_file_also_teaches_words_that_the_examples_lack(tmp_path, name, header):
-    saved = KeyedVectors(3)
-    saved.add_vectors(list(KNOWN), list(KNOWN.values()))
-    saved.save_word2vec_format(str(tmp_path / name), binary=name.endswith(".bin"), write_header=header)
+    def encoded(vector):
+        return (
+            np.array(vector, "<f4").tobytes()
+            if name.endswith(".bin")
+            else " ".join(map(str, vector)).encode()
+        )
+
+    lines = [word.encode() + b" " + encoded(vector) for word, vector in KNOWN.items()]
+    (tmp_path / name).write_bytes(b"\n".join([b"4 3"] * header + lines))
     vectors = word_vectors([["you", "idiot"]] * 2, VectorOptions(vectors_file=tmp_path / name))
     assert likeness(*vectors, "idiot", "moron") > 0.9
     assert likeness(*vectors, "idiot", "friend") < 0

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from upstander.classifiers.methods.neural.fitting import Indices, Lessons, Network, fit_network
+from upstander.classifiers.methods.neural.fitting import Dataset, Indices, Network, fit_network
 from upstander.classifiers.methods.neural.schedule import Schedule
 from upstander.classifiers.onnx import import_keras
 from upstander.classifiers.text.scorers.base import Floats, Progress, quiet
@@ -35,7 +35,7 @@ class BeliefOptions(Schedule):
 
 
 def _sigmoid(values: Floats) -> Floats:
-    result: Floats = 0.5 + 0.5 * np.tanh(0.5 * values)
+    result: Floats = (0.5 + 0.5 * np.tanh(0.5 * values)).astype(np.float32, copy=False)
     return result
 
 
@@ -67,7 +67,7 @@ class BoltzmannMachine:
         )
 
 
-def pretrain(train: Lessons, options: BeliefOptions) -> list[BoltzmannMachine]:
+def pretrain(train: Dataset, options: BeliefOptions) -> list[BoltzmannMachine]:
     """A machine for each layer, fitted to what the ones beneath it make of the features."""
     random = np.random.default_rng(options.seed)
     stack: list[BoltzmannMachine] = []
@@ -103,11 +103,11 @@ def pretrain(train: Lessons, options: BeliefOptions) -> list[BoltzmannMachine]:
     return stack
 
 
-def feature_lessons(features: Any, targets: Floats, weights: Floats | None = None) -> Lessons:
+def feature_lessons(features: Any, targets: Floats, weights: Floats | None = None) -> Dataset:
     """Rows of a NumPy or SciPy matrix, each with one target from 0 to 1, or with one for each class."""
     dense: Callable[[Any], Any] = np.asarray if isinstance(features, np.ndarray) else lambda m: m.toarray()
     targets = np.asarray(targets, np.float32)
-    return Lessons(
+    return Dataset(
         lambda rows: {FEATURES: dense(features[rows]).astype(np.float32, copy=False)},
         targets[:, None] if targets.ndim == 1 else targets,
         np.ones(len(targets), np.float32) if weights is None else weights.astype(np.float32),
@@ -115,7 +115,7 @@ def feature_lessons(features: Any, targets: Floats, weights: Floats | None = Non
 
 
 def fit_belief_network(
-    train: Lessons, options: BeliefOptions, dev: Lessons | None = None, progress: Progress = quiet
+    train: Dataset, options: BeliefOptions, dev: Dataset | None = None, progress: Progress = quiet
 ) -> Network:
     keras = import_keras()
     stack = pretrain(train, options)

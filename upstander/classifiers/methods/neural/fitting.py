@@ -21,7 +21,7 @@ _BATCHES_SORTED_TOGETHER = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Lessons:
+class Dataset:
     """Rows for a network to learn from."""
 
     inputs: Callable[[Indices], Inputs]
@@ -58,7 +58,7 @@ class Network:
 
 
 def fit_network(
-    build: Callable[[], Any], schedule: Schedule, train: Lessons, dev: Lessons | None, progress: Progress
+    build: Callable[[], Any], schedule: Schedule, train: Dataset, dev: Dataset | None, progress: Progress
 ) -> Network:
     """Fit the Keras model that `build` makes. It has a list of named inputs, and gives logits."""
     keras = import_keras()
@@ -123,7 +123,7 @@ def _compile(model: Any, optimiser: Any) -> tuple[Callable[..., Any], Callable[.
     )
 
 
-def _dev_figures(predict: Callable[..., Any], dev: Lessons, batch: int) -> dict[str, float]:
+def _dev_figures(predict: Callable[..., Any], dev: Dataset, batch: int) -> dict[str, float]:
     from sklearn.metrics import roc_auc_score
 
     batches = dev.batches(batch, np.random.default_rng(0))
