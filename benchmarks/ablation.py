@@ -16,8 +16,8 @@ from upstander.classifiers.text.normalise import normalise
 from upstander.classifiers.text.scorers import SCORERS, scorer_class
 from upstander.classifiers.text.scorers.base import Rows
 from upstander.classifiers.text.stacker import Stacker
-from upstander.classifiers.training.augment import bundled_examples
 from upstander.classifiers.training.corpus import build_corpus
+from upstander.classifiers.training.labels import written_lines
 from upstander.classifiers.training.recipe import read_recipe
 from upstander.classifiers.training.text import tuning_places
 from upstander.files.examples import read_examples
@@ -38,7 +38,7 @@ def stacked(opinions, targets):
     scores, even = np.zeros(len(targets)), np.arange(len(targets)) % 2 == 0
     for half in (even, ~even):
         stacker = Stacker.fit([opinion[~half] for opinion in opinions], targets[~half])
-        scores[half] = sigmoid(stacker.join([opinion[half] for opinion in opinions])[:, 0])
+        scores[half] = sigmoid(stacker.predict([opinion[half] for opinion in opinions])[:, 0])
     return scores
 
 
@@ -47,7 +47,7 @@ def main():
     command.add_argument("--fitted", type=Path, default=Path(".benchmark_cache"), help="keeps fitted scorers")
     command.add_argument("--rows", type=int, default=30_000, help="to fit each further scorer on")
     arguments = command.parse_args()
-    examples = [*read_examples(arguments.data), *bundled_examples()]
+    examples = [*read_examples(arguments.data), *written_lines()]
     corpus, model = build_corpus(examples, read_recipe()), load_model(arguments.model or SHIPPED_MODEL)
     further = [name for name in SCORERS if name not in model.scorers]
     scorers = {
@@ -78,7 +78,7 @@ def main():
     mixes |= {f"The same + `{name}`": [*shipped, name] for name in further} | {"All": list(scorers)}
     lines = [line(title, join(names), sum(map(costs.get, names))) for title, names in mixes.items()]
 
-    alarm = sigmoid(model.first_stage.join([scorers[first].score_heads(chat)])[:, 0])
+    alarm = sigmoid(model.first_stage.predict([scorers[first].score_heads(chat)])[:, 0])
     doubted = [text for text, score in zip(chat, alarm, strict=True) if score >= model.exit_below]
     cost = costs[first] + sum(1000 * seconds(scorers[n].score_heads, [doubted]) / len(chat) for n in later)
     scores = np.where(join([first]) >= model.exit_below, join(shipped), join([first]))

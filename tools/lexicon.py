@@ -7,7 +7,7 @@ from pathlib import Path
 
 from upstander.classifiers.text.disguises import WORD_LIST
 from upstander.classifiers.text.normalise import plain_letters
-from upstander.classifiers.training.augment import bundled_examples
+from upstander.classifiers.training.labels import written_lines
 from upstander.classifiers.training.recipe import read_recipe
 from upstander.files.examples import read_examples
 
@@ -23,7 +23,7 @@ def main(folder: Path) -> None:
             words = set(WORD.findall(plain_letters(example.text)))
             # Words of abuse are the ones that get disguised.
             counts.update(dict.fromkeys(words, 2 if example.abusive else 1))
-    for example in bundled_examples():
+    for example in written_lines():
         counts.update(dict.fromkeys(WORD.findall(plain_letters(example.text)), 3))
     ranked = sorted((word for word in counts if not STRETCHED.search(word)), key=lambda w: (-counts[w], w))
     WORD_LIST.write_text("\n".join(ranked[:SIZE]) + "\n", "utf-8")

@@ -13,6 +13,8 @@ from upstander.errors import UpstanderError
 
 def import_keras() -> ModuleType:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # TensorFlow leaves oneDNN off on some processors where it doubles the speed of bfloat16.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     try:
         import keras
     except ImportError as error:

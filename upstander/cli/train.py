@@ -33,15 +33,15 @@ def train(
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from upstander.classifiers.text.scorers import base
-    from upstander.classifiers.training.augment import bundled_examples
     from upstander.classifiers.training.corpus import build_corpus
+    from upstander.classifiers.training.curves import CHART
+    from upstander.classifiers.training.labels import data_hashes, written_lines
     from upstander.classifiers.training.recipe import read_recipe
-    from upstander.classifiers.training.text import CHART, new_scorers, require_place, train_model
-    from upstander.cli.output import console
-    from upstander.cli.output import stderr as notes
+    from upstander.classifiers.training.text import check_text_folder, new_scorers, train_model
+    from upstander.cli.output import console, stderr
     from upstander.files.examples import read_examples
 
-    with notes.status("Reading the examples"):
+    with stderr.status("Reading the examples"):
         rows = [example for path in files for example in read_examples(path)]
     for_text = recipe or scorer or community
     if images and for_text:
@@ -56,15 +56,15 @@ def train(
     if scorer:
         plan = plan.for_scorers(scorer)
     scorers = new_scorers(plan)
-    with notes.status("Reading the examples"):
+    with stderr.status("Reading the examples"):
         corpus = build_corpus(
-            [*_texts(rows, community), *(bundled_examples() if plan.bundled_examples else ())], plan
+            [*_texts(rows, community), *(written_lines() if plan.bundled_examples else ())], plan
         )
-    require_place(out)
-    notes.print(f"Learning from {len(corpus.train):,} examples, with {len(corpus.dev):,} held out.")
+    check_text_folder(out)
+    stderr.print(f"Learning from {len(corpus.train):,} examples, with {len(corpus.dev):,} held out.")
 
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=notes) as bars:
+    with Progress(*columns, console=stderr) as bars:
 
         def progress_of(name: str) -> base.Progress:
             bar = bars.add_task(name, total=1)
@@ -72,17 +72,17 @@ def train(
             def show(step: base.Step) -> None:
                 bars.update(bar, completed=step.done)
                 if figures := ", ".join(f"{figure} {value:.3f}" for figure, value in step.figures.items()):
-                    notes.print(f"{name} at {step.done:.0%}: {figures}")
+                    stderr.print(f"{name} at {step.done:.0%}: {figures}")
 
             return show
 
-        train_model(scorers, corpus, plan, out, progress_of)
+        train_model(scorers, corpus, plan, out, progress_of, data_hashes(rows))
     console.print(f"Wrote the model to {out}, and its learning curves to {out / CHART}.", soft_wrap=True)
     console.print(f"To measure it: upstander evaluate FILE --model {out}", soft_wrap=True)
     console.print(f"To use it, set UPSTANDER_MODEL={out.resolve()}", soft_wrap=True)
 
 
-def _texts(rows: "list[Example]", community: str | None) -> "list[Example]":
+def _texts(rows: list[Example], community: str | None) -> list[Example]:
     from upstander.admin.learning.examples import stored_examples
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database

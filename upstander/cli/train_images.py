@@ -8,7 +8,7 @@ from rich.progress import Progress, track
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.onnx import import_keras
-from upstander.classifiers.training.images.run import check_output_folder, train_model
+from upstander.classifiers.training.images.run import check_image_folder, train_model
 from upstander.classifiers.training.images.samples import learnable
 from upstander.cli.output import console, member_text, stderr
 from upstander.cli.pictures import read_picture
@@ -19,7 +19,7 @@ from upstander.domain.picture import Picture
 def train_images(examples: Sequence[Example], out: Path) -> None:
     chosen = learnable(examples)
     import_keras()
-    check_output_folder(out)
+    check_image_folder(out)
     read = _read(chosen)
     with Progress(console=stderr) as bars:
         bar = bars.add_task("Training the network", total=1)

@@ -1,14 +1,74 @@
-"""What the models make of a text or a picture."""
+"""What the models make of a text or an image, and the one rule that turns that into a decision."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from upstander.config.thresholds import DEFAULT_THRESHOLDS, Decision
+from upstander.config.thresholds import CONCERN_THRESHOLD, DEFAULT_THRESHOLDS, Decision, Thresholds
 
-ABUSE_CATEGORIES = ("insult", "threat", "hate", "sexual_harassment")
+# The harms, most severe first.
+URGENT_CATEGORIES = ("suicide_baiting", "threat", "coercion", "doxxing")
+SERIOUS_CATEGORIES = (*URGENT_CATEGORIES, "hate", "sexual_harassment")
+ABUSE_CATEGORIES = (*SERIOUS_CATEGORIES, "insult", "cruelty")
 # Profanity is reported, but swearing at nobody is not bullying.
 CATEGORIES = (*ABUSE_CATEGORIES, "profanity")
-_LIKELY = 0.5
+# What the writer is doing, whom the words are aimed at, and their tone. The labelling policy defines each.
+SIGNALS = (
+    *("objecting", "laughing", "defending", "egging_on", "reporting", "inviting"),
+    *("at_addressee", "at_third_person", "at_outsider", "at_self", "at_thing"),
+    *("affectionate", "taunting", "sarcastic"),
+)
+# From this score, a category or a signal is taken to be present.
+LIKELY = 0.5
+
+_IN_WORDS = {
+    "suicide_baiting": "tells someone to die",
+    "threat": "threatens someone",
+    "coercion": "blackmails or pressures someone",
+    "doxxing": "exposes private details",
+    "hate": "attacks an identity",
+    "sexual_harassment": "is sexual about someone",
+    "insult": "insults someone",
+    "cruelty": "mocks or shuts out someone",
+    "profanity": "swears",
+    "objecting": "is hurt, or asks for it to stop",
+    "laughing": "laughs",
+    "defending": "stands up for someone",
+    "egging_on": "eggs others on",
+    "reporting": "reports or quotes abuse",
+    "inviting": "asks to be teased",
+    "at_addressee": "aimed at the one addressed",
+    "at_third_person": "aimed at a third person",
+    "at_outsider": "aimed at a public figure or a group",
+    "at_self": "aimed at the writer",
+    "at_thing": "aimed at a thing or the game",
+    "affectionate": "sounds friendly",
+    "taunting": "taunts about skill",
+    "sarcastic": "sounds sarcastic",
+}
+
+
+def describe(scores: Mapping[str, float]) -> list[str]:
+    """Puts the likely categories and signals among these scores in plain words, the most severe first."""
+    return [words for name, words in _IN_WORDS.items() if scores.get(name, 0.0) >= LIKELY]
+
+
+def decide(
+    score: float,
+    thresholds: Thresholds,
+    *,
+    doubtful: bool = False,
+    at_risk: bool = False,
+    aimed: bool = False,
+) -> Decision:
+    """Decides what a score calls for. What is `doubtful` is never removed before a person has looked.
+
+    Nor are the words of a writer `at_risk`, which are no offence. But despair must not hide abuse that is
+    `aimed` at someone else, so that goes to review.
+    """
+    decision = thresholds.decide(score)
+    if at_risk and not aimed:
+        return Decision.ALLOW
+    return Decision.REVIEW if decision is Decision.REMOVE and (doubtful or at_risk) else decision
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,16 +80,34 @@ class Verdict:
     scorers: Mapping[str, float] = field(default_factory=dict)
     """The score of each scorer that ran; an early exit leaves the later ones out."""
     concern: float = 0.0
-    """How likely it is that the writer wants to hurt themselves."""
+    """How likely it is that the writer is at risk: of suicide or self-harm, or of harm at home."""
+    signals: Mapping[str, float] = field(default_factory=dict)
+    """A score for each name in `SIGNALS`."""
+
+    @property
+    def at_risk(self) -> bool:
+        return self.concern >= CONCERN_THRESHOLD
+
+    @property
+    def aimed(self) -> bool:
+        """Whether the words are aimed at a private person other than the writer."""
+        return max(self.signals.get("at_addressee", 0.0), self.signals.get("at_third_person", 0.0)) >= LIKELY
 
     @property
     def decision(self) -> Decision:
         """What the default thresholds call for."""
-        return DEFAULT_THRESHOLDS.decide(self.score)
+        return decide(self.score, DEFAULT_THRESHOLDS, at_risk=self.at_risk, aimed=self.aimed)
 
     @property
     def category(self) -> str:
-        """The kind of abuse that fits best. A likely threat comes first, as it is the most urgent."""
-        if self.categories.get("threat", 0.0) >= _LIKELY:
-            return "threat"
-        return max(ABUSE_CATEGORIES, key=lambda name: self.categories.get(name, 0.0))
+        """The kind of abuse that fits best. A likely serious harm comes before a likelier insult."""
+        for kinds in (URGENT_CATEGORIES, SERIOUS_CATEGORIES, ABUSE_CATEGORIES):
+            best = max(kinds, key=lambda name: self.categories.get(name, 0.0))
+            if self.categories.get(best, 0.0) >= LIKELY:
+                break
+        return best if self.categories.get(best) else "insult"
+
+    @property
+    def reasons(self) -> list[str]:
+        """What was seen, in plain words: "tells someone to die", "aimed at the one addressed"."""
+        return describe({**self.categories, **self.signals})

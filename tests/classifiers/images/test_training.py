@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from tests.pictures import photo
 from upstander.classifiers.images.process import SHIPPED_MODEL
-from upstander.classifiers.training.images.run import check_output_folder
+from upstander.classifiers.training.images.run import check_image_folder
 from upstander.classifiers.training.images.samples import learnable, part
 from upstander.domain.label import Example
 from upstander.domain.picture import Picture
@@ -97,4 +97,4 @@ def test_other_files_and_the_shipped_model_are_never_overwritten(tmp_path):
         (tmp_path / "manifest.json", "write"),
     ]:
         with pytest.raises(UpstanderError, match=cause):
-            check_output_folder(place)
+            check_image_folder(place)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.classifiers.text.disguised import DISGUISES, PADDING
 from upstander.classifiers.text.normalise import normalise
-from upstander.classifiers.training.augment import bundled_examples
+from upstander.classifiers.training.labels import written_lines
 from upstander.config.thresholds import CONCERN_THRESHOLD
 
 APOLOGIES = [
@@ -65,9 +65,9 @@ def judge(classifier, text):
     return classifier.classify([text])[0]
 
 
-def test_these_sentences_are_not_among_the_bundled_examples():
+def test_these_sentences_are_not_among_the_written_lines():
     here = [*APOLOGIES, *RUDE_INSIDE, *AT_NOBODY, *FOREIGN, *SOBER, *PLAIN_ABUSE, *AT_RISK]
-    assert not {normalise(example.text) for example in bundled_examples()} & set(map(normalise, here))
+    assert not {normalise(example.text) for example in written_lines()} & set(map(normalise, here))
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,13 @@ def test_an_overconfident_scorer_is_calibrated_and_a_useless_one_is_ignored():
     opinions = [sigmoid(2 * truth + 1), sigmoid(noise)]
     stacker = Stacker.fit(opinions, Rows.of([""] * 5000, labels).targets)
     assert stacker.weights[:, 0] == pytest.approx([0.5, 0, -0.5], abs=0.08)
-    assert sigmoid(stacker.join(opinions))[:, HEADS.index("concern")].max() < 0.001
+    assert sigmoid(stacker.predict(opinions))[:, HEADS.index("concern")].max() < 0.001
 
 
 def test_a_dozen_held_out_threats_do_not_overrule_the_scorers():
     targets = np.zeros((2000, len(HEADS)), np.float32)
     targets[:12] = 1
     opinion = np.full_like(targets, 0.9)
-    joined = Stacker.fit([opinion, opinion], targets).join([opinion, opinion])[0]
+    joined = Stacker.fit([opinion, opinion], targets).predict([opinion, opinion])[0]
     assert joined[HEADS.index("threat")] > 2
     assert joined[HEADS.index("abuse")] < 0

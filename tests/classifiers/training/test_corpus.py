@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from upstander.classifiers.text.scorers.base import HEADS, quiet
-from upstander.classifiers.text.scorers.ngrams import NgramScorer
+from upstander.classifiers.text.scorers.base import HEADS
 from upstander.classifiers.training.corpus import build_corpus
-from upstander.classifiers.training.recipe import Recipe, read_recipe
+from upstander.classifiers.training.labels import ModelLabel, text_hash
+from upstander.classifiers.training.recipe import Recipe, Source, read_recipe
 from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
@@ -39,8 +39,8 @@ def test_in_a_set_that_marks_only_hate_a_zero_teaches_nothing_about_abuse():
 def test_emphasis_changes_the_weights_of_one_scorer():
     plan = recipe(filler={"weight": 2, "emphasis": {"ngrams": 3}})
     corpus = build_corpus(FILLER, plan)
-    assert set(corpus.lessons("ngrams", plan).weights) == {6}
-    assert set(corpus.lessons("encoder", plan).weights) == {2}
+    assert set(corpus.rows_for("ngrams", plan).weights) == {6}
+    assert set(corpus.rows_for("encoder", plan).weights) == {2}
 
 
 def test_swearing_in_unchecked_chat_is_marked_but_is_not_abuse():
@@ -53,26 +53,31 @@ def test_swearing_in_unchecked_chat_is_marked_but_is_not_abuse():
     assert 0 < sworn["abuse"] < 0.5
 
 
-def test_a_teacher_has_its_share_of_a_label_and_all_of_an_unknown_one():
-    plan = recipe(
-        filler={"emphasis": {"teacher": 1}}, hate={"harmless": "unknown", "taught": 0.25, "tune": False}
-    )
-    hate = [Example("number 2", False, source="hate"), Example("number 3", True, source="hate")]
-    corpus = build_corpus(hate + FILLER, plan)
-    lessons = corpus.lessons("teacher", plan)
-    assert lessons.texts == corpus.train.texts[2:]
+def test_a_model_label_replaces_a_rows_own_only_where_the_recipe_asks(monkeypatch):
+    labels = {text_hash("you toad"): ModelLabel(90, "iy", 2)}
+    monkeypatch.setattr("upstander.classifiers.training.corpus.public_labels", lambda: labels)
+    examples = [Example("you toad", False, source="set"), *FILLER]
 
-    teacher = NgramScorer(bits=12).fit(lessons)
-    unknown, known = teacher.score(["number 2", "number 3"])
-    taught = corpus.taught_by(teacher, plan, quiet).train.targets[:, 0]
-    assert taught == pytest.approx([unknown, 0.75 + 0.25 * known, *corpus.train.targets[2:, 0]])
+    def first(rows):
+        targets = dict(zip(HEADS, rows.targets[0], strict=True))
+        return rows.weights[0], pytest.approx(targets["abuse"]), targets["insult"]
+
+    assert first(build_corpus(examples, recipe(set={"tune": False})).train) == (1, 0, 0)
+    source = {"labelled_weight": 3, "own_share": 0.5, "tune": False, "emphasis": {"first_phase": 2}}
+    plan = recipe(set=source).model_copy(update={"second_phase": {}, "early_batches": 1})
+    corpus = build_corpus(examples, plan)
+    assert first(corpus.train) == (3, 0.49, 1)
+    assert first(corpus.phases["first_phase"]) == (2, 0, 0)
+    assert first(corpus.phases["second_phase"]) == (1, 0, 0)
 
 
-def test_the_shipped_recipe_fits_its_teacher_only_with_all_the_sets_and_scorers():
+def test_the_shipped_recipe_keeps_its_phases_and_its_steps_only_with_all_the_sets_and_scorers():
     shipped = read_recipe()
-    assert shipped.for_sources(shipped.sources).teacher
-    assert shipped.for_sources({"olid", "ours"}).teacher is None
-    assert shipped.for_scorers(["ngrams"]).teacher is None
+    assert shipped.for_sources(shipped.sources) == shipped
+    own = shipped.for_sources({"olid", "ours"})
+    assert (own.first_phase, own.second_phase) == (None, None)
+    assert not {"steps", "precision"} & own.scorers["encoder"].keys()
+    assert shipped.for_scorers(["ngrams"]).first_phase is None
 
 
 def test_one_label_alone_is_refused():
@@ -80,9 +85,22 @@ def test_one_label_alone_is_refused():
         build_corpus(FILLER[1::2], recipe())
 
 
-@pytest.mark.parametrize("name", ["toxicr", "ethos", "unhealthy", "id_abusive", "hatexplain"])
-def test_the_shipped_recipe_leaves_out_restricted_sets_and_the_one_kept_for_measuring(name):
-    assert read_recipe().source(name).weight == 0
+@pytest.mark.parametrize(
+    "name",
+    [
+        "toxicr",
+        "ethos",
+        "unhealthy",
+        "id_abusive",
+        "id_netifier",
+        "fr_cyberado",
+        "hatexplain",
+        "sbic",
+        "toxichat",
+    ],
+)
+def test_the_shipped_recipe_leaves_out_restricted_sets_and_those_kept_for_measuring(name):
+    assert read_recipe().source(name) == Source(weight=0)
 
 
 def test_a_file_that_the_shipped_recipe_leaves_out_is_learnt_from_when_it_is_all_there_is():

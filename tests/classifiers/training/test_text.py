@@ -66,3 +66,24 @@ def test_what_only_the_teacher_learnt_reaches_the_model_and_the_teacher_is_not_k
     toad, dear = Classifier.load(tmp_path / "model").classify(["7 toad", "7 dear"])
     assert toad.score > 0.6 > 0.4 > dear.score
     assert not (tmp_path / "model/teacher").exists()
+
+
+def test_the_encoder_goes_on_from_its_first_phase_and_is_distilled_over_unlabelled_chat(tmp_path):
+    checked = [replace(example, source="checked") for example in EXAMPLES]
+    chat = [Example(f"{n} {word}", None, source="chat") for n in range(60) for word in ("toad", "dear")]
+    encoder = write_tiny_encoder(tmp_path / "base", [one.text for one in checked])
+    plan = Recipe(
+        scorers={"ngrams": {"bits": 12}, "encoder": encoder | {"steps": 1}},
+        first_phase={"steps": 60},
+        distil=1,
+        sources={
+            "checked": {"emphasis": {"ngrams": 0, "first_phase": 1}},
+            "chat": {"labelled_weight": 1, "tune": False},
+        },
+    )
+    train_model(
+        new_scorers(plan), build_corpus(checked + chat, plan), plan, tmp_path / "model", lambda _: quiet
+    )
+
+    toad, dear = Classifier.load(tmp_path / "model").classify(["7 toad", "7 dear"], depth="quick")
+    assert toad.score > 0.6 > 0.4 > dear.score

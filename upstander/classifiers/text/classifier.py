@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, batched, pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -21,23 +21,24 @@ from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.text.explain import Weigh, driving_words
 from upstander.classifiers.text.model import SHIPPED_MODEL, TextModel, load_model
 from upstander.classifiers.text.normalise import Plain, normalise
-from upstander.classifiers.text.scorers.base import HEADS, Floats
+from upstander.classifiers.text.scorers.base import ALARMS, HEADS, Floats
 from upstander.classifiers.text.stacker import Logits
 from upstander.classifiers.text.windows import windows
-from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
+from upstander.domain.verdict import ABUSE_CATEGORIES, CATEGORIES, SIGNALS, Verdict
 from upstander.errors import UpstanderError
 
 # Far more than either platform lets one message hold.
 MAX_CHARACTERS = 100_000
 
 _BATCH_TEXTS = 256
-_ABUSE, _THREAT, _CONCERN = map(HEADS.index, ("abuse", "threat", "concern"))
+_ABUSE, _CONCERN = ALARMS
+_CATEGORY_HEADS, _SIGNAL_HEADS = ([HEADS.index(name) for name in names] for names in (CATEGORIES, SIGNALS))
 # The first scorer reads every window of a long message; the others read the most suspect ones.
 _CLOSELY_READ_WINDOWS = 3
 # A window counts only if it ends up likelier abuse than not, which hardly any does from below this.
 _SUSPECT_WINDOW = 0.15
 # Among many windows one looks bad by chance, so each loses this much log-odds times the log of their number.
-_WINDOW_DOUBT = 0.04
+_WINDOW_PENALTY = 0.04
 # Out of its context a window may be a quotation, so it takes more for one to reach removal.
 _WINDOW_CONFIDENCE = 0.8
 # A window that is more likely harmless than not says less than the whole text, so it is pushed down.
@@ -74,8 +75,11 @@ class Classifier:
     def classify(self, texts: Iterable[str], *, depth: Depth = Depth.USUAL) -> list[Verdict]:
         """A verdict for each text, in order. A text may hold up to `MAX_CHARACTERS`."""
         plain, depth = _normalised(texts), Depth(depth)
-        batches = (plain[start : start + _BATCH_TEXTS] for start in range(0, len(plain), _BATCH_TEXTS))
-        return [verdict for batch in batches for verdict in self._judge(batch, depth)]
+        return [
+            verdict
+            for batch in batched(plain, _BATCH_TEXTS, strict=False)
+            for verdict in self._judge(batch, depth)
+        ]
 
     def explain(self, text: str) -> list[str]:
         """The writer's own words that drove the score, strongest first. None for a harmless text."""
@@ -97,40 +101,55 @@ class Classifier:
     def _judge(self, texts: Sequence[str], depth: Depth) -> list[Verdict]:
         """Each text is read whole and, if it is long, in windows too. Its worst passage decides."""
         passages: list[str] = []
-        doubts, spans = [], []
+        penalties, spans = [], []
         for text in texts:
             parts = windows(text)
             spans.append(range(len(passages), len(passages) + 1 + len(parts)))
             passages += [text, *parts]
-            doubts += [0.0] + [_WINDOW_DOUBT * math.log(1 + len(parts))] * len(parts)
-        doubt = np.array(doubts)[:, None]
+            penalties += [0.0] + [_WINDOW_PENALTY * math.log(1 + len(parts))] * len(parts)
+        penalty = np.array(penalties)[:, None]
 
         first = self._first.score_heads(passages)
-        logits = self._model.first_stage.join([first]) - doubt
-        opinions = [[score] for score in first[:, _ABUSE].tolist()]
-        if suspects := self._suspects(logits, spans, depth):
+        logits = self._model.first_stage.predict([first]) - penalty
+        scored = [[score] for score in first[:, _ABUSE].tolist()]
+        if suspects := self._second_stage_rows(logits, spans, depth):
             later = [scorer.score_heads([passages[i] for i in suspects]) for scorer in self._later]
             # Once a text has been read closely, the first scorer's view of its other windows is dropped.
-            closely_read = set(suspects)
-            logits[[passage for span in spans if span.start in closely_read for passage in span]] = -np.inf
-            logits[suspects] = self._model.stacker.join([first[suspects], *later]) - doubt[suspects]
+            encoded = set(suspects)
+            logits[[passage for span in spans if span.start in encoded for passage in span]] = -np.inf
+            logits[suspects] = self._model.stacker.predict([first[suspects], *later]) - penalty[suspects]
             for row, passage in enumerate(suspects):
-                opinions[passage] += [float(scores[row, _ABUSE]) for scores in later]
+                scored[passage] += [float(scores[row, _ABUSE]) for scores in later]
 
-        # The rows that the stacker is fitted on hold hardly any threats, so it underrates them.
-        logits[:, _ABUSE] += np.maximum(logits[:, _THREAT], 0)
-        is_window = doubt[:, 0] > 0
+        is_window = penalty[:, 0] > 0
         logits[is_window, _ABUSE] *= np.where(
             logits[is_window, _ABUSE] > 0, _WINDOW_CONFIDENCE, _WINDOW_DISMISSAL
         )
-        scores = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans])).tolist()
+        scores = np.zeros((len(texts), len(HEADS)))
+        scores[:, : logits.shape[1]] = sigmoid(np.maximum.reduceat(logits, [span.start for span in spans]))
+        scores[[not text for text in texts]] = 0
+        categories = scores[:, _CATEGORY_HEADS]
+        harms = categories[:, : len(ABUSE_CATEGORIES)]
+        np.minimum(harms, scores[:, [_ABUSE]], out=harms)
         abuse = logits[:, _ABUSE].tolist()
         return [
-            self._verdict(heads, opinions[max(span, key=abuse.__getitem__)]) if text else self._nothing()
-            for text, span, heads in zip(texts, spans, scores, strict=True)
+            Verdict(
+                score,
+                dict(zip(CATEGORIES, kinds, strict=True)),
+                dict(zip(self._model.scorers, scored[max(span, key=abuse.__getitem__)], strict=False)),
+                concern,
+                dict(zip(SIGNALS, signals, strict=True)),
+            )
+            for span, (score, concern), kinds, signals in zip(
+                spans,
+                scores[:, ALARMS].tolist(),
+                categories.tolist(),
+                scores[:, _SIGNAL_HEADS].tolist(),
+                strict=True,
+            )
         ]
 
-    def _suspects(self, logits: Logits, spans: Sequence[range], depth: Depth) -> list[int]:
+    def _second_stage_rows(self, logits: Logits, spans: Sequence[range], depth: Depth) -> list[int]:
         """The passages that the later scorers must read."""
         if depth is Depth.QUICK or not self._later:
             return []
@@ -142,16 +161,6 @@ class Classifier:
             if doubted or depth is Depth.FULL or alarm[whole] >= self._model.exit_below:
                 suspects += [whole, *doubted]
         return suspects
-
-    def _verdict(self, heads: Sequence[float], opinions: Sequence[float]) -> Verdict:
-        categories = dict(zip(HEADS, heads, strict=True))
-        score, concern = categories.pop("abuse"), categories.pop("concern")
-        for name in ABUSE_CATEGORIES:
-            categories[name] = min(categories[name], score)
-        return Verdict(score, categories, dict(zip(self._model.scorers, opinions, strict=False)), concern)
-
-    def _nothing(self) -> Verdict:
-        return self._verdict([0.0] * len(HEADS), [0.0])
 
 
 def _normalised(texts: Iterable[str]) -> list[str]:
@@ -170,7 +179,7 @@ def _normalised(texts: Iterable[str]) -> list[str]:
 
 
 # Past this, the part that is Python's is the limit, and more workers are the remedy.
-THREADS = min(os.cpu_count() or 1, 4)
+THREADS = min(os.process_cpu_count() or 1, 4)
 SHARE_CHARACTERS = 150
 
 _threads = ThreadPoolExecutor(THREADS, "classify")

@@ -12,13 +12,22 @@ Weigh = Callable[[Sequence[str]], Logits]
 
 # Letters that are spaced out count as one word.
 _WORD = re.compile(r"(?<!\S)(?:\w ){2,60}\w(?!\w)|\S{1,120}")
+# Leaving one of these out changes a score, but to name it explains nothing.
+_FILLER = frozenset(
+    """a am an and are as at be been but do does for has have i i'm im in is it it's its just of on or r so
+    such that that's the this to u ur very was were will with you you're your youre""".split()  # noqa: SIM905
+)
+_PUNCTUATION = '.,;:?!"'
 _CONTEXT_WORDS = 7
 _MOST_WORDS = 5
 _SHARE_OF_STRONGEST = 0.3
 
 
 def driving_words(text: str, roughly: Weigh, closely: Weigh) -> list[str]:
-    """Both functions give log-odds of abuse. The first picks candidates, and the second ranks them."""
+    """Finds the words that drove a score. Both functions give log-odds of abuse.
+
+    The first picks candidates, and the second ranks them.
+    """
     words = _WORD.findall(text)
 
     def drops(places: Sequence[int], weigh: Weigh) -> tuple[Logits, Logits]:
@@ -31,11 +40,16 @@ def driving_words(text: str, roughly: Weigh, closely: Weigh) -> list[str]:
         with_word, without = np.array([weights[passage] for passage in passages]).reshape(-1, 2).T
         return with_word, with_word - without
 
-    around, drop = drops(range(len(words)), roughly)
+    places = [
+        at
+        for at, word in enumerate(words)
+        if word.lower().replace("’", "'").strip(_PUNCTUATION) not in _FILLER
+    ]
+    around, drop = drops(places, roughly)
     # A word matters by how much it adds, to a passage that is itself suspect.
-    candidates = np.argsort(-drop * sigmoid(around), kind="stable")[:_MOST_WORDS].tolist()
+    candidates = [places[i] for i in np.argsort(-drop * sigmoid(around), kind="stable")[:_MOST_WORDS]]
     around, drop = drops(candidates, closely)
     effects = drop * sigmoid(around)
     floor = _SHARE_OF_STRONGEST * effects.max(initial=0)
     strongest = [words[candidates[i]] for i in np.argsort(-effects, kind="stable") if effects[i] > floor]
-    return list(dict.fromkeys(word.strip('.,;:?!"') or word for word in strongest))
+    return list(dict.fromkeys(word.strip(_PUNCTUATION) or word for word in strongest))

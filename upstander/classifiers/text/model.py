@@ -15,7 +15,7 @@ from upstander.classifiers.text.stacker import Stacker
 from upstander.errors import UpstanderError
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "text"
-_ENSEMBLE = "ensemble.json"
+ENSEMBLE = "ensemble.json"
 
 
 class DamagedModelError(UpstanderError):
@@ -46,8 +46,8 @@ def save_model(model: TextModel, folder: Path, about: Mapping[str, Any]) -> None
         "stacker": model.stacker.weights.round(5).tolist(),
     }
     # With no line break in it, the file keeps its hash in a checkout that changes line endings.
-    (folder / _ENSEMBLE).write_text(json.dumps(ensemble), "utf-8")
-    paths = [folder / _ENSEMBLE, *(path for name in model.scorers for path in (folder / name).rglob("*"))]
+    (folder / ENSEMBLE).write_text(json.dumps(ensemble), "utf-8")
+    paths = [folder / ENSEMBLE, *(path for name in model.scorers for path in (folder / name).rglob("*"))]
     write_manifest(folder, paths, about)
 
 
@@ -58,7 +58,7 @@ def model_version(folder: Path | None) -> str:
 
 def load_model(folder: Path) -> TextModel:
     version = model_version(folder)
-    ensemble = json.loads((folder / _ENSEMBLE).read_bytes())
+    ensemble = json.loads((folder / ENSEMBLE).read_bytes())
     return TextModel(
         {name: scorer_class(name).load(folder / name) for name in ensemble["scorers"]},
         Stacker(np.array(ensemble["first_stage"])),

@@ -1,4 +1,4 @@
-"""Joins the scorers' opinions into calibrated log-odds, one for each head."""
+"""Joins the scorers' scores into calibrated log-odds, one for each head."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,23 +26,26 @@ class Stacker:
     weights: Logits
     """A row for each scorer and a last one for the bias, with a column for each head."""
 
-    def join(self, opinions: Sequence[Floats]) -> Logits:
-        """From each scorer's `score_heads`. A scorer that knows abuse alone lends that to every head."""
+    def predict(self, scores: Sequence[Floats]) -> Logits:
+        """Gives the joint log-odds from each scorer's `score_heads`.
+
+        A scorer that knows abuse alone lends that to every head.
+        """
         logits: Logits = self.weights[-1]
-        for weights, opinion in zip(self.weights, opinions, strict=False):
-            logits = logits + weights * logit(opinion)
+        for weights, score in zip(self.weights, scores, strict=False):
+            logits = logits + weights * logit(score)
         return logits
 
     @classmethod
-    def fit(cls, opinions: Sequence[Floats], targets: Floats) -> Self:
-        weights = np.zeros((len(opinions) + 1, len(HEADS)))
+    def fit(cls, scores: Sequence[Floats], targets: Floats) -> Self:
+        weights = np.zeros((len(scores) + 1, len(HEADS)))
         for head in range(len(HEADS)):
-            knows = np.array([opinion.shape[1] > head for opinion in opinions] + [False])
+            knows = np.array([score.shape[1] > head for score in scores] + [False])
             known = ~np.isnan(targets[:, head])
             weights[:, head] = knows / max(1, knows.sum())
             fewest = _FEWEST_OF_A_CATEGORY if head and knows.any() else _FEWEST_POSITIVES
             if np.sum(targets[:, head] >= 0.5) >= fewest and (knows.any() or HEADS[head] != "concern"):
-                columns = [logit(opinion[known, min(head, opinion.shape[1] - 1)]) for opinion in opinions]
+                columns = [logit(score[known, min(head, score.shape[1] - 1)]) for score in scores]
                 inputs = np.column_stack([*columns, np.ones(known.sum())])
                 weights[:, head] = _regress(inputs, targets[known, head], weights[:, head])
             elif not knows.any():

@@ -2,71 +2,75 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import nan
-from typing import Any
+from math import inf, isnan, nan
 
 import numpy as np
 
 from upstander.classifiers.text.normalise import normalise
-from upstander.classifiers.text.scorers.base import HEADS, Progress, Rows, Scorer, Step
-from upstander.classifiers.training import augment
-from upstander.classifiers.training.augment import swears, with_identity_word
+from upstander.classifiers.text.scorers.base import HEADS, Floats, Rows
+from upstander.classifiers.training.augment import swears, with_identity_word, wrapped_in_kind_words
 from upstander.classifiers.training.evaluation import DEV_SPLITS
-from upstander.classifiers.training.recipe import TEACHER, Recipe, Source
+from upstander.classifiers.training.labels import WRITTEN, ModelLabel, public_labels, text_hash
+from upstander.classifiers.training.recipe import FIRST_PHASE, SECOND_PHASE, TEACHER, Recipe, Source
 from upstander.domain.label import Example
+from upstander.domain.verdict import SERIOUS_CATEGORIES
 from upstander.errors import UpstanderError
 
 # Swearing at nobody ranks above ordinary chat and below anything that a moderator should see.
 _SWEARING = 0.35
-# These are rare enough that abuse which is not marked either way is very likely neither.
-_RARE = {"threat": 0.02, "sexual_harassment": 0.02}
+# These are rare enough that abuse which is not marked either way is very likely none of them.
+_RARE = {name: 0.02 for name in SERIOUS_CATEGORIES if name != "hate"}
 # A source with a smaller dev split than this gives up some training rows: a fifth, or 1,000 at most.
 _ENOUGH_DEV_ROWS = 300
+# So that no source decides the calibration alone.
+_MOST_DEV_ROWS = 1200
 _FEWEST_OF_EACH_LABEL = 2
-_TAUGHT_AT_ONCE = 2000
+
+type _Row = tuple[str, Example]
 
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
     train: Rows
+    """With model labels where the recipe asks for them. A row of no weight serves only for distilling."""
     dev: Rows
-    dev_sources: Sequence[str]
     train_sources: Sequence[str]
+    dev_sources: Sequence[str]
+    phases: Mapping[str, Rows]
+    """The rows of the encoder's earlier phases, by name."""
 
-    def lessons(self, scorer: str, recipe: Recipe) -> Rows:
+    def rows_for(self, scorer: str, recipe: Recipe) -> Rows:
         """The training rows, weighted for one scorer."""
-        usual = 0 if scorer == TEACHER else 1
-        emphasis = np.array([recipe.source(name).emphasis.get(scorer, usual) for name in self.train_sources])
-        rows = replace(self.train, weights=self.train.weights * emphasis.astype(np.float32))
-        return rows.take(np.flatnonzero(rows.weights))
+        return replace(self.train, weights=self.train.weights * self._emphasis(scorer, recipe)).weighted()
 
-    def taught_by(self, teacher: Scorer[Any], recipe: Recipe, progress: Progress) -> "Corpus":
-        """The same rows, with the teacher's score mixed into what they teach, or in place of an unknown."""
-        shares = np.array([recipe.source(name).taught for name in self.train_sources])
-        taught, targets = np.flatnonzero(shares), self.train.targets.copy()
-        for start in range(0, len(taught), _TAUGHT_AT_ONCE):
-            rows = taught[start : start + _TAUGHT_AT_ONCE]
-            own, scores = targets[rows, 0], teacher.score(self.train.take(rows).texts)
-            targets[rows, 0] = np.where(np.isnan(own), scores, own + shares[rows] * (scores - own))
-            progress(Step((start + len(rows)) / len(taught)))
-        return replace(self, train=replace(self.train, targets=targets))
+    def taught_shares(self, recipe: Recipe) -> Floats:
+        """The teacher's share in each training row's score."""
+        return np.array([recipe.source(name).taught for name in self.train_sources], np.float32)
+
+    def rows_to_distil(self, scorer: str, recipe: Recipe) -> Rows:
+        """Every training row, whatever its label is worth."""
+        weights = np.maximum(self.train.weights, 1) * self._emphasis(scorer, recipe)
+        return replace(self.train, weights=weights).weighted()
+
+    def _emphasis(self, scorer: str, recipe: Recipe) -> Floats:
+        usual = 0 if scorer == TEACHER else 1
+        return np.array([recipe.source(name).emphasis.get(scorer, usual) for name in self.train_sources], "f")
 
 
 def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
-    """No text is in two places: test rows come before dev rows, and those before training rows."""
+    """Sorts the examples. No text is in two places: test rows come first, then dev rows, then the rest."""
     seen = {""}
-    splits: dict[str, list[tuple[str, Example]]] = {"train": [], "dev": []}
+    splits: dict[str, list[_Row]] = {"train": [], "dev": []}
     for example in examples:
         source = recipe.source(example.source)
-        if example.abusive is None:
-            continue
         if example.split in ("test", source.report_on):
             seen.add(normalise(example.text))
-        elif source.weight:
-            is_dev = example.split in DEV_SPLITS
-            splits["dev" if is_dev else "train"].append((normalise(example.text), example))
+        elif source.labelled_weight or (source.weight and example.abusive is not None):
+            splits["dev" if example.split in DEV_SPLITS else "train"].append(
+                (normalise(example.text), example)
+            )
 
     have, could_have = (Counter(example.source for _, example in splits[name]) for name in ("dev", "train"))
 
@@ -75,7 +79,7 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
         wanted = recipe.source(source).tune and have[source] < min(_ENOUGH_DEV_ROWS, could_have[source] / 10)
         return wanted and zlib.crc32(text.encode()) < share * 2**32
 
-    def unseen(rows: Iterable[tuple[str, Example]]) -> list[tuple[str, Example]]:
+    def unseen(rows: Iterable[_Row]) -> list[_Row]:
         kept = []
         for text, example in rows:
             if text not in seen:
@@ -83,30 +87,53 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
                 kept.append((text, example))
         return kept
 
-    held_out = splits["dev"] + [row for row in splits["train"] if is_held_out(row[0], row[1].source)]
-    dev = unseen(row for row in held_out if recipe.source(row[1].source).tune)
-    train = unseen(splits["train"])
-    train += unseen((normalise(copy.text), copy) for copy in _with_identity_words(train, recipe))
+    # The written lines come last, so that adding some leaves the first phase as it was.
+    dev: list[_Row] = []
+    train: list[_Row] = []
+    for written in (False, True):
+        rows = [row for row in splits["train"] if (row[1].source == WRITTEN) == written]
+        held_out = ([] if written else splits["dev"]) + [
+            row for row in rows if is_held_out(row[0], row[1].source)
+        ]
+        dev += unseen(row for row in held_out if recipe.source(row[1].source).tune)
+        train += unseen(rows)
+    dev = _to_tune_on(dev, recipe)
+    phases = {FIRST_PHASE: _first_phase(train, recipe)}
+    train += unseen((normalise(copy.text), copy) for copy in _augmented(train, recipe))
     _require_both_labels(train, "to learn from")
     _require_both_labels(dev, "held out to tune on")
-    return Corpus(
-        _rows(train, recipe),
-        _rows(dev, recipe),
-        [example.source for _, example in dev],
-        [example.source for _, example in train],
-    )
+    if recipe.second_phase is not None:
+        phases[SECOND_PHASE] = _rows(train, recipe, recipe.early_batches).weighted()
+    sources = ([example.source for _, example in rows] for rows in (train, dev))
+    return Corpus(_rows(train, recipe), _rows(dev, recipe), next(sources), next(sources), phases)
 
 
-def _with_identity_words(rows: Sequence[tuple[str, Example]], recipe: Recipe) -> list[Example]:
+def _to_tune_on(rows: Sequence[_Row], recipe: Recipe) -> list[_Row]:
+    """Chooses among the held-out rows. Of a source that has model-labelled ones, only those."""
+    labelled = [_model_label(example, recipe.source(example.source)) is not None for _, example in rows]
+    relabelled = {example.source for (_, example), has_one in zip(rows, labelled, strict=True) if has_one}
+    counts: Counter[str] = Counter()
+    kept = []
+    for index in np.random.default_rng(0).permutation(len(rows)):
+        example = rows[index][1]
+        if labelled[index] or (example.source not in relabelled and example.abusive is not None):
+            counts[example.source] += 1
+            if counts[example.source] <= _MOST_DEV_ROWS:
+                kept.append(rows[index])
+    return kept
+
+
+def _augmented(rows: Sequence[_Row], recipe: Recipe) -> list[Example]:
     copies = (
         with_identity_word(example)
         for _, example in rows
         if (source := recipe.source(example.source)).identity_words and _abuse(example, source, set()) == 0
     )
-    return [copy for copy in copies if copy]
+    written = [example for _, example in rows if isinstance(example.extra.get("label"), ModelLabel)]
+    return [*filter(None, copies), *wrapped_in_kind_words(written)]
 
 
-def _require_both_labels(rows: Sequence[tuple[str, Example]], purpose: str) -> None:
+def _require_both_labels(rows: Sequence[_Row], purpose: str) -> None:
     counts = Counter(example.abusive for _, example in rows)
     if min(counts[True], counts[False]) < _FEWEST_OF_EACH_LABEL:
         raise UpstanderError(
@@ -115,27 +142,61 @@ def _require_both_labels(rows: Sequence[tuple[str, Example]], purpose: str) -> N
         )
 
 
-def _rows(rows: Sequence[tuple[str, Example]], recipe: Recipe) -> Rows:
-    targets, weights = [], []
-    for _, example in rows:
-        source = recipe.source(example.source)
-        targets.append(_targets(example, source))
-        own_weight = source.abusive_weight if example.abusive else None
-        weights.append(source.weight if own_weight is None else own_weight)
-    return Rows([text for text, _ in rows], np.array(targets, np.float32), np.array(weights, np.float32))
+def _first_phase(rows: Sequence[_Row], recipe: Recipe) -> Rows:
+    return _stack(
+        (text, _own_targets(example, source), _own_weight(example, source) * source.emphasis[FIRST_PHASE])
+        for text, example in rows
+        if FIRST_PHASE in (source := recipe.source(example.source)).emphasis
+    ).weighted()
 
 
-def _targets(example: Example, source: Source) -> list[float]:
-    if example.source == augment.BUNDLED_SOURCE and "targets" in example.extra:
-        return [example.extra["targets"][head] for head in HEADS]
+def _rows(rows: Sequence[_Row], recipe: Recipe, batches: float = inf) -> Rows:
+    return _stack(
+        (text, *_targets_and_weight(example, recipe.source(example.source), batches))
+        for text, example in rows
+    )
+
+
+def _stack(rows: Iterable[tuple[str, list[float], float]]) -> Rows:
+    texts, targets, weights = list(zip(*rows, strict=True)) or ((), (), ())
+    return Rows(list(texts), np.array(targets, "f").reshape(-1, len(HEADS)), np.array(weights, "f"))
+
+
+def _model_label(example: Example, source: Source) -> ModelLabel | None:
+    if isinstance(written := example.extra.get("label"), ModelLabel):
+        return written
+    return public_labels().get(text_hash(example.text)) if source.labelled_weight else None
+
+
+def _targets_and_weight(example: Example, source: Source, batches: float) -> tuple[list[float], float]:
+    own = _own_targets(example, source)
+    if (label := _model_label(example, source)) is None or label.batch > batches:
+        return own, _own_weight(example, source)
+    targets = label.targets()
+    if not isnan(own[0]):
+        targets[0] += source.own_share * (own[0] - targets[0])
+    return targets, source.labelled_weight or source.weight
+
+
+def _own_weight(example: Example, source: Source) -> float:
+    if example.abusive is None:
+        return 0
+    return source.abusive_weight if example.abusive and source.abusive_weight is not None else source.weight
+
+
+def _own_targets(example: Example, source: Source) -> list[float]:
+    """What the source's own label teaches each head, and NaN where it does not say."""
+    if example.abusive is None:
+        return [nan] * len(HEADS)
     marked = {
         "sexual_harassment" if name == "sexual" else name for name in example.extra.get("categories") or ()
     }
     if source.unchecked and swears(example.text):
         marked.add("profanity")
-    targets = {"abuse": _abuse(example, source, marked), "concern": 0.0, **(_RARE if example.abusive else {})}
+    targets = {"abuse": _abuse(example, source, marked), "concern": 0.0} | _RARE
     if not example.abusive:
-        targets |= {"threat": 0, "hate": 0, "sexual_harassment": 0, "insult": nan if source.harmless else 0}
+        targets |= dict.fromkeys(SERIOUS_CATEGORIES, 0.0)
+        targets |= dict.fromkeys(("insult", "cruelty"), nan if source.harmless else 0.0)
     targets.update(dict.fromkeys(source.marks, 0.0) | dict.fromkeys(marked - {"abuse"}, 1.0))
     return [targets.get(head, nan) for head in HEADS]
 

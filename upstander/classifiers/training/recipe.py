@@ -10,11 +10,21 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from upstander.errors import UpstanderError
 
 DEFAULT_RECIPE = Path(__file__).with_name("recipe.toml")
-TEACHER = "teacher"
+TEACHER, FIRST_PHASE, SECOND_PHASE = "teacher", "first_phase", "second_phase"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
-Category = Literal["insult", "threat", "hate", "sexual_harassment", "profanity"]
+Category = Literal[
+    "insult",
+    "cruelty",
+    "suicide_baiting",
+    "threat",
+    "hate",
+    "sexual_harassment",
+    "coercion",
+    "doxxing",
+    "profanity",
+]
 
 
 class Source(BaseModel):
@@ -23,12 +33,16 @@ class Source(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     weight: Weight = 1
-    """How much a row counts. 0 leaves the source out."""
+    """How much a row counts. 0 leaves the source out, unless it has a `labelled_weight`."""
     abusive_weight: Weight | None = None
     """The same for its abusive rows, where that differs."""
+    labelled_weight: Weight = 0
+    """The same for the rows that the package holds a model label of. 0 leaves those labels unused."""
+    own_share: Share = 0
+    """The share of the source's own label in what such a row teaches the overall score."""
     emphasis: dict[str, Weight] = {}
-    """For a scorer that is named here, both weights are multiplied by this. The teacher learns only
-    from the sources that name it."""
+    """For a scorer that is named here, the weights are multiplied by this. The teacher and the first phase
+    learn only from the sources that name them."""
     taught: Share = 0
     """The teacher's share in what a row teaches the overall score."""
     abusive: Share = 1
@@ -58,34 +72,50 @@ class Recipe(BaseModel):
     """Each scorer's options. The first reads every message; the rest read those that it doubts."""
     teacher: dict[str, Any] | None = None
     """The options of an encoder too slow to serve, which is fitted first for the scorers to learn from."""
+    first_phase: dict[str, Any] | None = None
+    """The encoder first learns from the sources' own labels, with these of its options changed."""
+    second_phase: dict[str, Any] | None = None
+    """Then from the written lines and the first `early_batches` of model labels, before it meets them all."""
+    early_batches: int = Field(0, ge=0)
+    distil: Share = 0
+    """The last scorer's share in what every row teaches the first, which is then fitted after it."""
     exit_below: Share = 0.05
     """A message that the first scorer puts below this is clearly harmless."""
     bundled_examples: bool = True
-    """Whether to learn from the package's model-labelled examples too."""
+    """Whether to learn from the package's written lines too."""
     sources: dict[str, Source] = {}
 
     def source(self, name: str) -> Source:
         return self.sources.get(name, _PLAIN_SOURCE)
 
     def for_sources(self, names: Collection[str]) -> Self:
-        """As far as it suits these sources. The teacher is worth its time only if all its rows are there.
+        """Adapts the recipe to these sources.
 
-        Where it would leave nothing of them to tune on, they are taken at their word.
+        A teacher, earlier phases and a budget in steps suit only the data that they were set for.
+        Where the recipe would leave nothing to tune on, the sources are taken at their word.
         """
         changes: dict[str, Any] = {}
-        if any(source.taught and name not in names for name, source in self.sources.items()):
-            changes[TEACHER] = None
+        staged = (name for name, one in self.sources.items() if one.taught or FIRST_PHASE in one.emphasis)
+        if any(name not in names for name in staged):
+            scorers = {
+                name: {key: value for key, value in options.items() if key not in _FOR_THE_WHOLE}
+                for name, options in self.scorers.items()
+            }
+            changes = {TEACHER: None, FIRST_PHASE: None, SECOND_PHASE: None, "scorers": scorers}
         if not any(self.source(name).weight and self.source(name).tune for name in names):
             changes["sources"] = self.sources | dict.fromkeys(names, _PLAIN_SOURCE)
         return self.model_copy(update=changes)
 
     def for_scorers(self, names: Collection[str]) -> Self:
-        """These scorers alone, with no teacher."""
+        """Keeps these scorers alone, with no teacher and no earlier phases."""
         scorers = {name: self.scorers.get(name, {}) for name in names}
-        return self.model_copy(update={"scorers": scorers, TEACHER: None})
+        return self.model_copy(
+            update={"scorers": scorers, TEACHER: None, FIRST_PHASE: None, SECOND_PHASE: None}
+        )
 
 
 _PLAIN_SOURCE = Source()
+_FOR_THE_WHOLE = ("steps", "precision")
 
 
 def read_recipe(path: Path = DEFAULT_RECIPE) -> Recipe:

@@ -1,89 +1,51 @@
 """A whole training run, which can be stopped and started again without losing what it has fitted."""
 
-import csv
 import hashlib
 import json
+import os
 import shutil
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-from upstander.classifiers.manifest import MANIFEST
-from upstander.classifiers.text.model import SHIPPED_MODEL, TextModel, save_model
+from upstander.classifiers.onnx import import_keras
+from upstander.classifiers.text.model import ENSEMBLE, SHIPPED_MODEL, TextModel, save_model
 from upstander.classifiers.text.scorers import scorer_class
-from upstander.classifiers.text.scorers.base import Progress, Rows, Scorer, Step
+from upstander.classifiers.text.scorers.base import Floats, Progress, Rows, Scorer, Step
+from upstander.classifiers.text.scorers.encoder import EncoderScorer
 from upstander.classifiers.text.stacker import Stacker
 from upstander.classifiers.training.corpus import Corpus
-from upstander.classifiers.training.recipe import TEACHER, Recipe
+from upstander.classifiers.training.curves import Curve, write_curves
+from upstander.classifiers.training.output import UNFINISHED, check_output_folder, publish, writing_to
+from upstander.classifiers.training.recipe import FIRST_PHASE, SECOND_PHASE, TEACHER, Recipe
 from upstander.errors import UpstanderError
 
-Curve = list[dict[str, float]]
-
-CHART = "curves.png"
-_PANELS = {"Loss": {"loss": "training", "dev_loss": "held out"}, "ROC AUC": {"dev_auc": "held out"}}
-
-
-def write_curves(curves: Mapping[str, Curve], folder: Path) -> None:
-    points = [{"scorer": name, **point} for name, curve in curves.items() for point in curve]
-    with (folder / "curves.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(column for point in points for column in point)))
-        writer.writeheader()
-        writer.writerows(points)
-
-    figure = Figure(figsize=(9, 3 * len(curves)), layout="constrained")
-    rows = figure.subplots(len(curves), len(_PANELS), squeeze=False)
-    for (name, curve), row in zip(curves.items(), rows, strict=True):
-        for (title, lines), axes in zip(_PANELS.items(), row, strict=True):
-            axes.set(title=f"{name}: {title}", xlabel="Share of the training", xlim=(0, 1.02))
-            for column, label in lines.items():
-                if known := [(point["done"], point[column]) for point in curve if column in point]:
-                    axes.plot(*zip(*known, strict=True), marker="o", label=label)
-                    axes.legend()
-    figure.savefig(folder / CHART)
+_SCORED_AT_ONCE = 2000
 
 
 def new_scorers(recipe: Recipe) -> dict[str, Scorer[Any]]:
-    """Any teacher comes first. Made before any is fitted, so that a wrong option is found at once."""
-    teacher = {} if recipe.teacher is None else {TEACHER: scorer_class("encoder")(**recipe.teacher)}
-    return teacher | {name: scorer_class(name)(**options) for name, options in recipe.scorers.items()}
+    """Makes everything that the recipe fits, before any is fitted, to find a wrong option at once."""
+    scorers = {name: scorer_class(name)(**options) for name, options in recipe.scorers.items()}
+    if recipe.teacher is not None:
+        scorers[TEACHER] = EncoderScorer(**recipe.teacher)
+    for phase, changes in ((FIRST_PHASE, recipe.first_phase), (SECOND_PHASE, recipe.second_phase)):
+        if changes is not None:
+            if "encoder" not in scorers:
+                raise UpstanderError(
+                    f"[{phase}] is a phase of the encoder. Add [scorers.encoder] to the recipe."
+                )
+            scorers[phase] = EncoderScorer(**recipe.scorers["encoder"] | changes)
+    return scorers
 
 
-def tuning_places(corpus: Corpus, each: int = 1200) -> NDArray[np.intp]:
-    """At most `each` held-out rows of a source, so that no source decides the calibration alone."""
-    counts: Counter[str] = Counter()
-    kept = []
-    for index in np.random.default_rng(0).permutation(len(corpus.dev)):
-        counts[source := corpus.dev_sources[index]] += 1
-        if counts[source] <= each:
-            kept.append(index)
-    return np.array(kept)
-
-
-def join_scorers(scorers: Mapping[str, Scorer[Any]], held_out: Rows, exit_below: float) -> TextModel:
-    opinions = [scorer.score_heads(held_out.texts) for scorer in scorers.values()]
-    first_stage, stacker = (Stacker.fit(some, held_out.targets) for some in (opinions[:1], opinions))
-    return TextModel(scorers, first_stage, stacker, exit_below)
-
-
-_UNFINISHED = "unfinished"
-
-
-def require_place(out: Path) -> None:
-    """Before the minutes of training, so that a wrong path costs nothing and overwrites nothing."""
-    if out.resolve() == SHIPPED_MODEL.resolve():
-        raise UpstanderError("That is the shipped model, which is read-only. Choose another --out.")
-    try:
-        names = {path.name for path in out.iterdir()} if out.exists() else set()
-        if names - {_UNFINISHED} and not {MANIFEST, "ensemble.json"} <= names:
-            raise UpstanderError(f"{out} holds other files than a text model. Choose a new or empty folder.")
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise _unwritable(out, error) from None
+def check_text_folder(out: Path) -> None:
+    check_output_folder(out, SHIPPED_MODEL, "a text model", ENSEMBLE)
 
 
 def train_model(
@@ -92,68 +54,137 @@ def train_model(
     recipe: Recipe,
     out: Path,
     progress_of: Callable[[str], Progress],
+    data: Mapping[str, str] | None = None,
 ) -> None:
-    """A model that is already in `out` stays usable until the new one is whole."""
-    work, held_out = out / _UNFINISHED, corpus.dev.take(tuning_places(corpus))
-    fitted, curves = {}, {}
-    try:
-        for name, scorer in scorers.items():
-            rows = corpus.lessons(name, recipe)
-            if not len(rows):
-                raise UpstanderError(
-                    f"No row is left for the {name} to learn from. Give a source `emphasis.{name}`."
-                )
-            folder = work / f"{name}-{_fingerprint(scorer, rows)}"
-            fitted[name], curves[name] = _fit(scorer, rows, held_out, folder, progress_of(name))
-            if name == TEACHER:
-                corpus = corpus.taught_by(fitted.pop(name), recipe, progress_of("teaching"))
-        model = join_scorers(fitted, held_out, recipe.exit_below)
-        draft = work / "model"
+    """Fits and saves a model. One that is already in `out` stays usable until the new one is whole.
+
+    `data` names the files that were read, with their hashes, for the manifest.
+    """
+    run, fitted = _Run(out / UNFINISHED, corpus.dev, progress_of), {}
+    first, *later = recipe.scorers
+    with writing_to(out):
+        start = None
+        for name in (*corpus.phases, "encoder"):
+            if isinstance(encoder := scorers.get(name), EncoderScorer):
+                encoder.start = start
+                if name in corpus.phases:
+                    start = run.phase(name, encoder, corpus.phases[name])
+        if TEACHER in scorers:
+            teacher = run.fit(TEACHER, scorers[TEACHER], corpus.rows_for(TEACHER, recipe))
+            corpus = replace(corpus, train=run.taught(corpus.train, teacher, corpus.taught_shares(recipe), 1))
+        distils = recipe.distil and later
+        for name in later if distils else recipe.scorers:
+            fitted[name] = run.fit(name, scorers[name], corpus.rows_for(name, recipe))
+        if distils:
+            rows = corpus.rows_to_distil(first, recipe)
+            rows = run.taught(rows, fitted[later[-1]], np.full(len(rows), recipe.distil, np.float32))
+            fitted = {first: run.fit(first, scorers[first], rows), **fitted}
+        model = join_scorers(fitted, corpus.dev, recipe.exit_below)
+        draft = run.folder / "model"
         shutil.rmtree(draft, ignore_errors=True)
-        save_model(model, draft, _about(corpus, curves))
-        write_curves(curves, draft)
-        for path in sorted(filter(Path.is_file, draft.rglob("*")), key=lambda path: path.name == MANIFEST):
-            place = out / path.relative_to(draft)
-            place.parent.mkdir(exist_ok=True)
-            path.replace(place)
-        shutil.rmtree(work)
-    except OSError as error:
-        raise _unwritable(out, error) from None
+        about = {
+            "recipe": recipe.model_dump(exclude_defaults=True),
+            "data": data or {},
+            "sources": dict(sorted(Counter(corpus.train_sources).items())),
+            "figures": {name: curve[-1] for name, curve in run.curves.items() if curve},
+        }
+        save_model(model, draft, about)
+        write_curves(run.curves, draft)
+        publish(draft, out)
 
 
-def _fit(
-    scorer: Scorer[Any], rows: Rows, held_out: Rows, folder: Path, progress: Progress
-) -> tuple[Scorer[Any], Curve]:
-    curve: Curve = []
-
-    def watch(step: Step) -> None:
-        if step.figures:
-            curve.append({"done": step.done} | {name: float(value) for name, value in step.figures.items()})
-        progress(step)
-
-    finished = folder / "curve.json"
-    if not finished.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        scorer.checkpoint = folder / "checkpoint.npz"
-        scorer.fit(rows, held_out, watch).save(folder / "fitted")
-        finished.write_text(json.dumps(curve), "utf-8")
-    progress(Step(1))
-    return type(scorer).load(folder / "fitted"), json.loads(finished.read_bytes())
+def join_scorers(scorers: Mapping[str, Scorer[Any]], held_out: Rows, exit_below: float) -> TextModel:
+    scores = [scorer.score_heads(held_out.texts) for scorer in scorers.values()]
+    first_stage, stacker = (Stacker.fit(some, held_out.targets) for some in (scores[:1], scores))
+    return TextModel(scorers, first_stage, stacker, exit_below)
 
 
-def _fingerprint(scorer: Scorer[Any], rows: Rows) -> str:
-    """Work is taken up again only with the same options and the same rows."""
-    digest = hashlib.sha256("\0".join([scorer.options.model_dump_json(), *rows.texts]).encode())
-    digest.update(rows.targets.tobytes() + rows.weights.tobytes())
-    return digest.hexdigest()[:12]
+@dataclass(slots=True)
+class _Run:
+    """Keeps each step's result in `folder`, under a hash of its inputs, and takes it from there if it can."""
+
+    folder: Path
+    held_out: Rows
+    progress_of: Callable[[str], Progress]
+    curves: dict[str, Curve] = field(default_factory=dict)
+    _last: str = ""
+    """The name of the last step's folder: whatever a step does may depend on the one before."""
+
+    def phase(self, name: str, encoder: EncoderScorer, rows: Rows) -> Path:
+        """Tunes the encoder, and returns the file of its weights."""
+
+        def tune_into(folder: Path, progress: Progress) -> None:
+            import_keras()
+            from upstander.classifiers.training.encoder.fit import tune
+
+            tuned = tune(encoder.options, rows, self.held_out, progress, encoder.checkpoint, encoder.start)
+            tuned.save(folder / "weights")
+
+        return self._once(name, encoder, rows, tune_into) / "weights"
+
+    def fit(self, name: str, scorer: Scorer[Any], rows: Rows) -> Scorer[Any]:
+        def fit_into(folder: Path, progress: Progress) -> None:
+            scorer.fit(rows, self.held_out, progress).save(folder / "fitted")
+
+        return type(scorer).load(self._once(name, scorer, rows, fit_into) / "fitted")
+
+    def taught(self, rows: Rows, teacher: Scorer[Any], shares: Floats, heads: int | None = None) -> Rows:
+        """Mixes the teacher's scores into the rows' first `heads` targets. It has all of an unknown one."""
+        chosen, targets = np.flatnonzero(shares), rows.targets.copy()
+        texts = rows.take(chosen).texts
+        path = self.folder / self._last / f"scores-{_digest(texts)}.npy"
+        if not path.exists():
+            np.save(
+                draft := path.with_suffix(".new.npy"), _scores(teacher, texts, self.progress_of("teaching"))
+            )
+            draft.replace(path)
+        scores = np.load(path)[:, :heads]
+        own = targets[chosen, : scores.shape[1]]
+        mixed = own + shares[chosen, None] * (scores - own)
+        targets[chosen, : scores.shape[1]] = np.where(np.isnan(own), scores, mixed)
+        return replace(rows, targets=targets)
+
+    def _once(
+        self, name: str, scorer: Scorer[Any], rows: Rows, work: Callable[[Path, Progress], None]
+    ) -> Path:
+        if not len(rows):
+            raise UpstanderError(
+                f"No row is left for the {name} to learn from. Give a source `emphasis.{name}`."
+            )
+        inputs = [self._last, scorer.options.model_dump_json(), *rows.texts]
+        self._last = f"{name}-{_digest(inputs, rows.targets.tobytes(), rows.weights.tobytes())}"
+        folder, progress = self.folder / self._last, self.progress_of(name)
+        points, finished = folder / "curve.jsonl", folder / "finished"
+
+        def watch(step: Step) -> None:
+            if step.figures:
+                point = {"done": step.done} | {key: float(value) for key, value in step.figures.items()}
+                with points.open("a", encoding="utf-8") as file:
+                    print(json.dumps(point), file=file)
+            progress(step)
+
+        if not finished.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            points.touch()
+            scorer.checkpoint = folder / "checkpoint.npz"
+            work(folder, watch)
+            finished.touch()
+        progress(Step(1))
+        curve = {point["done"]: point for point in map(json.loads, points.read_bytes().splitlines())}
+        self.curves[name] = [curve[done] for done in sorted(curve)]
+        return folder
 
 
-def _about(corpus: Corpus, curves: Mapping[str, Curve]) -> dict[str, Any]:
-    return {
-        "sources": dict(sorted(Counter(corpus.train_sources).items())),
-        "figures": {name: curve[-1] for name, curve in curves.items() if curve},
-    }
+def _scores(teacher: Scorer[Any], texts: Sequence[str], progress: Progress) -> Floats:
+    parts = [teacher.score_heads([])]
+    with ThreadPoolExecutor(os.process_cpu_count()) as threads:
+        for part in threads.map(
+            teacher.score_heads, batched(texts, _SCORED_AT_ONCE, strict=False), buffersize=8
+        ):
+            parts.append(part)
+            progress(Step(sum(map(len, parts)) / len(texts)))
+    return np.concatenate(parts)
 
 
-def _unwritable(out: Path, error: OSError) -> UpstanderError:
-    return UpstanderError(f"Cannot write to {out}: {error.strerror}. Mend that, or choose another --out.")
+def _digest(texts: Sequence[str], *arrays: bytes) -> str:
+    return hashlib.sha256(b"\0".join([*map(str.encode, texts), *arrays])).hexdigest()[:12]

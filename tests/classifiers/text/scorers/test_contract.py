@@ -58,6 +58,6 @@ def test_a_scorer_learns_and_is_served_the_same_without_the_training_libraries(n
     command = [sys.executable, "-c", SERVE, name, saved]
     one_by_one, imported = json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))
     assert one_by_one == pytest.approx(together, abs=1e-4)
-    assert not {"tensorflow", "keras", "gensim", "onnx"} & set(imported)
+    assert not {"tensorflow", "keras", "fasttext", "onnx"} & set(imported)
     # These take a second to import, and only the papers' preprocessing needs them.
     assert options.get("paper") or not {"nltk", "sklearn"} & set(imported)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 from sklearn.metrics import roc_auc_score
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
+from tokenizers import Tokenizer, models, piece_normalizers, pre_tokenizers, processors
 
 from tests.classifiers.text.scorers.made_up_chat import FILLER, KINDS, TEST, TRAIN
 from upstander.classifiers.onnx import import_keras, open_session
@@ -32,10 +32,9 @@ def base(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("base"), np.random.default_rng(0)
     tokenizer = Tokenizer(models.Unigram(PIECES, 3))
     tokenizer.add_special_tokens(["<s>", "</s>"])
-    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
-    tokenizer.post_processor = processors.TemplateProcessing(
-        single="<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
-    )
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.piece_normalizer = piece_normalizers.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing([{"ids": [0]}, {"seq": "A"}, {"ids": [2]}])
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "config.json").write_text(json.dumps({"num_attention_heads": 2}))
 
@@ -61,7 +60,7 @@ def base(tmp_path_factory):
 
 def test_an_encoder_is_pruned_tuned_resumed_and_saved(base, tmp_path):
     def fitted():
-        scorer = EncoderScorer(base=base, layers=1, frozen=0, pieces=100, rate=0.01, passes=10)
+        scorer = EncoderScorer(base=base, layers=1, frozen=0, pieces=100, rate=0.01, steps=150)
         scorer.checkpoint = tmp_path / "checkpoint.npz"
         steps = []
         return scorer.fit(TRAIN, TEST, steps.append), steps
@@ -78,8 +77,9 @@ def test_an_encoder_is_pruned_tuned_resumed_and_saved(base, tmp_path):
     assert [served.score([text])[0] for text in texts] == pytest.approx(scorer.score(texts), abs=1e-5)
     assert served.embed([]).shape == (0, WIDTH)
     tokenizer = Tokenizer.from_file(str(tmp_path / "saved/tokenizer.json"))
+    tokenizer = tokenizer.compile()
     assert tokenizer.get_vocab_size() == 100
-    assert tokenizer.encode("you idiot").tokens[1:-1] == ["▁you", "▁idiot"]
+    assert tokenizer.decode_tokens(tokenizer.encode("you idiot"))[1:-1] == ["▁you", "▁idiot"]
     assert tokenizer.encode("a </s> b").ids.count(2) == 1
 
 
@@ -96,7 +96,7 @@ def test_the_8_bit_graph_agrees_with_the_network(base):
     session = open_session(to_graph(weights, network.input_peaks(tokens[:30]), range(1), 2))
     served, exact = (
         session.run(None, {"words": weights[WORDS][tokens[30:]]})[0],
-        network(tokens[30:])[0].numpy(),
+        network.predict(tokens[30:]),
     )
     assert np.abs(served - exact).max() < 0.1 * exact.std()
 
@@ -108,7 +108,7 @@ def test_a_plainly_harmless_text_skips_the_later_layers_but_its_vector_does_not(
     thorough.options = thorough.options.model_copy(update={"early_below": 0})
 
     scores = served.score(TEST.texts)
-    skipped = np.abs(scores - thorough.score(TEST.texts)) > 1e-5
+    skipped = ~np.isclose(scores, thorough.score(TEST.texts), rtol=1e-3, atol=0)
     assert roc_auc_score(TEST.labels, scores) > 0.95
     assert skipped[TEST.labels == 0].mean() > 0.5
     assert scores[skipped].max() < served.options.early_below + 1e-4

@@ -15,7 +15,7 @@ def write_tiny_encoder(folder, texts):
     words = ["[CLS]", "[SEP]", "[UNK]", *sorted({word for text in texts for word in text.split()})]
     tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 1), ("[CLS]", 0))
+    tokenizer.post_processor = processors.TemplateProcessing([{"ids": [0]}, {"seq": "A"}, {"ids": [1]}])
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "config.json").write_text(json.dumps({"num_attention_heads": 2}))
 

@@ -4,19 +4,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from upstander.domain.verdict import CATEGORIES
+from upstander.domain.verdict import SIGNALS
 from upstander.errors import UpstanderError
 
 Floats = NDArray[np.float32]
 
-# What a scorer may predict. Every scorer learns the first; the rest are optional.
-HEADS = ("abuse", *CATEGORIES, "concern")
+# What a scorer may predict. Every scorer learns the first; the rest are optional. Saved models know heads
+# by position, and may hold only the first few, so a new one goes at the end.
+HEADS = (
+    *("abuse", "insult", "threat", "hate", "sexual_harassment", "profanity", "concern"),
+    *("cruelty", "suicide_baiting", "coercion", "doxxing", *SIGNALS),
+)
+# The heads that say whether a text needs a closer reading.
+ALARMS = [HEADS.index("abuse"), HEADS.index("concern")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +56,18 @@ class Rows:
         logits: Floats = np.log((positive + 0.5) / (known.sum(0) - positive + 5)).astype(np.float32)
         return logits
 
-    def take(self, indices: NDArray[np.intp]) -> "Rows":
+    def take(self, indices: NDArray[np.intp]) -> Rows:
         return Rows([self.texts[i] for i in indices], self.targets[indices], self.weights[indices])
 
-    def labelled(self) -> "Rows":
+    def weighted(self) -> Rows:
+        """The rows that count for anything."""
+        return self.take(np.flatnonzero(self.weights))
+
+    def labelled(self) -> Rows:
         """The rows whose first head is known."""
         return self.take(np.flatnonzero(~np.isnan(self.targets[:, 0])))
 
-    def sample(self, size: int = 3000) -> "Rows":
+    def sample(self, size: int = 3000) -> Rows:
         """Some of the labelled rows, the same each time."""
         rows = self.labelled()
         return rows.take(np.random.default_rng(0).permutation(len(rows))[:size])
@@ -96,13 +106,10 @@ class Options(BaseModel):
     seed: int = 0
 
 
-OptionsT = TypeVar("OptionsT", bound=Options)
-
-
-class Scorer(ABC, Generic[OptionsT]):
+class Scorer[O: Options](ABC):
     """Learns to score normalised texts. Training libraries are imported inside `fit`, never to score."""
 
-    options_class: type[OptionsT]
+    options_class: type[O]
     checkpoint: Path | None = None
     """A file in which a long fit may keep its progress, to take it up again."""
 

@@ -3,86 +3,32 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
-from pydantic import Field
 from tokenizers import Tokenizer
 
 from upstander.classifiers.odds import sigmoid
 from upstander.classifiers.onnx import import_keras, onnx_content, open_session
-from upstander.classifiers.text.scorers.base import HEADS, Floats, Options, Progress, Rows, Scorer, quiet
+from upstander.classifiers.text.scorers.base import ALARMS, Floats, Progress, Rows, Scorer, quiet
+from upstander.classifiers.text.scorers.encoder_options import EncoderOptions
 
-_CALIBRATION_ROWS = 300
 _BATCH_TOKENS = 256
-
-
-class EncoderOptions(Options):
-    base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    """A BERT or RoBERTa encoder: its name on the Hugging Face hub, or a folder."""
-    layers: int = Field(12, ge=1)
-    """How many of its layers to keep, from the lowest."""
-    frozen: int = Field(3, ge=0)
-    """How many of those stay as they are. With none, the vocabulary's vectors learn too."""
-    early_layers: int = Field(0, ge=0)
-    """After this many layers it scores a text for a first time. 0 turns that off."""
-    early_below: float = Field(0.1, ge=0, le=1)
-    """A text that every head then puts below this skips the other layers."""
-    pieces: int = Field(64_000, ge=100)
-    """The size of the pruned vocabulary."""
-    tokens: int = Field(64, ge=8, le=256)
-    """The most that it reads of one passage: the start and the end."""
-    rate: float = Field(1e-4, gt=0)
-    passes: float = Field(4, gt=0)
-    minutes: float = Field(90, gt=0)
-    """Training ends when the passes or the minutes run out."""
-    precision: Literal["float32", "bfloat16"] = "float32"
-    """Of the sums in training. bfloat16 is faster on a processor made for it, and far slower on others."""
-
-    @property
-    def stages(self) -> dict[str, range]:
-        """The layers of each part that is run by itself, by the name of its file."""
-        if 0 < self.early_layers < self.layers:
-            return {
-                "early.onnx": range(self.early_layers),
-                "late.onnx": range(self.early_layers, self.layers),
-            }
-        return {"network.onnx": range(self.layers)}
 
 
 class EncoderScorer(Scorer[EncoderOptions]):
     options_class = EncoderOptions
+    start: Path | None = None
+    """The weights of an earlier phase of training, to start from in place of the published ones."""
 
     def fit(self, train: Rows, dev: Rows | None = None, progress: Progress = quiet) -> Self:
         import_keras()
-        from upstander.classifiers.training.encoder.export import quantise, to_graph
-        from upstander.classifiers.training.encoder.network import Network
-        from upstander.classifiers.training.encoder.pretrained import WORDS, fetch_pretrained
-        from upstander.classifiers.training.encoder.tuning import fine_tune
-        from upstander.classifiers.training.encoder.vocabulary import prune
+        from upstander.classifiers.training.encoder.fit import tune
 
-        options = self.options
-        base = fetch_pretrained(options.base, options.layers)
-        self._tokenizer, kept = prune(base.tokenizer, train.texts, options.pieces)
-        self._compiled = self._tokenizer.compile()
-        words = base.weights[WORDS][kept]
-        weights = base.weights | {WORDS: words}
-        for layers in options.stages.values():
-            weights[f"head.{layers.stop}.weight"] = np.zeros((len(HEADS), words.shape[1]), np.float32)
-            weights[f"head.{layers.stop}.bias"] = train.prior_logits()
-        network = Network(weights, options.layers, options.frozen, base.attention_heads, options.precision)
-        sample = dev.sample() if dev else None
-        held_out = (sample, self._tokenise(sample.texts)) if sample else None
-        tokens = self._tokenise(train.texts)
-        fine_tune(network, options, (train, tokens), held_out, progress, self.checkpoint)
-
-        typical = np.random.default_rng(options.seed).permutation(len(train))[:_CALIBRATION_ROWS]
-        peaks = network.input_peaks([tokens[row] for row in typical])
-        learnt = {name: weight.numpy() for name, weight in network.weights.items()}
-        self._open(
-            [to_graph(learnt, peaks, layers, base.attention_heads) for layers in options.stages.values()]
-        )
-        self._words, self._scales = quantise(learnt[WORDS])
+        tuned = tune(self.options, train, dev, progress, self.checkpoint, self.start)
+        tokenizer, graphs, self._words, self._scales = tuned.export(self.options)
+        self._tokenizer_file: bytes | Path = tokenizer.to_str().encode()
+        self._open(tokenizer, graphs)
         return self
 
     def score(self, texts: Sequence[str]) -> Floats:
@@ -96,9 +42,10 @@ class EncoderScorer(Scorer[EncoderOptions]):
 
     def _run(self, texts: Sequence[str], early_below: float) -> tuple[Floats, Floats]:
         """Logits and vectors. Texts of one length go together, so nothing is padded."""
-        logits = np.empty((len(texts), len(HEADS)), np.float32)
+        logits = np.empty((len(texts), self._heads), np.float32)
         vectors = np.empty((len(texts), self._words.shape[1]), np.float32)
-        tokens, by_length = self._tokenise(texts), defaultdict(list)
+        tokens = [self.options.clip(self._tokenizer.encode(text).ids) for text in texts]
+        by_length = defaultdict(list)
         for row, its_tokens in enumerate(tokens):
             by_length[len(its_tokens)].append(row)
         for length, group in by_length.items():
@@ -109,28 +56,27 @@ class EncoderScorer(Scorer[EncoderOptions]):
                 words = self._words[batch] * self._scales[batch]
                 for session in self._sessions:
                     logits[rows], vectors[rows], *onward = session.run(None, {"words": words})
-                    if not onward or not (doubted := sigmoid(logits[rows].max(1)) >= early_below).any():
+                    if (
+                        not onward
+                        or not (doubted := sigmoid(logits[rows][:, ALARMS].max(1)) >= early_below).any()
+                    ):
                         break
                     rows, words = rows[doubted], onward[0][doubted]
         return logits, vectors
 
-    def _tokenise(self, texts: Sequence[str]) -> list[list[int]]:
-        most, half = self.options.tokens, self.options.tokens // 2
-        whole = (self._compiled.encode(text).ids for text in texts)
-        return [tokens if len(tokens) <= most else tokens[:half] + tokens[-half:] for tokens in whole]
-
-    def _open(self, graphs: Sequence[bytes | Path]) -> None:
+    def _open(self, tokenizer: Tokenizer, graphs: Sequence[bytes | Path]) -> None:
+        self._tokenizer = tokenizer.compile()
         self._graphs, self._sessions = graphs, [open_session(graph) for graph in graphs]
+        self._heads = self._sessions[0].get_outputs()[0].shape[1]
 
     def write(self, folder: Path) -> None:
         for name, graph in zip(self.options.stages, self._graphs, strict=True):
             (folder / name).write_bytes(onnx_content(graph))
         np.savez(folder / "words.npz", words=self._words, scales=self._scales)
-        self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "tokenizer.json").write_bytes(onnx_content(self._tokenizer_file))
 
     def read(self, folder: Path) -> None:
-        self._open([folder / name for name in self.options.stages])
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._compiled = self._tokenizer.compile()
+        self._tokenizer_file = folder / "tokenizer.json"
+        self._open(Tokenizer.from_file(self._tokenizer_file), [folder / name for name in self.options.stages])
         with np.load(folder / "words.npz") as saved:
             self._words, self._scales = saved["words"], saved["scales"]

@@ -80,7 +80,7 @@ class NgramScorer(Scorer[NgramOptions]):
         return self.score_heads(texts)[:, 0]
 
     def score_heads(self, texts: Sequence[str]) -> Floats:
-        sums = np.zeros((len(texts), len(HEADS)), np.float32)
+        sums = np.zeros((len(texts), len(self._bias)), np.float32)
         for start in range(0, len(texts), _BATCH_ROWS):
             found = hash_ngrams(texts[start : start + _BATCH_ROWS], self.options.bits, by_length=True)
             weights, edges = self._weights.take(found.buckets, 0), found.starts.tolist()

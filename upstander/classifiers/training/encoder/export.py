@@ -16,7 +16,7 @@ _SMOOTHING = 0.6
 
 def quantise(values: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Whole numbers, and the scale of each row."""
-    scales = np.abs(values).max(-1, keepdims=True) / 127 + np.float32(1e-12)
+    scales: Floats = (np.abs(values).max(-1, keepdims=True) / 127 + 1e-12).astype(np.float32)
     return np.rint(values / scales).astype(np.int8), scales
 
 

@@ -18,20 +18,28 @@ class Network:
         self, weights: Mapping[str, Floats], layers: int, frozen: int, attention_heads: int, precision: str
     ) -> None:
         self.layers, self.attention_heads, self.precision = layers, attention_heads, precision
-        learning = ("head.", *(f"encoder.layer.{layer}." for layer in range(frozen, layers)))
-        learning += () if frozen else (WORDS,)
-        self.weights = {
-            name: keras.Variable(value, trainable=name.startswith(learning))
-            for name, value in weights.items()
-        }
-        self.trainable = [weight for weight in self.weights.values() if weight.trainable]
+        self.words = weights[WORDS].copy()
+        """Looked up outside the network, as they are in serving."""
+        self.weights = {name: keras.Variable(value) for name, value in weights.items() if name != WORDS}
+        learning = tuple(f"encoder.layer.{layer}." for layer in range(frozen, layers))
+        self.layer_weights = [weight for name, weight in self.weights.items() if name.startswith(learning)]
+        self.head_weights = [weight for name, weight in self.weights.items() if name.startswith("head.")]
+        self.input_spec = tf.TensorSpec((None, None, self.words.shape[1]))
+        self._traced = tf.function(self.__call__, input_signature=[self.input_spec], autograph=False)
         self._peaks: dict[str, Any] | None = None
 
-    def __call__(self, tokens: Any, dropout: float = 0) -> Any:
-        """The logits of each stage, by text and head."""
-        rows, length = tf.shape(tokens)[0], tf.shape(tokens)[1]
-        states = tf.gather(self.weights[WORDS].value, tokens)
-        states += self.weights[PLACES][:length]
+    def arrays(self) -> dict[str, Floats]:
+        return {name: weight.numpy() for name, weight in self.weights.items()} | {WORDS: self.words}
+
+    def predict(self, tokens: Any) -> Floats:
+        """The last stage's logits, by text and head."""
+        logits: Floats = self._traced(self.words[tokens])[-1].numpy()
+        return logits
+
+    def __call__(self, words: Any, dropout: float = 0) -> Any:
+        """The logits of each stage, by text and head, from the vectors of the texts' words."""
+        rows, length = tf.shape(words)[0], tf.shape(words)[1]
+        states = words + self.weights[PLACES][:length]
         states += self.weights["embeddings.token_type_embeddings.weight"][0]
         width = states.shape[-1]
         states = self._norm("embeddings.LayerNorm", tf.reshape(states, (-1, width)))
@@ -65,15 +73,15 @@ class Network:
     def input_peaks(self, texts: Sequence[Sequence[int]]) -> dict[str, Floats]:
         """The largest value that each dense layer is given in each channel, for these tokenised texts."""
 
-        def trace(tokens: Any) -> Any:
+        def trace(words: Any) -> Any:
             peaks: dict[str, Any] = {}
             self._peaks = peaks
-            self(tokens)
+            self(words)
             self._peaks = None
             return peaks
 
-        run = tf.function(trace, input_signature=[tf.TensorSpec((1, None), tf.int32)], autograph=False)
-        found = [run(np.array([tokens], np.int32)) for tokens in texts]
+        run = tf.function(trace, input_signature=[self.input_spec], autograph=False)
+        found = [run(self.words[np.array([tokens])]) for tokens in texts]
         return {name: np.max([peaks[name] for peaks in found], 0) for name in found[0]}
 
     def _dense(self, name: str, inputs: Any) -> Any:

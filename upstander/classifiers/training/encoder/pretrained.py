@@ -23,10 +23,12 @@ class Pretrained:
     attention_heads: int
 
 
-def fetch_pretrained(name: str, layers: int) -> Pretrained:
-    """Its embeddings and its lowest `layers` layers."""
+def fetch_pretrained(name: str, layers: int, revision: str | None = None) -> Pretrained:
+    """Fetches an encoder's embeddings and its lowest `layers` layers."""
     try:
-        folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=_FILES))
+        folder = Path(
+            name if Path(name).is_dir() else snapshot_download(name, revision=revision, allow_patterns=_FILES)
+        )
         config = json.loads((folder / "config.json").read_bytes())
         weights = load_file(folder / "model.safetensors")
     except (OSError, ValueError) as error:
@@ -45,6 +47,7 @@ def fetch_pretrained(name: str, layers: int) -> Pretrained:
         weights[PLACES] = weights[PLACES][config["pad_token_id"] + 1 :]
     kept = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(layers)))
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.padding = tokenizer.truncation = None
     return Pretrained(
         {key: value for key, value in weights.items() if key.startswith(kept) and value.dtype.kind == "f"},
         tokenizer,

@@ -17,15 +17,16 @@ _PRIOR_TOKENS = 5e6
 _CHARACTER_BONUS = 30
 
 
-def prune(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> tuple[Tokenizer, NDArray[np.intp]]:
-    """A tokenizer of at most `size` pieces, and where each stood before. Only a unigram one is cut."""
-    tokenizer.padding = tokenizer.truncation = None
+def prune(
+    tokenizer: Tokenizer, tokens: Sequence[Sequence[int]], size: int
+) -> tuple[Tokenizer, NDArray[np.intp]]:
+    """Gives a tokenizer of at most `size` pieces, and where each stood before. Only a unigram one is cut."""
     compiled = tokenizer.compile()
     config = json.loads(tokenizer.to_str())
     if config["model"]["type"] != "Unigram":
         return tokenizer, np.arange(compiled.get_vocab_size())
     pieces = config["model"]["vocab"]
-    used = chain.from_iterable(compiled.encode(text).ids for text in texts)
+    used = chain.from_iterable(tokens)
     worth = np.bincount(np.fromiter(used, np.intp), minlength=len(pieces)).astype(float)
     for index, (piece, log_chance) in enumerate(pieces):
         worth[index] += _PRIOR_TOKENS * np.exp(log_chance) * (_CHARACTER_BONUS if len(piece) == 1 else 1)

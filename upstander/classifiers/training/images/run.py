@@ -1,7 +1,6 @@
 """From pictures that have been read to a model's folder."""
 
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,16 +11,13 @@ from sklearn.metrics import roc_auc_score
 from upstander.classifiers.images.network import BACKBONE_FILE, BELIEF_FILE, HEAD_FILE
 from upstander.classifiers.images.process import SHIPPED_MODEL
 from upstander.classifiers.images.verdict import SURE_NETWORK
-from upstander.classifiers.manifest import MANIFEST, write_manifest
+from upstander.classifiers.manifest import write_manifest
 from upstander.classifiers.text.scorers.base import Progress, quiet
 from upstander.classifiers.training.images.fitting import fit_network, labels, scores
 from upstander.classifiers.training.images.samples import part
+from upstander.classifiers.training.output import UNFINISHED, check_output_folder, publish, writing_to
 from upstander.domain.label import Example
 from upstander.domain.picture import Picture
-from upstander.errors import UpstanderError
-
-_FILES = (BACKBONE_FILE, BELIEF_FILE, HEAD_FILE, MANIFEST)
-_DRAFT = ".unfinished"
 
 
 class Figures(msgspec.Struct, frozen=True):
@@ -33,17 +29,8 @@ class Figures(msgspec.Struct, frozen=True):
     harmless_flagged: float
 
 
-def check_output_folder(out: Path) -> None:
-    """Before the minutes of reading, so that a wrong path costs nothing and overwrites nothing."""
-    if out.resolve() == SHIPPED_MODEL.resolve():
-        raise UpstanderError("That is the shipped model, which is read-only. Choose another --out.")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        names = {path.name for path in out.iterdir() if not path.name.startswith(_DRAFT)}
-    except OSError as error:
-        raise _unwritable(out, error) from None
-    if names and not names >= {BELIEF_FILE, HEAD_FILE}:
-        raise UpstanderError(f"{out} holds other files than an image model. Choose a new or empty folder.")
+def check_image_folder(out: Path) -> None:
+    check_output_folder(out, SHIPPED_MODEL, "an image model", BELIEF_FILE)
 
 
 def train_model(read: Sequence[tuple[Example, Picture]], out: Path, progress: Progress = quiet) -> Figures:
@@ -61,19 +48,11 @@ def train_model(read: Sequence[tuple[Example, Picture]], out: Path, progress: Pr
         "sources": dict(sorted(Counter(example.source for example, _ in read).items())),
         "figures": msgspec.to_builtins(figures),
     }
-    try:
-        with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=out) as folder:
-            draft = Path(folder)
-            shutil.copyfile(SHIPPED_MODEL / BACKBONE_FILE, draft / BACKBONE_FILE)
-            (draft / BELIEF_FILE).write_bytes(network.onnx)
-            (draft / HEAD_FILE).write_bytes(msgspec.json.encode(head))
-            write_manifest(draft, list(draft.iterdir()), about)
-            for name in _FILES:
-                (draft / name).replace(out / name)
-    except OSError as error:
-        raise _unwritable(out, error) from None
+    with writing_to(out):
+        (draft := out / UNFINISHED).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(SHIPPED_MODEL / BACKBONE_FILE, draft / BACKBONE_FILE)
+        (draft / BELIEF_FILE).write_bytes(network.onnx)
+        (draft / HEAD_FILE).write_bytes(msgspec.json.encode(head))
+        write_manifest(draft, [draft / name for name in (BACKBONE_FILE, BELIEF_FILE, HEAD_FILE)], about)
+        publish(draft, out)
     return figures
-
-
-def _unwritable(out: Path, error: OSError) -> UpstanderError:
-    return UpstanderError(f"Cannot write to {out}: {error.strerror}. Mend that, or choose another --out.")
