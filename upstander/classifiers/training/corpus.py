@@ -151,10 +151,7 @@ def _first_phase(rows: Sequence[_Row], recipe: Recipe) -> Rows:
 
 
 def _rows(rows: Sequence[_Row], recipe: Recipe, batches: float = inf) -> Rows:
-    return _stack(
-        (text, *_targets_and_weight(example, recipe.source(example.source), batches))
-        for text, example in rows
-    )
+    return _stack((text, *_targets_and_weight(example, recipe, batches)) for text, example in rows)
 
 
 def _stack(rows: Iterable[tuple[str, list[float], float]]) -> Rows:
@@ -168,14 +165,17 @@ def _model_label(example: Example, source: Source) -> ModelLabel | None:
     return public_labels().get(text_hash(example.text)) if source.labelled_weight else None
 
 
-def _targets_and_weight(example: Example, source: Source, batches: float) -> tuple[list[float], float]:
+def _targets_and_weight(example: Example, recipe: Recipe, batches: float) -> tuple[list[float], float]:
+    """Gives what a row teaches in a phase that knows this many batches of model labels."""
+    source = recipe.source(example.source)
     own = _own_targets(example, source)
     if (label := _model_label(example, source)) is None or label.batch > batches:
-        return own, _own_weight(example, source)
+        return own, _own_weight(example, source) * (recipe.revisit if FIRST_PHASE in source.emphasis else 1)
     targets = label.targets()
     if not isnan(own[0]):
         targets[0] += source.own_share * (own[0] - targets[0])
-    return targets, source.labelled_weight or source.weight
+    is_revisited = 0 < label.batch <= recipe.early_batches < batches
+    return targets, (source.labelled_weight or source.weight) * (recipe.revisit if is_revisited else 1)
 
 
 def _own_weight(example: Example, source: Source) -> float:

@@ -77,6 +77,8 @@ class Recipe(BaseModel):
     second_phase: dict[str, Any] | None = None
     """Then from the written lines and the first `early_batches` of model labels, before it meets them all."""
     early_batches: int = Field(0, ge=0)
+    revisit: Share = 1
+    """Multiplies the weight of a public row that an earlier phase had the same label of."""
     distil: Share = 0
     """The last scorer's share in what every row teaches the first, which is then fitted after it."""
     exit_below: Share = 0.05
@@ -94,24 +96,25 @@ class Recipe(BaseModel):
         A teacher, earlier phases and a budget in steps suit only the data that they were set for.
         Where the recipe would leave nothing to tune on, the sources are taken at their word.
         """
-        changes: dict[str, Any] = {}
+        recipe = self
         staged = (name for name, one in self.sources.items() if one.taught or FIRST_PHASE in one.emphasis)
         if any(name not in names for name in staged):
             scorers = {
                 name: {key: value for key, value in options.items() if key not in _FOR_THE_WHOLE}
                 for name, options in self.scorers.items()
             }
-            changes = {TEACHER: None, FIRST_PHASE: None, SECOND_PHASE: None, "scorers": scorers}
-        if not any(self.source(name).weight and self.source(name).tune for name in names):
-            changes["sources"] = self.sources | dict.fromkeys(names, _PLAIN_SOURCE)
-        return self.model_copy(update=changes)
+            recipe = self._in_one_phase(scorers)
+        if any(self.source(name).weight and self.source(name).tune for name in names):
+            return recipe
+        return recipe.model_copy(update={"sources": self.sources | dict.fromkeys(names, _PLAIN_SOURCE)})
 
     def for_scorers(self, names: Collection[str]) -> Self:
         """Keeps these scorers alone, with no teacher and no earlier phases."""
-        scorers = {name: self.scorers.get(name, {}) for name in names}
-        return self.model_copy(
-            update={"scorers": scorers, TEACHER: None, FIRST_PHASE: None, SECOND_PHASE: None}
-        )
+        return self._in_one_phase({name: self.scorers.get(name, {}) for name in names})
+
+    def _in_one_phase(self, scorers: dict[str, dict[str, Any]]) -> Self:
+        changes = {TEACHER: None, FIRST_PHASE: None, SECOND_PHASE: None, "revisit": 1, "scorers": scorers}
+        return self.model_copy(update=changes)
 
 
 _PLAIN_SOURCE = Source()
