@@ -125,7 +125,7 @@ def test_nats_holds_nothing_readable_and_loses_nothing_when_it_is_killed(nats, c
             await putting
             assert ids(await inbox.take(TEXT, 10)) == [0, 1, 2, 3, 4, 0]
 
-    assert [record.levelno for record in caplog.db].count(logging.ERROR) == 1
+    assert [record.levelno for record in caplog.records].count(logging.ERROR) == 1
 
 
 def test_slow_work_is_not_given_to_a_second_worker(nats):
