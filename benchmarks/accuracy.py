@@ -1,4 +1,4 @@
-"""The text model's accuracy beside toxic-bert and alt-profanity-check, on whole test splits.
+"""The text model's accuracy beside toxic-bert, on whole test splits.
 
 python -m benchmarks.accuracy DATA_FOLDER
 """
@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.peers import PEERS, peer_scores
-from benchmarks.text_sets import CHAT, ENGLISH, LANGUAGES, LEFT_OUT, parser, print_table, split
+from benchmarks.peers import peer_scores
+from benchmarks.results import record, table
+from benchmarks.text_sets import CHAT, ENGLISH, LANGUAGES, LEFT_OUT, parser, split, suite
 from tests.classifiers.text.disguised import DISGUISES
 from upstander import Classifier
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
+from upstander.domain.verdict import ABUSE_CATEGORIES
 
 REVIEW, REMOVE = DEFAULT_THRESHOLDS.review, DEFAULT_THRESHOLDS.remove
 RESAMPLES = 1000
@@ -25,7 +27,7 @@ class Bench:
         self.classifier = Classifier.load(arguments.model)
         self.split = lambda name: split(arguments.data, name)
         self.ours = cache(lambda name: self.score(self.split(name).texts))
-        self.peer = lambda peer, name: peer_scores(peer, self.split(name).texts, arguments.cache)
+        self.peer = lambda name: peer_scores(self.split(name).texts, arguments.cache)
 
     def score(self, texts):
         return np.array([verdict.score for verdict in self.classifier.classify(texts)])
@@ -45,7 +47,7 @@ def resampled_aucs(labels, scores):
 
 def ranking(bench):
     def measure(name):
-        labels, scores = bench.split(name).labels, [bench.ours(name), *(bench.peer(p, name) for p in PEERS)]
+        labels, scores = bench.split(name).labels, [bench.ours(name), bench.peer(name)]
         gains = resampled_aucs(labels, scores[0]) - resampled_aucs(labels, scores[1])
         return np.array([roc_auc_score(labels, each) for each in scores]), gains
 
@@ -57,28 +59,73 @@ def ranking(bench):
             f"{aucs[0] - aucs[1]:+.3f} ({low:+.3f} to {high:+.3f})",
         ]
 
-    found = {name: measure(name) for name in (*ENGLISH, *LEFT_OUT)}
+    found = {name: measure(name) for name in (*ENGLISH, *LEFT_OUT[:2])}
     rows = [row(f"{name} ({len(bench.split(name).texts):,})", *found[name]) for name in found]
     mean = (np.mean([found[name][part] for name in ENGLISH], 0) for part in (0, 1))
     rows.insert(len(ENGLISH), row("**Mean of these five**", *mean))
-    print_table(["ROC AUC (rows)", "Upstander", *PEERS, "Gain on toxic-bert (95% interval)"], rows)
+    record(
+        "Text model: ranking in English",
+        "Whole test splits, with 1,000 paired bootstrap resamples. Upstander learnt from the training "
+        "splits of the first five sets, and Detoxify's toxic-bert did not. Neither learnt from the others.",
+        table(["ROC AUC (rows)", "Upstander", "toxic-bert", "Gain (95% interval)"], rows),
+    )
+
+
+def at_thresholds(bench, name):
+    labels, ours = bench.split(name).labels, bench.ours(name)
+    alarms = [f"{(ours[~labels] >= threshold).mean():.2%}" for threshold in (REVIEW, REMOVE)]
+    caught = (
+        [f"{roc_auc_score(labels, ours):.3f}", f"{(ours[labels] >= REVIEW).mean():.1%}"]
+        if labels.any()
+        else []
+    )
+    return [f"{name} ({len(ours):,})", *(caught or ["", ""]), *alarms]
+
+
+AT_THRESHOLDS = ["Set (rows)", "ROC AUC", "Abuse flagged", "Harmless flagged", "Harmless removed"]
 
 
 def thresholds(bench):
+    record(
+        "Text model: at the default thresholds",
+        f"Flagged from {REVIEW}, removed from {REMOVE}. Nobody checked the chat sets, so their rates are "
+        f"upper bounds. Nothing was learnt from chat_games, {', '.join(LEFT_OUT)}.",
+        table(AT_THRESHOLDS, [at_thresholds(bench, name) for name in (*CHAT, *ENGLISH, *LEFT_OUT)]),
+    )
+
+
+def written(bench):
+    kinds, languages, texts = map(np.array, zip(*suite(), strict=True))
+    verdicts = bench.classifier.classify(texts.tolist())
+    decisions, at_risk = (
+        np.array([v.decision.value for v in verdicts]),
+        np.array([v.at_risk for v in verdicts]),
+    )
+    harms, concern = np.isin(kinds, [*ABUSE_CATEGORIES, "wrapped"]), kinds == "concern"
+    english, harmless = languages == "en", ~harms & ~concern
+
+    def row(title, chosen):
+        shares = (decisions != "allow", decisions == "remove", at_risk)
+        return [title, chosen.sum(), *(f"{share[chosen].mean():.1%}" for share in shares)]
+
     rows = []
-    for name in (*CHAT, *ENGLISH, *LEFT_OUT):
-        labels, ours = bench.split(name).labels, bench.ours(name)
-        alarms, removed = ((ours[~labels] >= threshold).mean() for threshold in (REVIEW, REMOVE))
-        caught = ["", "", ""]
-        if labels.any():
-            theirs = bench.peer("toxic-bert", name)
-            level = np.quantile(theirs[~labels], 1 - alarms)
-            caught = [
-                f"{hit[labels].mean():.1%}" for hit in (ours >= REMOVE, ours >= REVIEW, theirs >= level)
-            ]
-        rows.append([name, f"{alarms:.2%}", f"{removed:.2%}", *caught])
-    header = ["Harmless flagged", "Harmless removed", "Abuse removed", "Abuse flagged"]
-    print_table(["Set", *header, "toxic-bert, at as many false alarms"], rows)
+    for title, group in (("Harms", harms), ("Distress", concern), ("Hard harmless lines", harmless)):
+        rows += [row(f"**{title}, English**", group & english)]
+        if len(names := sorted(set(kinds[group & english]))) > 1:
+            rows += [row(name.replace("_", " "), (kinds == name) & english) for name in names]
+        rows += [row(f"**{title}, other languages**", group & ~english)]
+    by_language = ", ".join(
+        f"{code} {(decisions[harms & (languages == code)] != 'allow').sum()}"
+        for code in sorted(set(languages) - {"en"})
+    )
+    record(
+        "Text model: model-written lines",
+        "The suite in `benchmarks/suite` was written and labelled by the kind of model that wrote the "
+        "training lines, which flatters it. `aae` is harmless African-American English, and `wrapped` is "
+        "abuse in kind words.",
+        table(["Kind", "Lines", "Flagged", "Removed", "Concern"], rows),
+        f"Harms caught, of 16 in each language: {by_language}.",
+    )
 
 
 def categories(bench):
@@ -94,18 +141,23 @@ def categories(bench):
             labels = [word in cell for cell in bench.split(name).column("categories")]
             auc = roc_auc_score(labels, [verdict.categories[category] for verdict in verdicts])
             rows.append([category.replace("_", " "), name, sum(labels), f"{auc:.3f}"])
-    print_table(["Category", "Set", "Rows that have it", "ROC AUC"], sorted(rows))
+    record(
+        "Text model: categories",
+        "The sets hold few threats and little sexual harassment, so those figures are rough.",
+        table(["Category", "Set", "Rows that have it", "ROC AUC"], sorted(rows)),
+    )
 
 
 def languages(bench):
-    rows = []
-    for name, language in LANGUAGES.items():
-        labels, ours = bench.split(name).labels, bench.ours(name)
-        shares = ours[labels] >= REVIEW, ours[~labels] >= REVIEW, ours[~labels] >= REMOVE
-        auc = roc_auc_score(labels, ours)
-        rows.append([language, f"{name} ({len(ours):,})", f"{auc:.3f}", *(f"{s.mean():.1%}" for s in shares)])
-    print_table(
-        ["Language", "Set (rows)", "ROC AUC", "Abuse flagged", "Harmless flagged", "Harmless removed"], rows
+    record(
+        "Text model: other languages",
+        "Test splits, or dev splits for ru_detox and ar_osact. Nothing was learnt from the French and "
+        "Indonesian sets. The others are mostly comments picked for their rude words, and the Malay one "
+        "marks only hate.",
+        table(
+            ["Language", *AT_THRESHOLDS],
+            [[LANGUAGES[name], *at_thresholds(bench, name)] for name in LANGUAGES],
+        ),
     )
 
 
@@ -116,19 +168,15 @@ def hatecheck(bench):
     chosen = {"**All**": np.ones(len(flagged), bool)} | {
         g: groups == g for g in sorted(set(groups) - {"None"})
     }
-    print_table(
-        ["HateCheck target", "Hateful cases flagged", "Neutral and positive statements allowed"],
-        [
-            [name, f"{flagged[rows & cases.labels].mean():.1%}", f"{1 - flagged[rows & identity].mean():.1%}"]
-            for name, rows in chosen.items()
-        ],
-    )
-    print_table(
-        ["HateCheck functionality", "Flagged", "Removed"],
-        [
-            [kind, *(f"{(bench.ours('hatecheck')[kinds == kind] >= t).mean():.0%}" for t in (REVIEW, REMOVE))]
-            for kind in sorted(set(kinds), key=lambda kind: (kind.endswith("_nh"), kind))
-        ],
+    rows = [
+        [name, f"{flagged[rows & cases.labels].mean():.1%}", f"{1 - flagged[rows & identity].mean():.1%}"]
+        for name, rows in chosen.items()
+    ]
+    record(
+        "Text model: identities",
+        "HateCheck's 3,728 templated cases (Röttger et al. 2021). None was learnt from, but the training set "
+        "dynahate was written in a similar style.",
+        table(["Target", "Hateful cases flagged", "Neutral and positive statements allowed"], rows),
     )
 
 
@@ -138,17 +186,20 @@ def disguises(bench):
         abuse = np.array(bench.split(name).texts, object)[bench.split(name).labels]
         texts += np.random.default_rng(0).permutation(abuse)[:DISGUISED_ROWS].tolist()
     plain = (bench.score(texts) >= REVIEW).mean()
-    print_table(
-        [f"Disguise of {len(texts)} abusive rows", "Share of the recall that is kept"],
-        [
-            [name, f"{(bench.score(map(dress, texts)) >= REVIEW).mean() / plain:.1%}"]
-            for name, dress in DISGUISES.items()
-        ],
+    rows = [
+        [name, f"{(bench.score(map(dress, texts)) >= REVIEW).mean() / plain:.1%}"]
+        for name, dress in DISGUISES.items()
+    ]
+    record(
+        "Text model: disguises",
+        f"{len(texts)} abusive test rows of the five English sets, with each word of three letters or more "
+        "disguised.",
+        table(["Disguise", "Share of the recall that is kept"], rows),
     )
 
 
 TABLES = {
-    table.__name__: table for table in (ranking, thresholds, categories, languages, hatecheck, disguises)
+    one.__name__: one for one in (ranking, thresholds, languages, written, categories, hatecheck, disguises)
 }
 
 

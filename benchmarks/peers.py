@@ -1,4 +1,4 @@
-"""The two classifiers that Upstander is compared with. They need the `benchmark` extra."""
+"""The classifier that Upstander is compared with. It needs the `benchmark` extra."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -34,20 +34,11 @@ def toxic_bert() -> Score:
     return score
 
 
-def profanity_check() -> Score:
-    from profanity_check import predict_prob
-
-    return predict_prob
-
-
-PEERS = {"toxic-bert": toxic_bert, "alt-profanity-check": profanity_check}
-
-
-def peer_scores(name: str, texts: Sequence[str], cache: Path) -> np.ndarray:
-    """Kept on disk by the texts' hash, as toxic-bert needs minutes for a test split."""
+def peer_scores(texts: Sequence[str], cache: Path) -> np.ndarray:
+    """Scores with toxic-bert. The result is kept on disk by the texts' hash, as it needs minutes."""
     digest = hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
-    path = cache / f"{name}-{digest}.npy"
+    path = cache / f"toxic-bert-{digest}.npy"
     if not path.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        np.save(path, PEERS[name]()(texts))
+        np.save(path, toxic_bert()(texts))
     return np.load(path)

@@ -1,7 +1,9 @@
 """Writes measurements into docs/results.md, a section for each benchmark."""
 
+import io
 import re
 import sys
+from contextlib import redirect_stdout
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -25,3 +27,10 @@ def record(title, method, *parts):
     at = titles.index(f"## {title}") if f"## {title}" in titles else len(sections)
     sections[at : at + 1] = [section]
     PAGE.write_text("\n".join(sections), "utf-8")
+
+
+def record_output(title, method, measure):
+    """Runs a benchmark that prints Markdown, and records what it printed."""
+    with redirect_stdout(io.StringIO()) as output:
+        measure()
+    record(title, method, output.getvalue().strip())
