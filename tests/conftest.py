@@ -7,13 +7,32 @@ from tests.browser import Browser
 from tests.servers import Nats, Postgres
 
 SHARED = Path(__file__).parents[2] / "shared"
+SPECS = SHARED / "specs"
+NO_SPECS = (
+    "Requests to the stand-ins are NOT checked against the platforms' specifications, as ../shared/specs is "
+    "missing. docs/architecture.md says how to get them."
+)
+
+
+def pytest_sessionstart():
+    if os.environ.get("CI") and not SPECS.is_dir():
+        raise pytest.UsageError(f"{NO_SPECS} With CI set, that is a failure.")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not SPECS.is_dir():
+        terminalreporter.write_line(NO_SPECS, yellow=True)
+
+
+def _lacks(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
 
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of public data sets and platform specifications beside the checkout."""
-    if not SHARED.is_dir():
-        pytest.skip("needs the data sets and platform specifications in ../shared")
+    """The folder of public data sets beside the checkout."""
+    if not (SHARED / "data").is_dir():
+        _lacks("needs the public data sets in ../shared/data; docs/training.md says how to prepare them")
     return SHARED
 
 
@@ -26,7 +45,7 @@ def classifier():
 
 def _started(server):
     if lack := server.lack():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(lack)
+        _lacks(lack)
     with server:
         yield server
 

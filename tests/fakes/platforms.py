@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from tests.conftest import SHARED
+from tests.conftest import SPECS
 
 PLATFORMS = ("discord", "telegram")
 
@@ -10,4 +10,4 @@ PLATFORMS = ("discord", "telegram")
 def fake_for(platform):
     """Its requests are checked against the platform's specification, where that is at hand."""
     fake = getattr(import_module(f"tests.fakes.{platform}"), f"Fake{platform.title()}")
-    return fake(SHARED / "specs" if SHARED.is_dir() else None)
+    return fake(SPECS if SPECS.is_dir() else None)
