@@ -1,9 +1,10 @@
 BIN := .venv/bin
+MODEL := upstander/classifiers/models/text
 # uv finds or fetches the Python that .python-version names. A machine without uv gets its own copy in .uv.
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 INSTALL := $(UV) pip install --quiet --python .venv --only-binary :all: --constraint constraints.txt --editable
 
-.PHONY: demo test lint reference constraints
+.PHONY: demo test lint model reference constraints
 
 demo: .venv/.bot
 	@$(BIN)/upstander demo
@@ -17,6 +18,14 @@ lint: .venv/.tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Builds the shipped text model from the prepared data sets. If it is stopped, the same command carries on.
+model: .venv/.tests
+	$(if $(DATA),,$(error Name the folder of prepared data sets: make model DATA=FOLDER))
+	$(BIN)/upstander train $(DATA) --out build/model
+	rm -rf $(MODEL)
+	cp -r build/model $(MODEL)
+	rm $(MODEL)/curves.*
 
 # The manual's pages of commands and settings, from their definitions.
 reference: .venv/.bot

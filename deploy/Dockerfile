@@ -1,12 +1,12 @@
 # Build from the top of the checkout: docker build -f deploy/Dockerfile -t upstander .
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim AS build
 WORKDIR /source
 COPY pyproject.toml README.md constraints.txt ./
 COPY upstander upstander
 RUN python -m venv /opt/upstander \
- && /opt/upstander/bin/pip install --no-cache-dir -c constraints.txt '.[cluster]'
+ && /opt/upstander/bin/pip install --no-cache-dir --only-binary :all: -c constraints.txt '.[cluster]'
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim
 RUN useradd --system --uid 10001 upstander \
  && install -d -o upstander -m 700 /data
 COPY --from=build /opt/upstander /opt/upstander
