@@ -52,6 +52,9 @@ def test_a_verdict_is_one_line_of_json(capsys):
         "score": 0.6,
         "categories": {"insult": 0.5},
         "decision": "review",
+        "signals": {},
+        "concern": 0.0,
+        "reasons": ["insults someone"],
     }
 
 

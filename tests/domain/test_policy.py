@@ -12,6 +12,7 @@ from upstander.domain.case import Pattern
 from upstander.domain.community import MemberRights, rules_for, rules_in, timeout_for
 from upstander.domain.incidents import pattern_of
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Source
+from upstander.domain.verdict import CATEGORIES, SIGNALS, Verdict
 from upstander.domain.views.text import LONGEST_TIMEOUT, parse_duration
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -55,6 +56,30 @@ def judged(policy, found, author=SAM):
     message = Message(Chat("1"), THREAD, "1", author, 0, targets=(KIM,))
     rules = rules_for(policy, message, 0)
     return Assessment(message, rules, worst_first(found, rules), "")
+
+
+@seeded
+@given(scores, scores, *(st.dictionaries(st.sampled_from(names), scores) for names in (CATEGORIES, SIGNALS)))
+def test_a_verdict_decides_as_the_bot_does(score, concern, categories, signals):
+    finding = Finding(Source.OWN, "", score, "", concern=concern, categories=categories, signals=signals)
+    assessment = judged(Policy(), [finding])
+    unaddressed = replace(assessment, message=replace(assessment.message, targets=()))
+    assert unaddressed.decision is Verdict(score, categories, concern=concern, signals=signals).decision
+
+
+def test_despair_does_not_shelter_a_picture_and_a_report_keeps_it_up():
+    picture, caption = Finding(Source.PICTURE, "", 0.99, "insult"), Finding(Source.OWN, "", 0.1, "")
+    assert judged(Policy(), [picture, caption]).decision is Decision.REMOVE
+    assert judged(Policy(), [picture, replace(caption, concern=0.9)]).decision is Decision.REVIEW
+    assert (
+        judged(Policy(), [picture, replace(caption, signals={"reporting": 0.9})]).decision is Decision.REVIEW
+    )
+
+
+def test_warmth_holds_back_the_removal_of_an_insult_but_not_of_a_threat():
+    warm = Finding(Source.OWN, "", 0.99, "", signals={"affectionate": 0.9})
+    assert judged(Policy(), [replace(warm, categories={"insult": 0.9})]).decision is Decision.REVIEW
+    assert judged(Policy(), [replace(warm, categories={"threat": 0.9})]).decision is Decision.REMOVE
 
 
 @seeded

@@ -69,6 +69,9 @@ def verdict_record(message_id: object, verdict: Verdict, decision: Decision | No
         "score": float(verdict.score),
         "categories": {name: float(score) for name, score in verdict.categories.items()},
         "decision": decision or verdict.decision,
+        "signals": {name: float(score) for name, score in verdict.signals.items()},
+        "concern": float(verdict.concern),
+        "reasons": verdict.reasons,
     }
 
 

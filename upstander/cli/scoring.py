@@ -5,13 +5,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from upstander.bot.pipeline.base_scoring import assess_by_base
 from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.classifiers.images.process import ImageProcess
-from upstander.classifiers.images.verdict import judge_pictures
-from upstander.classifiers.text.classifier import Classifier, classify_on_all_cores
+from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process, read_picture
 from upstander.config.settings import load_settings
-from upstander.config.thresholds import DEFAULT_THRESHOLDS
+from upstander.config.thresholds import DEFAULT_THRESHOLDS, Decision
+from upstander.domain.assessment import UNTAUGHT, ScoringInput
 from upstander.domain.community import Community
 from upstander.domain.label import Example
 from upstander.domain.picture import Picture
@@ -31,17 +32,19 @@ class Evaluator:
         return (self.within[1].policy.thresholds if self.within else DEFAULT_THRESHOLDS).review
 
     def scores(self, examples: Sequence[Example]) -> list[float]:
-        """Of a picture and its caption, the worse one counts."""
-        texts = [example.text for example in examples]
-        pictures = [[self.picture(one.image)] if one.image else [] for one in examples]
+        """Scores each example by its worst part. What the bot would allow in spite of its score gets 0."""
+        community = self.within[1] if self.within else UNTAUGHT
+        inputs = [
+            ScoringInput.of_text(one.text, [self.picture(one.image)] if one.image else [], community)
+            for one in examples
+        ]
         if self.within:
-            pairs = zip(texts, pictures, strict=True)
-            return [self.scorer.score_text(*self.within, *pair).worst.score for pair in pairs]
-        classifier = self.scorer.classifier
-        verdicts = classify_on_all_cores(classifier, texts)
+            assessments = self.scorer.assess(self.within[0], inputs)
+        else:
+            assessments = assess_by_base(self.scorer.classifier, inputs)
         return [
-            max(verdict.score for verdict in (verdicts[text], *judge_pictures(classifier, its_pictures)))
-            for text, its_pictures in zip(texts, pictures, strict=True)
+            0.0 if one.decision is Decision.ALLOW and one.worst.score >= self.threshold else one.worst.score
+            for one in assessments
         ]
 
     def picture(self, path: Path) -> Picture:

@@ -3,14 +3,60 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
-from upstander.config.policy import Mode
+from upstander.config.policy import Mode, Policy
 from upstander.config.thresholds import CONCERN_THRESHOLD, Decision
-from upstander.domain.community import Rules
-from upstander.domain.message import Message, Sender, Source
+from upstander.domain.community import Community, Rules
+from upstander.domain.message import (
+    Channel,
+    Chat,
+    ManualReport,
+    Member,
+    Message,
+    Part,
+    QueuedMessage,
+    Sender,
+    Source,
+)
 from upstander.domain.picture import Picture
+from upstander.domain.verdict import CATEGORIES, LIKELY, SIGNALS, Verdict, decide, is_aimed, may_be_innocent
 
 SEVERITY = {Decision.ALLOW: 0, Decision.REVIEW: 1, Decision.REMOVE: 2}
+# A community with the default policy, which has taught the bot nothing.
+UNTAUGHT = Community(0, Chat(""), Policy())
+_TYPED = (Source.OWN, Source.COMMAND)
+
+
+@dataclass(frozen=True, slots=True)
+class ScoringInput:
+    """A message that is ready to be judged."""
+
+    message: Message
+    at: float
+    """The time now; in a replay of history, when the message was sent."""
+    pictures: tuple[Picture, ...] = ()
+    hurried: bool = False
+    """The bot is overloaded, so only the cheapest scorer is to read it."""
+    unread: tuple[str, ...] = ()
+    """A reason for each skipped image."""
+    referral: ManualReport | None = None
+    uploads: tuple[str, ...] = ()
+    received_at: float = 0.0
+    community: Community = UNTAUGHT
+
+    @classmethod
+    def of_queued(
+        cls, queued: QueuedMessage, now: float, pictures: Sequence[Picture] = (), *, hurried: bool = False
+    ) -> Self:
+        carried = queued.unread, queued.referral, queued.uploads, queued.received_at
+        return cls(queued.message, now, tuple(pictures), hurried, *carried)
+
+    @classmethod
+    def of_text(cls, text: str, pictures: Sequence[Picture] = (), community: Community = UNTAUGHT) -> Self:
+        """As if an ordinary member had posted it."""
+        message = Message(community.chat, Channel(""), "", Member(""), 0, (Part(Source.OWN, text),))
+        return cls(message, 0, tuple(pictures), community=community)
 
 
 class Basis(StrEnum):
@@ -38,11 +84,26 @@ class Finding:
     """However high its score, a person must look before it is removed."""
     picture: Picture | None = None
     categories: Mapping[str, float] = field(default_factory=dict)
+    signals: Mapping[str, float] = field(default_factory=dict)
 
-    def decide(self, rules: Rules) -> Decision:
-        decision = rules.thresholds.decide(self.score)
-        doubtful = self.doubtful or self.source is Source.COMMAND
-        return Decision.REVIEW if decision is Decision.REMOVE and doubtful else decision
+    def decide(
+        self, rules: Rules, *, doubtful: bool = False, at_risk: bool = False, aimed: bool = False
+    ) -> Decision:
+        """Decides on this part. The options say what the rest of the message adds."""
+        if self.score < rules.thresholds.review:
+            return Decision.ALLOW
+        if self.basis is Basis.MODEL:
+            innocent = may_be_innocent(self.categories, self.signals)
+        else:
+            # Moderators have ruled these words out in any tone, but they may still be reported.
+            innocent = self.reports_abuse
+        doubtful = doubtful or innocent or self.doubtful or self.source is Source.COMMAND
+        aimed = aimed or is_aimed(self.signals)
+        return decide(self.score, rules.thresholds, doubtful=doubtful, at_risk=at_risk, aimed=aimed)
+
+    @property
+    def reports_abuse(self) -> bool:
+        return self.signals.get("reporting", 0.0) >= LIKELY
 
 
 NOTHING = Finding(Source.OWN, "", 0.0, "")
@@ -56,31 +117,50 @@ class Assessment:
     """The worst first."""
     model_version: str
     unread: tuple[str, ...] = ()
-    """Why each picture that was not judged was not."""
+    """A reason for each skipped image."""
     hurried: bool = False
     """Only the first stage of the model had time to read it."""
+    community_id: int = 0
+    referral: ManualReport | None = None
+    uploads: tuple[str, ...] = ()
+    mood: str = ""
+    """Set for the sample of messages whose mood is read."""
 
     @property
     def worst(self) -> Finding:
         return self.findings[0] if self.findings else NOTHING
 
     @property
-    def at_risk(self) -> bool:
-        """The writer's own words suggest a wish to hurt themselves."""
-        return any(
-            f.source in (Source.OWN, Source.COMMAND) and f.concern >= CONCERN_THRESHOLD for f in self.findings
+    def verdict(self) -> Verdict:
+        """The scores of the worst part, with the highest concern of any."""
+        worst = self.worst
+        return Verdict(
+            worst.score,
+            {name: worst.categories.get(name, 0.0) for name in CATEGORIES},
+            concern=max((finding.concern for finding in self.findings), default=0.0),
+            signals={name: worst.signals.get(name, 0.0) for name in SIGNALS},
         )
 
     @property
+    def at_risk(self) -> bool:
+        """The writer's own words suggest that they are in danger."""
+        return any(f.concern >= CONCERN_THRESHOLD and f.source in _TYPED for f in self.findings)
+
+    @property
     def decision(self) -> Decision:
-        if self.rules.exempt:
+        if self.rules.exempt or self.worst.score < self.rules.thresholds.review:
             return Decision.ALLOW
-        decision = self.worst.decide(self.rules)
-        if self.at_risk:
-            # Words of despair are no offence, but adding some must not hide plain abuse of someone else.
-            hides_abuse = decision is Decision.REMOVE and self.message.targets
-            return Decision.REVIEW if hides_abuse else Decision.ALLOW
-        return decision
+        return max(map(self.decision_on, self.findings), key=SEVERITY.__getitem__)
+
+    def decision_on(self, finding: Finding) -> Decision:
+        """Decides on one part, in the light of the others."""
+        typed = finding.source in _TYPED
+        # "He sent me this" makes a picture or a forward evidence.
+        shown = not typed and any(f.source in _TYPED and f.reports_abuse for f in self.findings)
+        # Despair covers the words that show it, but not a picture beside them, nor plain abuse in a reply.
+        apart = not typed and finding.concern < CONCERN_THRESHOLD
+        addressed = bool(self.message.targets) and finding.score >= self.rules.thresholds.remove
+        return finding.decide(self.rules, doubtful=shown, at_risk=self.at_risk, aimed=apart or addressed)
 
     @property
     def removes(self) -> bool:
@@ -92,7 +172,7 @@ class Assessment:
         return (
             self.removes
             and self.message.author.kind is not Sender.WEBHOOK
-            and any(f.source is Source.OWN and f.decide(self.rules) is Decision.REMOVE for f in self.findings)
+            and any(f.source is Source.OWN and self.decision_on(f) is Decision.REMOVE for f in self.findings)
         )
 
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from upstander.domain.picture import Picture
-
 
 def _encodable(text: str) -> str:
     """JSON can carry half a surrogate pair, which nothing downstream could store or send."""
@@ -129,6 +127,11 @@ class Message:
     title: Title | None = None
     edited: bool = False
 
+    @property
+    def is_name_event(self) -> bool:
+        """Whether it only tells of a name, such as a changed nickname or a new thread."""
+        return not self.id
+
 
 @dataclass(frozen=True, slots=True)
 class ManualReport:
@@ -149,15 +152,3 @@ class QueuedMessage:
     """The ids under which its downloaded pictures are stored."""
     unread: tuple[str, ...] = ()
     """Why each picture that was not read was not."""
-
-
-@dataclass(frozen=True, slots=True)
-class ScoringInput:
-    """A queued message that is ready to be judged."""
-
-    queued: QueuedMessage
-    at: float
-    """The time now; in a replay of history, when the message was sent."""
-    pictures: tuple[Picture, ...] = ()
-    hurried: bool = False
-    """The bot is overloaded, so only the cheapest scorer is to read it."""

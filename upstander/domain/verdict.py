@@ -52,6 +52,21 @@ def describe(scores: Mapping[str, float]) -> list[str]:
     return [words for name, words in _IN_WORDS.items() if scores.get(name, 0.0) >= LIKELY]
 
 
+def is_aimed(signals: Mapping[str, float]) -> bool:
+    """Whether the words are aimed at a private person other than the writer."""
+    return max(signals.get("at_addressee", 0.0), signals.get("at_third_person", 0.0)) >= LIKELY
+
+
+def is_serious(categories: Mapping[str, float]) -> bool:
+    return any(categories.get(name, 0.0) >= LIKELY for name in SERIOUS_CATEGORIES)
+
+
+def may_be_innocent(categories: Mapping[str, float], signals: Mapping[str, float]) -> bool:
+    """Whether harsh words may be a report of abuse, or banter. Warmth never excuses a serious harm."""
+    warm = max(signals.get("affectionate", 0.0), signals.get("laughing", 0.0)) >= LIKELY
+    return signals.get("reporting", 0.0) >= LIKELY or (warm and not is_serious(categories))
+
+
 def decide(
     score: float,
     thresholds: Thresholds,
@@ -90,13 +105,15 @@ class Verdict:
 
     @property
     def aimed(self) -> bool:
-        """Whether the words are aimed at a private person other than the writer."""
-        return max(self.signals.get("at_addressee", 0.0), self.signals.get("at_third_person", 0.0)) >= LIKELY
+        return is_aimed(self.signals)
 
     @property
     def decision(self) -> Decision:
         """What the default thresholds call for."""
-        return decide(self.score, DEFAULT_THRESHOLDS, at_risk=self.at_risk, aimed=self.aimed)
+        doubtful = may_be_innocent(self.categories, self.signals)
+        return decide(
+            self.score, DEFAULT_THRESHOLDS, doubtful=doubtful, at_risk=self.at_risk, aimed=self.aimed
+        )
 
     @property
     def category(self) -> str:

@@ -13,8 +13,9 @@ from upstander.config.policy import Mode, Policy
 from upstander.config.settings import Settings
 from upstander.config.units import HOUR
 from upstander.domain.action import ActionKind
+from upstander.domain.assessment import ScoringInput
 from upstander.domain.case import CaseKind
-from upstander.domain.message import Channel, Chat, Member, Message, Part, QueuedMessage, ScoringInput, Source
+from upstander.domain.message import Channel, Chat, Member, Message, Part, Source
 from upstander.storage.database import Database
 
 CHAT, NOW = Chat("1", "Chess club"), 1_800_000_000
@@ -36,7 +37,7 @@ def process(database, classifier, tmp_path):
 
     def process(inputs):
         pipeline.record(batch := pipeline.assess(inputs), NOW)
-        return [one.assessment for one in batch.messages]
+        return batch.assessments
 
     return process
 
@@ -44,7 +45,7 @@ def process(database, classifier, tmp_path):
 def said(text, *, by=SAM, to=None, quoting=None, at=NOW):
     parts = (Part(Source.OWN, text), *([Part(Source.QUOTE, quoting)] if quoting else []))
     message = Message(CHAT, Channel("2"), str(next(IDS)), by, at, parts, targets=(to,) if to else ())
-    return ScoringInput(QueuedMessage(message, at), at)
+    return ScoringInput(message, at)
 
 
 def cases(database):

@@ -14,7 +14,8 @@ from upstander.bot.pipeline.process import Pipeline
 from upstander.bot.platforms.base import Platform, RefusedError, TryLaterError
 from upstander.classifiers.images.limits import MAX_BYTES
 from upstander.classifiers.images.process import ImageProcess
-from upstander.domain.message import Attachment, QueuedMessage, ScoringInput
+from upstander.domain.assessment import ScoringInput
+from upstander.domain.message import Attachment, QueuedMessage
 from upstander.errors import OWN_FAULT, UpstanderError
 from upstander.storage.store import Store
 
@@ -78,7 +79,7 @@ class Consumers:
         late = [now - queued.received_at > TEXT_PATIENCE_SECONDS for queued in queued_messages]
         overloaded = any(late) and await self._inbox.waiting(TEXT) > TEXT_BACKLOG
         return [
-            ScoringInput(queued, now, hurried=overloaded and is_late)
+            ScoringInput.of_queued(queued, now, hurried=overloaded and is_late)
             for queued, is_late in zip(queued_messages, late, strict=True)
         ]
 
@@ -96,7 +97,7 @@ class Consumers:
             except Exception:
                 log.exception("A picture was not read.")
                 unread.append(OWN_FAULT)
-        return ScoringInput(replace(queued, unread=tuple(unread)), self._clock(), tuple(pictures))
+        return ScoringInput.of_queued(replace(queued, unread=tuple(unread)), self._clock(), pictures)
 
     async def _with_uploads(self, platform: Platform, queued: QueuedMessage) -> QueuedMessage:
         attachments = queued.message.attachments
@@ -132,14 +133,14 @@ class Consumers:
             await self._db.retry(lambda: in_thread(pipeline.record, batch, self._clock()))
         except Exception:
             if len(inputs) == 1:
-                message = inputs[0].queued.message
+                message = inputs[0].message
                 log.exception("Message %s in chat %s could not be judged.", message.id, message.chat.id)
                 return
             for scoring_input in inputs:
                 await self._process(pipeline, threads, [scoring_input])
         else:
-            delay = self._clock() - min(scoring_input.queued.received_at for scoring_input in inputs)
-            monitoring.count([one.assessment for one in batch.messages], delay)
+            delay = self._clock() - min(scoring_input.received_at for scoring_input in inputs)
+            monitoring.count(batch.assessments, delay)
 
 
 async def _fetch(platform: Platform, attachment: Attachment) -> bytes:

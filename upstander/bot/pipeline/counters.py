@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from upstander.classifiers.mood import MOODS, MoodModel
@@ -21,32 +22,33 @@ class MoodSampler:
         self._model = model
         self._spent_until = 0.0
 
-    def read(self, assessments: Sequence[Assessment]) -> dict[int, str]:
-        """The mood of some of the messages, by each one's `id()`."""
+    def with_moods(self, assessments: list[Assessment]) -> list[Assessment]:
+        """Gives the same messages, with the mood of a sample of them filled in."""
         now = time.monotonic()
         start = max(self._spent_until, now - 1)
         allowance = int((now - start) * MOODS_A_SECOND)
         if not self._model or not allowance:
-            return {}
-        worded = [(one, text) for one in assessments if (text := _own_words(one))]
+            return assessments
+        worded = [(n, text) for n, one in enumerate(assessments) if (text := _own_words(one))]
         sample = worded[:: max(1, len(worded) // allowance)][:allowance]
         if not sample:
-            return {}
+            return assessments
         self._spent_until = start + len(sample) / MOODS_A_SECOND
         moods = self._model.read([text for _, text in sample]).argmax(axis=1)
-        return {id(one): MOODS[mood] for (one, _), mood in zip(sample, moods, strict=True)}
+        read = {
+            n: replace(assessments[n], mood=MOODS[mood]) for (n, _), mood in zip(sample, moods, strict=True)
+        }
+        return [read.get(n, one) for n, one in enumerate(assessments)]
 
 
-def add_counts(
-    store: Store, judged: Sequence[tuple[Community, Assessment]], moods: Mapping[int, str], now: float
-) -> None:
+def add_counts(store: Store, judged: Sequence[tuple[Community, Assessment]], now: float) -> None:
     totals: dict[tuple[int, date, Channel], Counter[str]] = defaultdict(Counter)
     for community, assessment in judged:
         counts = totals[community.id, day_in(community.policy, now), assessment.message.channel]
         if not assessment.message.edited:
             counts["messages"] += 1
-            if mood := moods.get(id(assessment)):
-                counts[mood] += 1
+            if assessment.mood:
+                counts[assessment.mood] += 1
         counts["flagged"] += assessment.decision is not Decision.ALLOW
         counts["hurried"] += assessment.hurried
         counts["unread"] += len(assessment.unread)

@@ -4,10 +4,9 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from upstander.domain.community import Community
-from upstander.domain.message import Message, Part, QueuedMessage, ScoringInput, Sender, Source
+from upstander.domain.assessment import ScoringInput
+from upstander.domain.message import Message, Part, Sender, Source
 
 REMEMBERED = 50_000
 # Names run their words together: "dave_is_a_loser", "DaveIsALoser".
@@ -19,12 +18,12 @@ class Names:
         self._judged: OrderedDict[int, None] = OrderedDict()
         self._lock = threading.Lock()
 
-    def unjudged(self, community: Community, inputs: Iterable[ScoringInput]) -> dict[int, ScoringInput]:
-        """A message with no id for each name that is new, under a key for `remember`."""
-        policy, found = community.policy, {}
-        terms = hash((community.id, community.model_id, policy.blocked_words, policy.thresholds))
-        for scoring_input in inputs:
-            message = scoring_input.queued.message
+    def unjudged(self, inputs: Iterable[ScoringInput]) -> dict[int, ScoringInput]:
+        """Makes a name event for each name that is new, under a key for `remember`."""
+        found = {}
+        for item in inputs:
+            message, community, policy = item.message, item.community, item.community.policy
+            terms = hash((community.id, community.model_id, policy.blocked_words, policy.thresholds))
             named = [(message.author, message.author.name)]
             named += [(message.title.author, message.title.text)] if message.title else []
             for owner, name in named:
@@ -32,12 +31,8 @@ class Names:
                 if name and owner.kind is not Sender.COMMUNITY and key not in self._judged:
                     title = message.title if name != message.author.name else None
                     parts = tuple(_readings(name))
-                    news = Message(
-                        message.chat, message.channel, "", owner, scoring_input.at, parts, title=title
-                    )
-                    found[key] = replace(
-                        scoring_input, queued=QueuedMessage(news, scoring_input.at), pictures=()
-                    )
+                    event = Message(message.chat, message.channel, "", owner, item.at, parts, title=title)
+                    found[key] = ScoringInput(event, item.at, hurried=item.hurried, community=community)
         return found
 
     def remember(self, keys: Iterable[int]) -> None:

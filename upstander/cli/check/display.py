@@ -5,7 +5,7 @@ from rich.text import Text
 
 from upstander.cli.check.judging import Checked
 from upstander.cli.output import DECISION_STYLES, console, member_text, print_json, verdict_record
-from upstander.config.thresholds import CONCERN_THRESHOLD
+from upstander.domain.verdict import LIKELY
 
 _MEANINGS = {
     "allow": "left alone",
@@ -16,9 +16,8 @@ _BAR_WIDTH = 20
 
 
 def print_line(checked: Checked) -> None:
-    reasons = {"concern": checked.verdict.concern, "words": checked.driving_words}
     read = {"image_text": checked.picture.words} if checked.picture else {}
-    print_json(verdict_record(1, checked.verdict, checked.decision) | reasons | read)
+    print_json(verdict_record(1, checked.verdict, checked.decision) | {"words": checked.driving_words} | read)
 
 
 def show(checked: Checked) -> None:
@@ -31,6 +30,10 @@ def show(checked: Checked) -> None:
     table.add_row("Score", Text(_gauge(verdict.score), style))
     for name, score in verdict.categories.items():
         table.add_row(Text(f"  {name.replace('_', ' ')}", "not bold"), _gauge(score))
+    if verdict.reasons:
+        table.add_row("Why", "; ".join(verdict.reasons))
+    if likely := [f"{name} {score:.2f}" for name, score in verdict.signals.items() if score >= LIKELY]:
+        table.add_row("Signals", ", ".join(likely).replace("_", " "))
     if checked.taught:
         table.add_row("Community", checked.taught)
     if checked.driving_words:
@@ -39,9 +42,9 @@ def show(checked: Checked) -> None:
         table.add_row("Picture alone", _gauge(picture.score))
         lines = [member_text(line) for line in picture.words.splitlines()]
         table.add_row("Read in it", Text("\n").join(lines) or Text("no words", "dim"))
-    if verdict.concern >= CONCERN_THRESHOLD:
+    if verdict.at_risk:
         table.add_row(
-            "Concern", Text("The writer may be at risk of hurting themselves. Reach out.", "magenta")
+            "Concern", Text(f"{verdict.concern:.2f}: the writer may be at risk. Reach out.", "magenta")
         )
     console.print(table)
 

@@ -1,14 +1,16 @@
 """What the bot would make of one message. Only a community's own settings need the database loaded."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from upstander.classifiers.images.verdict import judge_pictures, passages, picture_decision
+from upstander.bot.pipeline.base_scoring import assess_by_base
+from upstander.classifiers.images.verdict import passages
 from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process, read_picture
 from upstander.config.settings import load_settings
-from upstander.config.thresholds import CONCERN_THRESHOLD, Decision
-from upstander.domain.assessment import SEVERITY, Basis
+from upstander.config.thresholds import Decision
+from upstander.domain.assessment import Assessment, Basis, ScoringInput
+from upstander.domain.label import BASE
 from upstander.domain.picture import Picture
 from upstander.domain.verdict import Verdict
 
@@ -28,46 +30,34 @@ def judge(text: str, image: Path | None, community: str | None) -> Checked:
     if image:
         with picture_process(settings) as process:
             picture = read_picture(process, image)
+    pictures = [picture] if picture else []
     if community is None:
-        return _by_default(Classifier.load(settings.model), text, picture)
-    return _within(community, text, picture)
+        classifier = Classifier.load(settings.model)
+        (assessment,) = assess_by_base(classifier, [ScoringInput.of_text(text, pictures)])
+        words, taught = classifier.explain(_worst_text(classifier, assessment)), ""
+    else:
+        from upstander.cli.scoring import evaluating
+
+        with evaluating(None, community) as evaluator:
+            assert evaluator.within
+            assessment = evaluator.scorer.score_text(*evaluator.within, text, pictures)
+            explain = evaluator.scorer.explainer(*evaluator.within)
+        words, taught = explain(_worst_text(evaluator.scorer.classifier, assessment)), _taught(assessment)
+    return Checked(assessment.verdict, words, picture, assessment.decision, taught)
 
 
-def _by_default(classifier: Classifier, text: str, picture: Picture | None) -> Checked:
-    """A picture and its caption are judged apart, and the worse one decides."""
-    (verdict,) = classifier.classify([text])
-    decision, at_risk = verdict.decision, verdict.concern >= CONCERN_THRESHOLD
-    if picture:
-        (of_picture,) = judge_pictures(classifier, [picture])
-        decision = max(decision, picture_decision(picture, of_picture), key=SEVERITY.__getitem__)
-        concern = max(verdict.concern, of_picture.concern)
-        if of_picture.score >= verdict.score:
-            verdict = of_picture
-            text = max(
-                passages(picture.words), key=lambda read: classifier.classify([read])[0].score, default=""
-            )
-        verdict = replace(verdict, concern=concern)
-    # Words of despair are no offence.
-    return Checked(verdict, classifier.explain(text), picture, Decision.ALLOW if at_risk else decision)
-
-
-def _within(community: str, text: str, picture: Picture | None) -> Checked:
-    from upstander.cli.scoring import evaluating
-
-    with evaluating(None, community) as evaluator:
-        assert evaluator.within
-        base = _by_default(evaluator.scorer.classifier, text, picture)
-        assessment = evaluator.scorer.score_text(*evaluator.within, text, [picture] if picture else [])
-        explain = evaluator.scorer.explainer(*evaluator.within)
-    worst = assessment.worst
-    categories = {name: worst.categories.get(name, 0.0) for name in base.verdict.categories}
-    causes = {Basis.REPEAT: "a moderator's label of the same", Basis.BLOCKED_WORD: "a blocked word"}
-    cause = causes.get(worst.basis, "this community's model and settings")
-    moved = f"{worst.score:.2f}" != f"{base.verdict.score:.2f}"
-    return replace(
-        base,
-        verdict=replace(base.verdict, score=worst.score, categories=categories),
-        driving_words=explain(worst.text),
-        decision=assessment.decision,
-        taught=f"{base.verdict.score:.2f} by the base model, changed by {cause}" if moved else "",
+def _worst_text(classifier: Classifier, assessment: Assessment) -> str:
+    """The text that gave the score; of a picture, its worst passage."""
+    if not assessment.worst.picture:
+        return assessment.worst.text
+    return max(
+        passages(assessment.worst.text), key=lambda one: classifier.classify([one])[0].score, default=""
     )
+
+
+def _taught(assessment: Assessment) -> str:
+    base = max((finding.scores[BASE] for finding in assessment.findings), default=0.0)
+    causes = {Basis.REPEAT: "a moderator's label of the same", Basis.BLOCKED_WORD: "a blocked word"}
+    cause = causes.get(assessment.worst.basis, "this community's model and settings")
+    moved = f"{assessment.worst.score:.2f}" != f"{base:.2f}"
+    return f"{base:.2f} by the base model, changed by {cause}" if moved else ""

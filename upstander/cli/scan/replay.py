@@ -17,11 +17,9 @@ from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process
 from upstander.cli.scan.incident_finder import IncidentFinder
 from upstander.cli.scan.messages import MessageBuilder
-from upstander.config.policy import Policy
 from upstander.config.settings import Settings
-from upstander.domain.assessment import Assessment
+from upstander.domain.assessment import UNTAUGHT, Assessment, ScoringInput
 from upstander.domain.community import Community
-from upstander.domain.message import Chat, QueuedMessage, ScoringInput
 from upstander.domain.picture import Picture
 from upstander.files.exports import HistoryEntry
 from upstander.storage.database import Database
@@ -30,7 +28,6 @@ from upstander.storage.database import Database
 _BATCH_MESSAGES, _BATCH_CHARACTERS, _BATCH_PICTURES = 1000, 500_000, 8
 _MISSING = "The picture is not on disk where the file says. An export has pictures only if it is asked to."
 _SWITCHED_OFF = "Pictures are switched off by the `images` setting."
-_UNTAUGHT = Community(0, Chat("scan"), Policy())
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +46,9 @@ class _Scorer:
     database: Database
     community: Community
 
-    def hear(self, *groups: Sequence[ScoringInput]) -> list[list[Assessment]]:
+    def assess(self, inputs: Sequence[ScoringInput]) -> list[Assessment]:
         with self.database.reading() as store:
-            return self.scorer.assess(store, [(self.community, inputs) for inputs in groups])
+            return self.scorer.assess(store, inputs)
 
 
 class Replay:
@@ -66,8 +63,9 @@ class Replay:
         """One for each entry, in order."""
         for batch in _batches(entries):
             inputs, pictures = zip(*map(self._arrive, batch), strict=True)
-            new_names = self._names.unjudged(self._batch_scorer.community, inputs)
-            assessments, names = self._batch_scorer.hear(inputs, list(new_names.values()))
+            new_names = self._names.unjudged(inputs)
+            assessments = self._batch_scorer.assess(inputs)
+            names = self._batch_scorer.assess(list(new_names.values()))
             self._names.remember(new_names)
             self.incident_finder.handle(zip(batch, assessments, strict=True), names)
             yield from map(Judged, batch, assessments, pictures, strict=False)
@@ -80,8 +78,10 @@ class Replay:
             except UnreadableImageError as error:
                 unread.append(str(error))
         message = self._builder.message(entry)
-        queued = QueuedMessage(message, message.sent_at, unread=tuple(unread))
-        return ScoringInput(queued, message.sent_at, tuple(pictures.values())), pictures
+        read, community = tuple(pictures.values()), self._batch_scorer.community
+        return ScoringInput(
+            message, message.sent_at, read, unread=tuple(unread), community=community
+        ), pictures
 
     def _read(self, path: Path) -> Picture:
         if not self._settings.images:
@@ -97,7 +97,7 @@ def replaying(settings: Settings, community: str | None) -> Iterator[Replay]:
         # The key is never written down, so what a killed scan leaves behind cannot be read.
         own = {"home": home, "database_url": None, "secret_key": SecretStr(secrets.token_urlsafe())}
         scratch = stack.enter_context(closing(Database.open(settings.model_copy(update=own))))
-        batch_scorer = _Scorer(scorer, scratch, _UNTAUGHT)
+        batch_scorer = _Scorer(scorer, scratch, UNTAUGHT)
         if community is not None:
             database = stack.enter_context(closing(Database.open(settings)))
             with database.reading() as store:

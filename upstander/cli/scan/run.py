@@ -15,7 +15,6 @@ from upstander.cli.scan.sheet import marking_sheet
 from upstander.cli.scan.summary import show_summary
 from upstander.config.atomic import replacing
 from upstander.config.settings import load_settings
-from upstander.domain.verdict import CATEGORIES, Verdict
 from upstander.errors import UpstanderError
 from upstander.files.exports import HistoryEntry, read_history
 from upstander.files.writing import require_apart
@@ -64,10 +63,8 @@ def _in_split(entries: Iterator[HistoryEntry], split: str | None) -> Iterator[Hi
 
 def _record(judged: Judged) -> dict[str, Any]:
     assessment = judged.assessment
-    worst = assessment.worst
-    verdict = Verdict(worst.score, {name: worst.categories.get(name, 0.0) for name in CATEGORIES})
     unread = {"unread": assessment.unread} if assessment.unread else {}
-    return verdict_record(judged.entry.id, verdict, assessment.decision) | unread
+    return verdict_record(judged.entry.id, assessment.verdict, assessment.decision) | unread
 
 
 @contextmanager

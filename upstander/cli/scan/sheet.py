@@ -58,9 +58,7 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
                 content = {"text": finding.text}
             else:
                 continue
-            decision = (
-                assessment.decision if finding is assessment.worst else finding.decide(assessment.rules)
-            )
+            decision = assessment.decision if finding is assessment.worst else assessment.decision_on(finding)
             category = "" if decision == "allow" else finding.category
             verdict = {
                 "bot_score": round(finding.score, 3),
