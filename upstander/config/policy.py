@@ -62,6 +62,8 @@ class Policy(BaseModel):
     cards_per_day: int = 30
     notice: str = "Please keep this a place where everyone can take part."
     """The community's own words in what a sanctioned member is told."""
+    helpline: str = ""
+    """Where members can find help, shown on cards about distress, coercion and doxxing."""
     timezone: str = "UTC"
     report_day: int = 0
     """Monday is 0."""

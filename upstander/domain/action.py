@@ -29,6 +29,8 @@ class ActionKind(StrEnum):
     DIGEST = "digest"
     ANNOUNCE = "announce"
     NOTICE = "tell"
+    FOLLOW_UP = "follow up"
+    """Tell a member that their report was dealt with."""
     REPOST = "repost"
     ALERT = "alert"
 
@@ -40,7 +42,7 @@ class ActionKind(StrEnum):
             return ActionQueue.MOD_CHANNEL
         return (
             ActionQueue.NOTICES
-            if self in (ActionKind.NOTICE, ActionKind.REPOST, ActionKind.ALERT)
+            if self in (ActionKind.NOTICE, ActionKind.FOLLOW_UP, ActionKind.REPOST, ActionKind.ALERT)
             else ActionQueue.SANCTIONS
         )
 
@@ -50,6 +52,7 @@ class NoticeReason(StrEnum):
 
     SANCTIONED = "sanctioned"
     TAKEN_BACK = "taken back"
+    STRIKE_WITHDRAWN = "strike withdrawn"
     APPEAL_REFUSED = "appeal refused"
 
 

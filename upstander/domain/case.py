@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from upstander.domain.assessment import NOTHING, Finding
 from upstander.domain.message import Channel, Member, Part, Source
+from upstander.domain.verdict import SERIOUS_CATEGORIES, URGENT_CATEGORIES
 
 
 class CaseKind(StrEnum):
@@ -17,6 +18,8 @@ class CaseKind(StrEnum):
     CONCERN = "concern"
     SANCTION = "sanction"
     """A moderator's own warning, timeout or ban."""
+    NOTE = "note"
+    """A moderator's note on a member."""
 
 
 class State(StrEnum):
@@ -42,6 +45,35 @@ class Pattern(StrEnum):
     PILE_ON = "pile-on"
     HARASSMENT = "harassment"
     EXCHANGE = "exchange"
+
+
+class Severity(IntEnum):
+    """A case's place in the queue, which counts before its score."""
+
+    LESSER = 0
+    """Only these can be left in a digest, or dismissed in bulk."""
+    RAISED = 1
+    """An incident, a report or an appeal."""
+    SERIOUS = 2
+    URGENT = 3
+    """Whoever is on call is pinged."""
+
+
+# The categories and patterns that are urgent, as a concern is.
+URGENT = (*URGENT_CATEGORIES, Pattern.PILE_ON)
+RAISED = (CaseKind.INCIDENT, CaseKind.REPORT, CaseKind.APPEAL)
+# The kinds of case that hold something against someone.
+ACCUSATIONS = (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.NAME, CaseKind.INCIDENT)
+# The `member` of a report that came without a message.
+NOBODY = Member("")
+
+
+def severity_of(category: str, kind: CaseKind = CaseKind.MESSAGE) -> Severity:
+    if kind is CaseKind.CONCERN or category in URGENT:
+        return Severity.URGENT
+    if category in SERIOUS_CATEGORIES:
+        return Severity.SERIOUS
+    return Severity.RAISED if kind in RAISED else Severity.LESSER
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +113,17 @@ class Case:
     id: int = 0
 
     @property
+    def severity(self) -> Severity:
+        return severity_of(self.category, self.kind)
+
+    @property
     def urgent(self) -> bool:
-        return self.kind is CaseKind.CONCERN or self.category in ("threat", Pattern.PILE_ON)
+        return self.severity is Severity.URGENT
+
+    @property
+    def accuses(self) -> bool:
+        """Whether it holds something against someone, and so can be upheld or overturned."""
+        return self.kind in ACCUSATIONS and (self.kind is CaseKind.INCIDENT or bool(self.parties.member.id))
 
     @property
     def has_card(self) -> bool:
@@ -111,7 +152,9 @@ class Purpose(StrEnum):
     CONTEXT = "context"
     """A message from just before."""
     NOTE = "note"
-    """The words of a reporter, an appellant or a moderator."""
+    """The words of a reporter, an appellant, or a moderator who gives a reason."""
+    MOD_NOTE = "moderator's note"
+    """What a moderator wrote for other moderators."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,6 +49,8 @@ class Button:
     line: str
     """The command and its arguments, as in "abusive 12": letters, digits and "_" only."""
     tone: Tone = Tone.PLAIN
+    new_row: bool = False
+    """It starts a row, even if the last one has room."""
 
     @property
     def code(self) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, case, func, literal_column, select
 
-from upstander.domain.case import Attention, Case, CaseKind, Parties, Pattern, State
+from upstander.domain.case import URGENT as URGENT_CATEGORIES
+from upstander.domain.case import Attention, Case, CaseKind, Parties, State
 from upstander.storage.queries.base import Queries
 from upstander.storage.tables import cases, evidence
 
@@ -29,7 +30,7 @@ _SAVE = cases.update().where(c.id == bindparam("case_id"))
 STANDS_ALONE = c.parent_id.is_(None) | (c.kind == CaseKind.APPEAL)
 # Spelt as its partial index is.
 DECIDED = c.moderator != literal_column("''")
-URGENT = (c.kind == CaseKind.CONCERN) | c.category.in_(["threat", Pattern.PILE_ON])
+URGENT = (c.kind == CaseKind.CONCERN) | c.category.in_(URGENT_CATEGORIES)
 _WORST_FIRST = (
     case((URGENT, 0), (c.kind.in_([CaseKind.INCIDENT, CaseKind.APPEAL, CaseKind.REPORT]), 1), else_=2),
     c.score.desc(),

@@ -43,7 +43,8 @@ class EvidenceQueries(Queries):
         return bool(self._count(evidence, e.case_id == case.id, e.channel == channel, e.message == message))
 
     def last_added(self, case: Case) -> float:
-        times = self._scalars(select(e.at).where(e.case_id == case.id).order_by(e.id.desc()).limit(1))
+        accusing = select(e.at).where(e.case_id == case.id, e.purpose == Purpose.ACCUSING)
+        times = self._scalars(accusing.order_by(e.id.desc()).limit(1))
         return float(times[0]) if times else case.opened_at
 
     def authors(self, case: Case) -> list[str]:

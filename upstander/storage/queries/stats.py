@@ -54,10 +54,11 @@ def _adding_up(insert: Upsert) -> Executable:
 
 
 c, t = cases.c, totals.c
+_MODERATORS_OWN = (CaseKind.SANCTION, CaseKind.NOTE)
 _RAISED_BY_THE_BOT = (CaseKind.MESSAGE, CaseKind.NAME, CaseKind.INCIDENT)
 _OPENED_BY_KIND = (
     select(c.kind, func.count())
-    .where(c.community_id == bindparam("community"), c.kind != CaseKind.SANCTION)
+    .where(c.community_id == bindparam("community"), c.kind.not_in(_MODERATORS_OWN))
     .where(c.opened_at >= bindparam("start"), c.opened_at < bindparam("end"))
     .group_by(c.kind)
 )
@@ -123,7 +124,7 @@ class Weeks(Queries):
         day = case(*((c.opened_at < end, index) for index, end in enumerate(midnights[1:]))).label("day")
         opened = (
             select(c.channel, day, c.kind, c.category)
-            .where(c.community_id == community_id, c.kind != CaseKind.SANCTION)
+            .where(c.community_id == community_id, c.kind.not_in(_MODERATORS_OWN))
             .where(c.opened_at >= midnights[0], c.opened_at < midnights[-1])
             .subquery()
         )
@@ -140,7 +141,7 @@ class Weeks(Queries):
         decided = [
             c.community_id == community_id,
             c.state != State.OPEN,
-            c.kind != CaseKind.SANCTION,
+            c.kind.not_in(_MODERATORS_OWN),
             DECIDED,
             c.decided_at >= start,
             c.decided_at < end,
