@@ -10,7 +10,12 @@ import numpy as np
 
 from upstander.classifiers.text.normalise import normalise
 from upstander.classifiers.text.scorers.base import HEADS, Floats, Rows
-from upstander.classifiers.training.augment import swears, with_identity_word, wrapped_in_kind_words
+from upstander.classifiers.training.augment import (
+    WRAPPED_SOURCE,
+    swears,
+    with_identity_word,
+    wrapped_in_kind_words,
+)
 from upstander.classifiers.training.evaluation import DEV_SPLITS
 from upstander.classifiers.training.labels import WRITTEN, ModelLabel, public_labels, text_hash
 from upstander.classifiers.training.recipe import FIRST_PHASE, SECOND_PHASE, TEACHER, Recipe, Source
@@ -87,7 +92,7 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
                 kept.append((text, example))
         return kept
 
-    # The written lines come last, so that adding some leaves the first phase as it was.
+    # The written lines come last, so that adding some leaves the earlier phases as they were.
     dev: list[_Row] = []
     train: list[_Row] = []
     for written in (False, True):
@@ -103,7 +108,8 @@ def build_corpus(examples: Iterable[Example], recipe: Recipe) -> Corpus:
     _require_both_labels(train, "to learn from")
     _require_both_labels(dev, "held out to tune on")
     if recipe.second_phase is not None:
-        phases[SECOND_PHASE] = _rows(train, recipe, recipe.early_batches).weighted()
+        public = [row for row in train if row[1].source not in (WRITTEN, WRAPPED_SOURCE)]
+        phases[SECOND_PHASE] = _rows(public, recipe, recipe.early_batches).weighted()
     sources = ([example.source for _, example in rows] for rows in (train, dev))
     return Corpus(_rows(train, recipe), _rows(dev, recipe), next(sources), next(sources), phases)
 

@@ -75,7 +75,7 @@ class Recipe(BaseModel):
     first_phase: dict[str, Any] | None = None
     """The encoder first learns from the sources' own labels, with these of its options changed."""
     second_phase: dict[str, Any] | None = None
-    """Then from the written lines and the first `early_batches` of model labels, before it meets them all."""
+    """Then from the first `early_batches` of model labels, before the rest and the written lines."""
     early_batches: int = Field(0, ge=0)
     revisit: Share = 1
     """Multiplies the weight of a public row that an earlier phase had the same label of."""
