@@ -37,6 +37,11 @@ class HostileMessages(Queries):
         rows = self._rows(_INVOLVING, community=community_id, member=member, since=since, until=until)
         return [HostileMessage(*row) for row in rows]
 
+    def aimed_at(self, community_id: int, member: str, since: float) -> list[Evidence]:
+        """Gives the hostile messages that were aimed at a member, the oldest first."""
+        query = select(r.sealed).where(r.community_id == community_id, r.target == member, r.at >= since)
+        return [self._cipher.decrypt(sealed, Evidence) for sealed in self._scalars(query.order_by(r.at))]
+
     def take(self, taken: Sequence[HostileMessage]) -> list[Evidence]:
         """Remove remarks, as they become an incident's evidence."""
         statement = remarks.delete().where(r.id.in_([remark.id for remark in taken])).returning(r.sealed)
