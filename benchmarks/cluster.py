@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import traffic
-from benchmarks.processes import cpu_seconds
 from tests.fakes.cluster import cluster
+from tests.processes import cpu_seconds
 from tests.servers import Nats, Postgres
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.images_sets import arguments, mix, sentences, table
-from benchmarks.processes import family
 from tests.pictures import animation, captioned, encoded, photo, scene, screenshot, video
+from tests.processes import family
 from upstander import Classifier
 from upstander.classifiers.images.process import ImageProcess
 

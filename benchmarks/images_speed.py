@@ -16,7 +16,7 @@ import numpy as np
 from rapidocr import RapidOCR
 
 from benchmarks.images_sets import EACH, arguments, mix, table
-from benchmarks.processes import cpu_seconds
+from tests.processes import cpu_seconds
 from upstander import Classifier
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.images.reposts import HASH_BYTES, RepostIndex

@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks import traffic
-from benchmarks.processes import family, memory_watched
 from benchmarks.traffic import STAGES, latency, throughput
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.platform import eventually
 from tests.fakes.traffic import GREETING, INSULT
 from tests.pictures import captioned, encoded, photo
+from tests.processes import family, memory_watched
 
 PICTURES_A_SECOND, LABELS = 10, 2000
 

@@ -10,12 +10,12 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.processes import cpu_seconds
 from tests.conftest import SHARED
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.platform import eventually
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.traffic import INSULT, Traffic, patiently
+from tests.processes import cpu_seconds
 from upstander import Classifier
 from upstander.bot.pipeline.consumers import TEXT_BACKLOG
 

@@ -1,4 +1,4 @@
-from benchmarks.kills import survive
+from tests.operations.killing import survive
 
 
 def test_nothing_is_lost_or_doubled_when_the_bot_is_killed(tmp_path, telegram):

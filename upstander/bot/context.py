@@ -28,6 +28,15 @@ class Services:
     clock: Callable[[], float]
     intake: Intake
 
+    def tx(self, store: Store, community: Community) -> CommunityTx:
+        """A transaction on the community as it was last seen, for reading."""
+        return CommunityTx(store, community, self.settings, self.clock())
+
+    def locked(self, store: Store, community_id: int) -> CommunityTx | None:
+        """A transaction that holds the community's lock, for writing. None if the community is gone."""
+        community = store.communities.lock(community_id)
+        return community and self.tx(store, community)
+
 
 # A card waits this long, so that it can usually say how the removal went and need no second draft.
 CARD_DELAY_SECONDS = 0.3

@@ -50,7 +50,7 @@ class AsyncDatabase:
                 result = await attempt()
             except DatabaseError as error:
                 if not self.away:
-                    log.error("%s Moderation waits, and goes on by itself once that is mended.", error)
+                    log.error("%s Moderation waits, and goes on by itself once that is fixed.", error)
                 self.away = waited = True
                 await asyncio.sleep(RETRY_SECONDS)
             else:

@@ -54,9 +54,9 @@ class Events:
         def follow(store: Store) -> None:
             served, now = store.communities.with_mod_channel(chat.platform, chat.id), self._services.clock()
             store.communities.move(chat, new_id)
-            for community in filter(None, (store.communities.lock(one.id) for one in served)):
+            for tx in filter(None, (self._services.locked(store, one.id) for one in served)):
                 store.communities.retire(chat.platform, new_id, now)
-                notify.write_off(CommunityTx(store, community, self._services.settings, now), chat.id)
+                notify.write_off(tx, chat.id)
 
         await self._db.write_retrying(follow)
 
@@ -78,7 +78,7 @@ class Events:
     async def _in(self, chat: Chat, change: Callable[[CommunityTx], None]) -> None:
         def locked(store: Store) -> None:
             enrolled = store.communities.get_or_create(chat)
-            if community := enrolled and store.communities.lock(enrolled.id):
-                change(CommunityTx(store, community, self._services.settings, self._services.clock()))
+            if tx := enrolled and self._services.locked(store, enrolled.id):
+                change(tx)
 
         await self._db.write_retrying(locked)

@@ -42,5 +42,5 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise UnwritableFileError(
-            f"Cannot write {path}: {error.strerror or error}. Mend that, or choose another place."
+            f"Cannot write {path}: {error.strerror or error}. Fix that, or choose another place."
         ) from error

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 
 from upstander.config import sources, values
 from upstander.config.atomic import replacing
@@ -18,12 +17,10 @@ FILE_NAME = "upstander.toml"
 _PATH_SETTINGS = ("home", "model", "image_model")
 
 
-class Settings(BaseSettings):
-    """`load_settings` is the way in: calling this class reads the environment, but no file."""
+class Settings(BaseModel):
+    """The settings in force. `load_settings` reads them from the environment and the files."""
 
-    model_config = SettingsConfigDict(
-        env_prefix=sources.PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     home: values.Place | None = Field(
         None,
@@ -165,15 +162,12 @@ def save_settings(path: Path, changes: Mapping[str, Any]) -> None:
 
 
 def _validated(written: Mapping[str, Written]) -> Settings:
-    # Defaults are passed too, so that pydantic does not take back a variable that holds only spaces.
-    given = {name: field.default for name, field in Settings.model_fields.items()}
-    given |= {name: setting.value for name, setting in written.items()}
     try:
-        return Settings(**given)
+        return Settings(**{name: setting.value for name, setting in written.items()})
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it must")
-        raise SettingsError(f"Mend {written[str(first['loc'][0])].origin}: {cause}.") from None
+        raise SettingsError(f"Fix {written[str(first['loc'][0])].origin}: {cause}.") from None
 
 
 def _config_dir(home: Path | None) -> Path:

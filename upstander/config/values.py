@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, SecretStr
-from pydantic_settings import NoDecode
 
 
 def host_and_port(address: str) -> tuple[str, int]:
@@ -72,8 +71,8 @@ Address = Annotated[str, AfterValidator(_address)]
 AddressOrOff = Annotated[str, AfterValidator(_address_or_off)]
 # Through `str`, because `true` would otherwise pass for 1.
 Count = Annotated[int, Field(ge=1, le=36_500), BeforeValidator(str)]
-Numbers = Annotated[tuple[NonNegativeInt, ...] | None, NoDecode, BeforeValidator(_listed)]
-Platforms = Annotated[frozenset[Literal["discord", "telegram"]], NoDecode, BeforeValidator(_listed)]
+Numbers = Annotated[tuple[NonNegativeInt, ...] | None, BeforeValidator(_listed)]
+Platforms = Annotated[frozenset[Literal["discord", "telegram"]], BeforeValidator(_listed)]
 LogLevel = Annotated[
     Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(lambda level: str(level).upper())
 ]

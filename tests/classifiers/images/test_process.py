@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.processes import family
 from tests.pictures import captioned, encoded, photo, screenshot
+from tests.processes import family
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import SHIPPED_MODEL, ImageProcess

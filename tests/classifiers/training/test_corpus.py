@@ -5,7 +5,7 @@ import pytest
 from upstander.classifiers.text.scorers.base import HEADS
 from upstander.classifiers.training.corpus import build_corpus
 from upstander.classifiers.training.labels import ModelLabel, text_hash
-from upstander.classifiers.training.recipe import Recipe, Source, read_recipe
+from upstander.classifiers.training.recipe import DataSetOptions, Recipe, read_recipe
 from upstander.domain.label import Example
 from upstander.errors import UpstanderError
 
@@ -100,7 +100,7 @@ def test_one_label_alone_is_refused():
     ],
 )
 def test_the_shipped_recipe_leaves_out_restricted_sets_and_those_kept_for_measuring(name):
-    assert read_recipe().source(name) == Source(weight=0)
+    assert read_recipe().source(name) == DataSetOptions(weight=0)
 
 
 def test_a_file_that_the_shipped_recipe_leaves_out_is_learnt_from_when_it_is_all_there_is():

@@ -115,7 +115,7 @@ def test_each_preset_counts_what_its_thresholds_would_flag(classifier):
 
 
 def test_a_community_judges_by_its_own_policy_and_is_left_as_it_was(scan, home):
-    with closing(Database.open(Settings())) as database, database.writing() as store:
+    with closing(Database.open(Settings(home=home))) as database, database.writing() as store:
         guild = store.communities.get_or_create(Chat("1", "Guild", "discord"))
         store.communities.set_policy(guild.id, guild.policy.changed(blocked_words=("library",)))
     before = (home / "upstander.db").read_bytes()

@@ -1,27 +1,20 @@
 """What each kind of job does, and what it then tells the moderators."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from upstander.admin.jobs.planning import finish_job
 from upstander.admin.learning.retraining import refit, retrain
 from upstander.classifiers.text.classifier import Classifier
 from upstander.config.settings import Settings
 from upstander.domain.retraining import Retraining
-from upstander.domain.views.reports import retraining_view
-from upstander.domain.views.text import count
-from upstander.domain.views.view import Button, Fact, View
+from upstander.domain.views.jobs import asking_for_labels, model_withdrawn, retrained
+from upstander.domain.views.view import View
 from upstander.storage.database import Database
 from upstander.storage.queries.jobs import Job, JobKind
 
-_WHY_REFITTED = (
-    "A label was retracted or erased, or the level of learning was lowered, so the model was fitted again "
-    "from the labels that stand."
-)
-
 
 def run_job(job: Job, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
-    """The answer and the job's end are one transaction, so that it is posted once."""
+    """Runs a job and posts its answer, in one transaction with the job's end so that it is posted once."""
     view = _answer(job, settings, database, clock())
     with database.writing() as store:
         community = store.communities.get(job.community_id)
@@ -39,17 +32,17 @@ def _answer(job: Job, settings: Settings, database: Database, now: float) -> Vie
     )
     if job.kind is JobKind.WEEKLY:
         return _report(job, settings, database, now)
-    return retraining_view(retraining, (Button("Versions", job.community_id, "models"),))
+    return retrained(retraining, job.community_id)
 
 
 def _refit(job: Job, settings: Settings, database: Database, now: float) -> View | None:
-    """Moderators are told only if they are left with no model."""
+    """Fits the model again. Moderators are told only if they are left with none."""
     refitted = refit(database, job.community_id, settings, Classifier.load(settings.model), now)
     with database.reading() as store:
         community = store.communities.get(job.community_id)
     if not refitted or not community or community.model_id:
         return None
-    return View("The base model is now in use alone", (_WHY_REFITTED, refitted.figures.reason))
+    return model_withdrawn(refitted)
 
 
 def _already_done(job: Job, database: Database) -> Retraining | None:
@@ -67,14 +60,4 @@ def _report(job: Job, settings: Settings, database: Database, now: float) -> Vie
         if not community or not community.mod_channel:
             return None
         view = weekly_view(store, community, settings, now, so_far=job.kind is JobKind.REPORT)
-        offers = store.uncertain.waiting(community, now)
-    if not offers:
-        return view
-    unsure = (
-        f"It let {count(len(offers), 'message')} pass that it was unsure of. Your answers correct its line."
-    )
-    return replace(
-        view,
-        blocks=(*view.blocks, Fact("Help it learn", unsure)),
-        buttons=(*view.buttons, Button("Label them", community.id, "label")),
-    )
+        return asking_for_labels(view, community.id, len(store.uncertain.waiting(community, now)))

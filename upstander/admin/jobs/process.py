@@ -1,11 +1,10 @@
 """One job, in a process of its own that gives way to the bot: `python -m upstander.admin.jobs.process`.
 
-Its order is the first line of its input, and it ends when that input closes. It prints only what went wrong.
+Its input is a `JobSpec` on one line, and it ends when that input closes. It prints only what went wrong.
 """
 
 import os
 import sys
-import threading
 import time
 import traceback
 from contextlib import closing
@@ -16,7 +15,7 @@ import msgspec
 
 from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
-from upstander.processes import lower_priority
+from upstander.processes import exit_after, lower_priority
 from upstander.storage.queries.jobs import Job
 
 # A job needs the database and the models, and never a token.
@@ -45,7 +44,7 @@ class JobSpec:
 def main() -> None:
     lower_priority()
     spec, began = msgspec.json.decode(sys.stdin.buffer.readline(), type=JobSpec), time.monotonic()
-    threading.Thread(target=_end_with_the_bot, daemon=True).start()
+    exit_after(lambda: os.read(sys.stdin.fileno(), 1))
     try:
         # Loading the libraries is work too, so it waits until the priority is low.
         from upstander.admin.jobs.handlers import run_job
@@ -60,11 +59,6 @@ def main() -> None:
         unexpected = f"{type(error).__name__} in {place.filename}, line {place.lineno}."
         print(error if isinstance(error, UpstanderError) else unexpected)
         sys.exit(1)
-
-
-def _end_with_the_bot() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
 
 
 if __name__ == "__main__":

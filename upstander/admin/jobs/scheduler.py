@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-import os
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import cast
+from weakref import WeakSet
 
 import msgspec
 from apscheduler.executors.asyncio import AsyncIOExecutor
@@ -16,23 +16,17 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from upstander.admin.jobs.planning import finish_job, plan_refits, plan_weeks
 from upstander.admin.jobs.process import JobSpec
 from upstander.config.settings import Settings
-from upstander.config.sources import PREFIX
 from upstander.config.units import MINUTE
-from upstander.domain.views.view import Tone, View
+from upstander.domain.views.jobs import job_failed
+from upstander.processes import child_command, child_environment
 from upstander.storage.database import Database, DatabaseError
 from upstander.storage.queries.jobs import Job, JobKind
 
-SWEEP_SECONDS = 2
+POLL_SECONDS = 2
 # A claim is renewed while its job runs, so this is how long a dead process's job waits.
 LEASE = MINUTE
 LONGEST_JOB = 20 * MINUTE
 ATTEMPTS = 3
-
-_FAILED = {JobKind.WEEKLY: "This week's retraining or report failed", JobKind.REPORT: "The report failed"}
-_WHAT_NEXT = (
-    "Moderation goes on as before, and no label is lost. Try /retrain or /stats later. "
-    "If it fails again, ask whoever runs the bot to look at its log."
-)
 
 log = logging.getLogger(__name__)
 
@@ -42,60 +36,61 @@ async def run_schedule(
 ) -> None:
     """Run until cancelled. Any number of processes may do so on one database."""
     schedule = _Schedule(settings, database, clock)
-    # APScheduler logs each sweep. Loggers of our own quiet that, and leave a host bot's scheduler alone.
+    running: WeakSet[asyncio.Task[None]] = WeakSet()
+
+    async def run(work: Callable[[], Awaitable[None]]) -> None:
+        running.add(cast(asyncio.Task[None], asyncio.current_task()))
+        # APScheduler cancels what is running when it shuts down, and would log that as a fault.
+        with suppress(asyncio.CancelledError):
+            await work()
+
+    # APScheduler logs each run. Loggers of our own quiet that, and leave a host bot's scheduler alone.
     quiet = logging.getLogger("apscheduler.executors.upstander")
     quiet.setLevel(logging.ERROR)
     scheduler = AsyncIOScheduler(timezone=UTC, logger=quiet, executors={"upstander": AsyncIOExecutor()})
-    scheduler.add_job(
-        schedule.sweep,
-        "interval",
-        seconds=SWEEP_SECONDS,
-        executor="upstander",
-        next_run_time=datetime.now(UTC),
-        misfire_grace_time=None,
-    )
+    for work, seconds in ((schedule.housekeeping, MINUTE), (schedule.run_due_jobs, POLL_SECONDS)):
+        scheduler.add_job(
+            run,
+            "interval",
+            [work],
+            seconds=seconds,
+            executor="upstander",
+            next_run_time=datetime.now(UTC),
+            misfire_grace_time=None,
+        )
     scheduler.start()
     try:
-        await schedule.work()
+        await asyncio.Event().wait()
     finally:
         scheduler.shutdown(wait=False)
+        # A job that is cancelled hands its claim back, which needs the database to be open still.
+        await asyncio.gather(*running, return_exceptions=True)
 
 
 class _Schedule:
     def __init__(self, settings: Settings, database: Database, clock: Callable[[], float]) -> None:
         self._settings, self._database, self._clock = settings, database, clock
-        self._housekeeping_at: float | None = None
-        self._swept = asyncio.Event()
+        self._refits_planned = False
 
-    async def sweep(self) -> None:
-        # APScheduler cancels a sweep when it shuts down, and would log that as a fault.
-        with suppress(asyncio.CancelledError):
-            try:
-                if self._housekeeping_at is None or abs(self._clock() - self._housekeeping_at) >= MINUTE:
-                    await self._housekeeping()
-            except DatabaseError as error:
-                log.warning("Retention waits for the database. %s", error)
-            finally:
-                self._swept.set()
-
-    async def work(self) -> None:
-        """After each sweep, do what is due, one job at a time."""
-        while True:
-            await self._swept.wait()
-            self._swept.clear()
-            # The sweep reports a database that is away, and a lost claim runs out by itself.
-            with suppress(DatabaseError):
-                while job := await asyncio.to_thread(self._claim):
-                    await self._run(job)
-
-    async def _housekeeping(self) -> None:
+    async def housekeeping(self) -> None:
+        """Deletes what has expired, and plans the jobs that should exist."""
         now = self._clock()
-        while await asyncio.to_thread(self._expire, now):
-            pass
-        await asyncio.to_thread(plan_weeks, self._database, now)
-        if self._housekeeping_at is None:
-            await asyncio.to_thread(plan_refits, self._settings, self._database, now)
-        self._housekeeping_at = now
+        try:
+            while await asyncio.to_thread(self._expire, now):
+                pass
+            await asyncio.to_thread(plan_weeks, self._database, now)
+            if not self._refits_planned:
+                await asyncio.to_thread(plan_refits, self._settings, self._database, now)
+                self._refits_planned = True
+        except DatabaseError as error:
+            log.warning("Retention waits for the database. %s", error)
+
+    async def run_due_jobs(self) -> None:
+        """Runs the jobs that are due, one at a time."""
+        # Housekeeping reports a database that is unreachable, and a lost claim runs out by itself.
+        with suppress(DatabaseError):
+            while job := await asyncio.to_thread(self._claim):
+                await self._run(job)
 
     def _expire(self, now: float) -> bool:
         with self._database.writing() as store:
@@ -127,13 +122,13 @@ class _Schedule:
         self._database.on_action()
 
     async def _supervise(self, job: Job) -> str:
-        """What went wrong, if anything. The process settles the job, and ends when its input closes."""
+        """Runs the job in a process, which records its end, and returns what went wrong, if anything."""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "upstander.admin.jobs.process"),
+            *child_command("upstander.admin.jobs.process"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
-            env={name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},
+            env=child_environment(),
         )
         assert process.stdin and process.stdout
         process.stdin.write(msgspec.json.encode(JobSpec.of(job, self._settings, self._clock())) + b"\n")
@@ -167,5 +162,5 @@ class _Schedule:
         with self._database.writing() as store:
             community = store.communities.get(job.community_id)
             if finish_job(store, job, now) and community and community.mod_channel:
-                title = _FAILED.get(job.kind, "Retraining failed")
-                store.outbox.announce(community.id, View(title, (_WHAT_NEXT,), tone=Tone.WARNING), now)
+                view = job_failed(weekly=job.kind is JobKind.WEEKLY, report=job.kind is JobKind.REPORT)
+                store.outbox.announce(community.id, view, now)

@@ -7,7 +7,7 @@ from upstander.admin.learning.dataset import current_labels, rescored, samples_f
 from upstander.classifiers.community.inputs import Sample, label_counts
 from upstander.classifiers.community.model import CommunityModel, learnt_words
 from upstander.classifiers.text.classifier import Classifier
-from upstander.classifiers.training.community.candidate import Candidate, Outcome, fit_candidate
+from upstander.classifiers.training.community.candidate import Candidate, Comparison, fit_candidate
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
 from upstander.domain.label import Label
@@ -150,7 +150,7 @@ def _fit(
         samples, classifier, review, snapshot.incumbent, live.last_label_id if live else 0
     )
     figures = figures_of(candidate, samples, live)
-    if candidate.outcome is not Outcome.BETTER:
+    if candidate.outcome is not Comparison.BETTER:
         return replace(retraining, figures=figures), None
     words = learnt_words(candidate.model, samples)
     return replace(retraining, figures=figures, words=words), candidate.model.to_bytes()
@@ -166,12 +166,12 @@ def figures_of(candidate: Candidate, samples: Sequence[Sample], live: Retraining
             f"On {count(new.total, 'label')} that it was not fitted on, the new model made "
             f"{count(new.errors, 'mistake')} and {incumbent} made {old.errors:,}."
         )
-        if candidate.outcome is Outcome.UNSAFE:
+        if candidate.outcome is Comparison.UNSAFE:
             reason = (
                 "What the labels teach would make the bot flag plainly harmless sentences, or pass plainly "
                 "abusive ones. Look for wrong decisions among the latest cases and examples."
             )
-        elif candidate.outcome is Outcome.NO_BETTER:
+        elif candidate.outcome is Comparison.NO_BETTER:
             reason += " That is no clear gain. More decisions and examples will help."
     return Metrics(reason, counts[True], counts[False], old, new)
 

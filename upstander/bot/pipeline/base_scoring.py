@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from upstander.bot.pipeline.wordlists import finder
 from upstander.classifiers.images.verdict import is_doubtful, judge_pictures
 from upstander.classifiers.text.classifier import MAX_CHARACTERS, Classifier, Depth, classify_on_all_cores
-from upstander.classifiers.text.normalise import Plain, normalise
+from upstander.classifiers.text.normalise import Normalised, normalise
 from upstander.config.policy import Policy
 from upstander.domain.assessment import Assessment, Basis, Finding, ScoringInput, worst_first
 from upstander.domain.community import Rules, rules_for
@@ -106,8 +106,8 @@ def _split(item: ScoringInput) -> Scored:
 
 
 def _segment(policy: Policy, part: Part) -> Segment:
-    plain, rest = Plain(normalise(part.text)), _unallowed(policy, part.text)
-    return Segment(part, plain, plain if rest == part.text else Plain(normalise(rest)))
+    plain, rest = Normalised(normalise(part.text)), _unallowed(policy, part.text)
+    return Segment(part, plain, plain if rest == part.text else Normalised(normalise(rest)))
 
 
 def _unallowed(policy: Policy, text: str) -> str:

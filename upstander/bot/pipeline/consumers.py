@@ -7,11 +7,14 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
+from tenacity import stop_after_attempt, stop_before_delay
+
 from upstander.bot import monitoring
 from upstander.bot.database import AsyncDatabase
 from upstander.bot.pipeline.inbox import PICTURES, TEXT, Delivery, Inbox, downloads
 from upstander.bot.pipeline.process import Pipeline
 from upstander.bot.platforms.base import Platform, RefusedError, TryLaterError
+from upstander.bot.platforms.retrying import backing_off
 from upstander.classifiers.images.limits import MAX_BYTES
 from upstander.classifiers.images.process import ImageProcess
 from upstander.domain.assessment import ScoringInput
@@ -144,12 +147,8 @@ class Consumers:
 
 
 async def _fetch(platform: Platform, attachment: Attachment) -> bytes:
-    for tried in range(DOWNLOAD_TRIES - 1):
-        try:
-            return await _not_empty(platform, attachment)
-        except TryLaterError as error:
-            await asyncio.sleep(min(max(error.seconds, 2**tried), 10))
-    return await _not_empty(platform, attachment)
+    retrying = backing_off(1, 10).copy(stop=stop_after_attempt(DOWNLOAD_TRIES) | stop_before_delay(30))
+    return await retrying(_not_empty, platform, attachment)
 
 
 async def _not_empty(platform: Platform, attachment: Attachment) -> bytes:

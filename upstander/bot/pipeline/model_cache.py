@@ -2,9 +2,10 @@
 
 import logging
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from cachetools import LRUCache
 
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.images.reposts import RepostIndex
@@ -20,18 +21,17 @@ log = logging.getLogger(__name__)
 
 
 class _Latest[T]:
-    """One value for each of the communities that were asked about last."""
+    """The current version of a value, for each of the communities that were asked about last."""
 
     def __init__(self) -> None:
-        self._held: OrderedDict[int, tuple[int, T]] = OrderedDict()
+        self._held: LRUCache[int, tuple[int, T]] = LRUCache(COMMUNITIES_IN_MEMORY)
         self._lock = threading.Lock()
 
     def get(self, community_id: int, version: int, load: Callable[[], T]) -> T:
         with self._lock:
-            held = self._held.pop(community_id, None)
-            self._held[community_id] = held = held if held and held[0] == version else (version, load())
-            if len(self._held) > COMMUNITIES_IN_MEMORY:
-                self._held.popitem(last=False)
+            held = self._held.get(community_id)
+            if not held or held[0] != version:
+                self._held[community_id] = held = version, load()
             return held[1]
 
 

@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+
+from cachetools import FIFOCache
 
 from upstander.domain.assessment import ScoringInput
 from upstander.domain.message import Message, Part, Sender, Source
@@ -15,7 +16,7 @@ _JOINT = re.compile(r"[_.\-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 class Names:
     def __init__(self) -> None:
-        self._judged: OrderedDict[int, None] = OrderedDict()
+        self._judged: FIFOCache[int, None] = FIFOCache(REMEMBERED)
         self._lock = threading.Lock()
 
     def unjudged(self, inputs: Iterable[ScoringInput]) -> dict[int, ScoringInput]:
@@ -38,8 +39,6 @@ class Names:
     def remember(self, keys: Iterable[int]) -> None:
         with self._lock:
             self._judged.update(dict.fromkeys(keys))
-            while len(self._judged) > REMEMBERED:
-                self._judged.popitem(last=False)
 
 
 def _readings(name: str) -> Iterator[Part]:

@@ -6,9 +6,9 @@ It ends when its input closes, and so never outlives the bot.
 import os
 import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, TYPE_CHECKING
@@ -19,18 +19,19 @@ from upstander.classifiers.images.decoding import Frames, decode
 from upstander.classifiers.images.memory import Heap
 from upstander.classifiers.images.pipe import MAKING_ROOM, Answer, receive, send
 from upstander.errors import UpstanderError
+from upstander.processes import exit_after, lower_priority
 
 if TYPE_CHECKING:
     from upstander.classifiers.images.reader import PictureReader
 
 
 def main() -> None:
-    _lower_priority()
+    _give_way()
     # Decoders print their complaints, which must not get among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     files: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), answers, files), daemon=True).start()
+    exit_after(partial(_listen, os.fdopen(os.dup(0), "rb"), answers, files))
     child = _Child(Path(sys.argv[1]), float(sys.argv[2]))
     while True:
         send(answers, msgspec.msgpack.encode(child.answer(files.get())))
@@ -74,34 +75,27 @@ class _Child:
             os._exit(MAKING_ROOM)
 
 
-def _lower_priority() -> None:
+def _give_way() -> None:
     # A signal to the bot's whole group is the bot's to act on, and it finishes the picture in hand first.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(10)
+    lower_priority()
     with suppress(OSError):
         # If the machine runs out of memory, Linux is to end this process and not the bot.
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _listen(orders: IO[bytes], answers: IO[bytes], files: SimpleQueue[bytes]) -> None:
-    try:
-        while True:
-            data = receive(orders)
-            send(answers, b"")
-            files.put(data)
-            del data
-    finally:
-        os._exit(0)
+    while True:
+        data = receive(orders)
+        send(answers, b"")
+        files.put(data)
+        del data
 
 
 @contextmanager
 def _cpu_limit(seconds: float) -> Iterator[None]:
     """Have the kernel end this process, which works even inside a decoder's loop."""
-    if sys.platform == "win32":
-        yield
-        return
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield

@@ -1,28 +1,25 @@
 """Pictures are read in a child process, which a bad file can crash or stall at no cost to the bot."""
 
 import hashlib
-import os
 import signal
 import subprocess
-import sys
 import threading
-from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 import msgspec
+from cachetools import LRUCache
 
 from upstander.classifiers.images import limits
 from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.memory import TUNABLES
 from upstander.classifiers.images.pipe import MAKING_ROOM, Answer, receive, send
-from upstander.config.sources import PREFIX
 from upstander.domain.picture import Picture
+from upstander.processes import child_command, child_environment
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "image"
-_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 class ImageProcess:
@@ -35,7 +32,7 @@ class ImageProcess:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = False
-        self._remembered: OrderedDict[bytes, Picture | str] = OrderedDict()
+        self._remembered: LRUCache[bytes, Picture | str] = LRUCache(limits.REMEMBERED_FILES)
 
     def read(self, data: bytes) -> Future[Picture]:
         """The picture in a file. Whatever is wrong with it arrives as the future's `UnreadableImageError`."""
@@ -107,7 +104,7 @@ class ImageProcess:
         self._check_open()
         if not taken or child.returncode == MAKING_ROOM:
             return None
-        if sys.platform != "win32" and child.returncode == -signal.SIGPROF:
+        if child.returncode == -signal.SIGPROF:
             return Answer(f"Reading the file took more than the limit of {limits.MAX_CPU_SECONDS} seconds.")
         # A shortage of memory may have ended the child, and not this file.
         return Answer("The image process crashed or stalled while it read the file.", final=False)
@@ -126,27 +123,22 @@ class ImageProcess:
 
     def _recall(self, key: bytes) -> Picture | str | None:
         with self._lock:
-            if key in self._remembered:
-                self._remembered.move_to_end(key)
             return self._remembered.get(key)
 
     def _remember(self, key: bytes, outcome: Picture | str) -> None:
         with self._lock:
             self._remembered[key] = outcome
-            if len(self._remembered) > limits.REMEMBERED_FILES:
-                self._remembered.popitem(last=False)
 
 
 def _start(model: Path) -> subprocess.Popen[bytes]:
-    """It opens strangers' files, so it is given no token or key, and what it prints is thrown away."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+    """Starts the child. It opens strangers' files, so what it prints is thrown away."""
     try:
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.child", model, str(limits.MAX_CPU_SECONDS)],
+            child_command(f"{__package__}.child", model, limits.MAX_CPU_SECONDS),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=inherited | _ONE_CORE | TUNABLES | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=child_environment() | TUNABLES,
         )
     except OSError as error:
         raise UnreadableImageError(f"The image process could not be started: {error.strerror}.") from None

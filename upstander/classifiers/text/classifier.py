@@ -20,7 +20,7 @@ import numpy as np
 from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.text.explain import Weigh, driving_words
 from upstander.classifiers.text.model import SHIPPED_MODEL, TextModel, load_model
-from upstander.classifiers.text.normalise import Plain, normalise
+from upstander.classifiers.text.normalise import Normalised, normalise
 from upstander.classifiers.text.scorers.base import ALARMS, HEADS, Floats
 from upstander.classifiers.text.stacker import Logits
 from upstander.classifiers.text.windows import windows
@@ -170,7 +170,7 @@ def _normalised(texts: Iterable[str]) -> list[str]:
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
             raise UpstanderError(f"Text {number} is {type(text).__name__}. Pass each text as a string.")
-        if len(text) > MAX_CHARACTERS and not isinstance(text, Plain):
+        if len(text) > MAX_CHARACTERS and not isinstance(text, Normalised):
             raise TextTooLongError(
                 f"A text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )

@@ -57,13 +57,13 @@ _LOOSE_SPACE = re.compile(
 _LONG_RUN = re.compile(r"(\W)\1{3,}")
 
 
-class Plain(str):
+class Normalised(str):
     """A text that has been normalised, for a caller that hands it to several readers."""
 
 
 def normalise(text: str) -> str:
     """Lower-case words with single spaces, free of markup, links, mentions and disguises."""
-    if isinstance(text, Plain):
+    if isinstance(text, Normalised):
         return text
     text = plain_letters(html.unescape(text))
     text = _CUSTOM_EMOJI.sub(r" \1 ", _LINK_ON_TEXT.sub(r"\1", text))

@@ -18,7 +18,7 @@ from upstander.classifiers.training.augment import (
 )
 from upstander.classifiers.training.evaluation import DEV_SPLITS
 from upstander.classifiers.training.labels import WRITTEN, ModelLabel, public_labels, text_hash
-from upstander.classifiers.training.recipe import FIRST_PHASE, SECOND_PHASE, TEACHER, Recipe, Source
+from upstander.classifiers.training.recipe import FIRST_PHASE, SECOND_PHASE, TEACHER, DataSetOptions, Recipe
 from upstander.domain.label import Example
 from upstander.domain.verdict import SERIOUS_CATEGORIES
 from upstander.errors import UpstanderError
@@ -165,7 +165,7 @@ def _stack(rows: Iterable[tuple[str, list[float], float]]) -> Rows:
     return Rows(list(texts), np.array(targets, "f").reshape(-1, len(HEADS)), np.array(weights, "f"))
 
 
-def _model_label(example: Example, source: Source) -> ModelLabel | None:
+def _model_label(example: Example, source: DataSetOptions) -> ModelLabel | None:
     if isinstance(written := example.extra.get("label"), ModelLabel):
         return written
     return public_labels().get(text_hash(example.text)) if source.labelled_weight else None
@@ -184,13 +184,13 @@ def _targets_and_weight(example: Example, recipe: Recipe, batches: float) -> tup
     return targets, (source.labelled_weight or source.weight) * (recipe.revisit if is_revisited else 1)
 
 
-def _own_weight(example: Example, source: Source) -> float:
+def _own_weight(example: Example, source: DataSetOptions) -> float:
     if example.abusive is None:
         return 0
     return source.abusive_weight if example.abusive and source.abusive_weight is not None else source.weight
 
 
-def _own_targets(example: Example, source: Source) -> list[float]:
+def _own_targets(example: Example, source: DataSetOptions) -> list[float]:
     """What the source's own label teaches each head, and NaN where it does not say."""
     if example.abusive is None:
         return [nan] * len(HEADS)
@@ -207,7 +207,7 @@ def _own_targets(example: Example, source: Source) -> list[float]:
     return [targets.get(head, nan) for head in HEADS]
 
 
-def _abuse(example: Example, source: Source, marked: set[str]) -> float:
+def _abuse(example: Example, source: DataSetOptions, marked: set[str]) -> float:
     if (group := str(example.extra.get("group"))) in source.groups:
         return source.groups[group]
     if (example.abusive or source.unchecked) and marked == {"profanity"}:

@@ -27,7 +27,7 @@ Category = Literal[
 ]
 
 
-class Source(BaseModel):
+class DataSetOptions(BaseModel):
     """How to learn from one file. The defaults take its labels at their word."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -85,9 +85,9 @@ class Recipe(BaseModel):
     """A message that the first scorer puts below this is clearly harmless."""
     bundled_examples: bool = True
     """Whether to learn from the package's written lines too."""
-    sources: dict[str, Source] = {}
+    sources: dict[str, DataSetOptions] = {}
 
-    def source(self, name: str) -> Source:
+    def source(self, name: str) -> DataSetOptions:
         return self.sources.get(name, _PLAIN_SOURCE)
 
     def for_sources(self, names: Collection[str]) -> Self:
@@ -117,7 +117,7 @@ class Recipe(BaseModel):
         return self.model_copy(update=changes)
 
 
-_PLAIN_SOURCE = Source()
+_PLAIN_SOURCE = DataSetOptions()
 _FOR_THE_WHOLE = ("steps", "precision")
 
 

@@ -41,7 +41,7 @@ async def play(out: Path | None) -> None:
     platform = DemoPlatform(admins=[NADIA])
     with TemporaryDirectory(prefix="upstander-") as home:
         # Not validated, because validating reads the operator's own settings from the environment.
-        settings = Settings.model_construct(home=Path(home), monitor_listen="off")
+        settings = Settings(home=Path(home), monitor_listen="off")
         async with serving(settings, [platform]) as bot:
             story = asyncio.create_task(_story(Scene(bot, platform, NADIA)))
             failure = asyncio.create_task(bot.failure())

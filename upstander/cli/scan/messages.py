@@ -4,9 +4,10 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 
+from cachetools import LRUCache
+
 from upstander.config.units import MINUTE
 from upstander.domain.message import Attachment, Chat, Member, Message, Part, Sender, Source, Title
-from upstander.domain.recent import Recent
 from upstander.files.exports.entry import NOBODY, REPLY_REACH, HistoryEntry
 
 _TYPED_MENTION = re.compile(r"(?<!\w)@\w+(?:\.\w+)*")
@@ -18,8 +19,8 @@ class MessageBuilder:
         self.dated = False
         """Whether the file has given any time. A message without one comes a minute after the last."""
         self._time: float | None = None
-        self._authors: Recent[Member] = Recent(REPLY_REACH)
-        self._members: Recent[Member] = Recent(2 * REPLY_REACH)
+        self._authors: LRUCache[str, Member] = LRUCache(REPLY_REACH)
+        self._members: LRUCache[str, Member] = LRUCache(2 * REPLY_REACH)
         """By id, and by `@name`."""
 
     def message(self, entry: HistoryEntry) -> Message:
@@ -32,9 +33,9 @@ class MessageBuilder:
         author, channel = entry.author, entry.channel
         targets = self.identified(_addressed(entry)) if author.id else ()
         if author.id:
-            self._authors.put(_place(entry, entry.id), author)
-            self._members.put(author.id, author)
-            self._members.put(f"@{author.name.lower()}", author)
+            self._authors[_place(entry, entry.id)] = author
+            self._members[author.id] = author
+            self._members[f"@{author.name.lower()}"] = author
         return Message(
             Chat(entry.chat_id),
             channel,

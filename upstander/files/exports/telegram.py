@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache
 from pydantic import BaseModel, Field
 
 from upstander.domain.message import Channel, Member, Sender
-from upstander.domain.recent import Recent
 from upstander.files.exports.entry import REPLY_REACH, HistoryEntry, find_pictures, is_picture, parse_time
 
 _PEER = re.compile(r"(user|chat|channel)([0-9]{1,19})")
@@ -103,7 +103,7 @@ class TelegramChat:
             own_id = _bots_id(f"chat{own_id}" if kind == "private_group" else f"channel{own_id}")
         self._channel = Channel(own_id, about.get("name", ""))
         self._topics: dict[int | str | None, Channel] = {}
-        self._topic_of: Recent[Channel] = Recent(REPLY_REACH)
+        self._topic_of: LRUCache[str, Channel] = LRUCache(REPLY_REACH)
 
     def entry(self, written: object) -> HistoryEntry | None:
         message, chat_id = _Message.model_validate(written), self._channel.id
@@ -114,7 +114,7 @@ class TelegramChat:
         # A message in a topic answers the topic's creation, or else another message in it.
         answered = None if message.reply_to_peer_id else message.reply_to_message_id
         if topic := self._topics.get(answered) or self._topic_of.get(str(answered)):
-            self._topic_of.put(str(message.id), topic)
+            self._topic_of[str(message.id)] = topic
         images, missing_images = find_pictures(self._folder, message.pictures())
         return HistoryEntry(
             id=message.id,

@@ -9,7 +9,7 @@ from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.community.sentences import sentences
 from upstander.classifiers.images.network import encode_features
 from upstander.classifiers.text.normalise import normalise
-from upstander.classifiers.training.community.candidate import Outcome, fit_candidate
+from upstander.classifiers.training.community.candidate import Comparison, fit_candidate
 from upstander.classifiers.training.community.folds import folds, with_duplicate_groups
 from upstander.domain.label import Origin
 from upstander.domain.picture import Picture
@@ -53,7 +53,7 @@ def at(model, *scores):
 
 def test_scores_alone_move_the_line_and_keep_the_order(fit):
     candidate = fit(of_scores(judged_by_score(0.8)))
-    assert candidate.outcome is Outcome.BETTER
+    assert candidate.outcome is Comparison.BETTER
     assert candidate.new.false_alarms < candidate.old.false_alarms / 2
     assert (at(candidate.model, REVIEW + 0.05, 0.93) >= REVIEW).tolist() == [False, True]
     assert (np.diff(at(candidate.model, *np.linspace(0.001, 0.999, 200))) > 0).all()
@@ -61,13 +61,13 @@ def test_scores_alone_move_the_line_and_keep_the_order(fit):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_wrong_labels_do_not_move_a_line_that_is_right(fit, seed):
-    assert fit(of_scores(judged_by_score(REVIEW, 200, wrong=0.2, seed=seed))).outcome is Outcome.NO_BETTER
+    assert fit(of_scores(judged_by_score(REVIEW, 200, wrong=0.2, seed=seed))).outcome is Comparison.NO_BETTER
 
 
 def test_reports_do_not_drag_the_line_down_though_unflagged_offers_do(fit):
     flagged = of_scores(judged_by_score(REVIEW, 60, wrong=0.1))
     missed = [(score, True) for score in np.linspace(REVIEW - 0.2, REVIEW - 0.01, 40)]
-    assert fit(flagged + of_scores(missed, Origin.REPORTED)).outcome is Outcome.NO_BETTER
+    assert fit(flagged + of_scores(missed, Origin.REPORTED)).outcome is Comparison.NO_BETTER
     assert at(fit(flagged + of_scores(missed, Origin.OFFERED)).model, REVIEW - 0.1) >= REVIEW
 
 
@@ -76,8 +76,8 @@ def test_a_model_must_beat_the_live_one_on_labels_that_neither_has_seen(fit):
     live = fit(first).model
     contrary = of_scores([(REVIEW + 0.02, False)] * 20 + [(0.95, True)] * 20)
     candidate = fit(first + contrary, live, len(first))
-    assert (candidate.outcome, candidate.new.total) == (Outcome.NO_BETTER, 40)
-    assert fit(first + second, CommunityModel(), len(first)).outcome is Outcome.BETTER
+    assert (candidate.outcome, candidate.new.total) == (Comparison.NO_BETTER, 40)
+    assert fit(first + second, CommunityModel(), len(first)).outcome is Comparison.BETTER
 
 
 def test_labels_that_would_spoil_a_plain_sentence_are_refused_or_weakened(fit, of_texts, score):
@@ -87,7 +87,9 @@ def test_labels_that_would_spoil_a_plain_sentence_are_refused_or_weakened(fit, o
     rows = [(text, False) for text in texts] + [(f"{plain}, {text}", True) for text in texts]
     candidate = fit(of_texts(rows, Origin.IMPORTED))
     assert score(candidate.model, plain) < REVIEW
-    assert candidate.outcome is Outcome.UNSAFE or score(replace(candidate.model, strength=1), plain) >= REVIEW
+    assert (
+        candidate.outcome is Comparison.UNSAFE or score(replace(candidate.model, strength=1), plain) >= REVIEW
+    )
 
 
 def test_the_fixed_sentences_are_never_fitted_on():
@@ -126,7 +128,7 @@ def test_near_duplicates_stay_on_one_side(fit, of_texts):
     samples = with_duplicate_groups(numbered(of_texts(raid + [(text, False) for text in uses_of("cat")])))
     assert len(set(folds(samples)[:30])) == 1
     assert len({sample.duplicate_group for sample in samples}) == 11
-    assert fit(samples).outcome is not Outcome.BETTER
+    assert fit(samples).outcome is not Comparison.BETTER
 
 
 def test_pictures_like_abusive_ones_go_to_review_and_others_do_not(fit, classifier):
@@ -141,7 +143,7 @@ def test_pictures_like_abusive_ones_go_to_review_and_others_do_not(fit, classifi
         for subject in (mocked, pets) * 12
     ]
     candidate = fit(samples)
-    assert candidate.outcome is Outcome.BETTER
+    assert candidate.outcome is Comparison.BETTER
 
     model = CommunityModel.from_bytes(candidate.model.to_bytes())
     insult = "you are a stupid worthless idiot"

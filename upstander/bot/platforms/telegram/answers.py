@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from cachetools import LRUCache
+
 from upstander.bot.platforms.base import RefusedError, TryLaterError
 from upstander.bot.platforms.telegram import rights
 from upstander.bot.platforms.telegram.addresses import Address, start_link
@@ -17,7 +19,6 @@ from upstander.bot.platforms.telegram.posting import Poster
 from upstander.bot.platforms.telegram.render import Rendered, draw, link_button, units
 from upstander.bot.routing.definition import Invocation, Reply
 from upstander.domain.message import Member, Sender
-from upstander.domain.recent import Recent
 from upstander.domain.views.view import Link, View, say
 
 HELD = "up_"
@@ -47,7 +48,7 @@ class Held:
 class Answers:
     def __init__(self, client: Client, poster: Poster, expiring_replies: ExpiringReplies) -> None:
         self._client, self._poster, self._expiring_replies = client, poster, expiring_replies
-        self._held: Recent[Held] = Recent(HELD_LIMIT)
+        self._held: LRUCache[str, Held] = LRUCache(HELD_LIMIT)
         self._waiting = 0
 
     async def to_command(self, invocation: Invocation, reply: Reply, address: Address) -> None:
@@ -136,6 +137,6 @@ class Answers:
 
     def _hold(self, invocation: Invocation, view: View) -> str:
         payload = HELD + secrets.token_hex(12)
-        self._held.put(payload, Held(view, invocation.caller))
-        asyncio.get_running_loop().call_later(HELD_SECONDS, self._held.drop, payload)
+        self._held[payload] = Held(view, invocation.caller)
+        asyncio.get_running_loop().call_later(HELD_SECONDS, self._held.pop, payload, None)
         return start_link(self._client, payload)

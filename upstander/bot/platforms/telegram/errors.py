@@ -1,6 +1,5 @@
 """Telegram's failures: retrying those that are worth it, and wording those that a person must fix."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ import aiohttp
 from telegram.error import BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken, TelegramError
 
 from upstander.bot.platforms.base import GoneError, RefusedError, TryLaterError
+from upstander.bot.platforms.retrying import backing_off
 from upstander.errors import UpstanderError
 
 BAD_TOKEN = (
@@ -59,7 +59,7 @@ class FloodError(TelegramError):
 
 
 class BadTokenError(TryLaterError):
-    """What waits to be done is kept for when the operator has mended the token."""
+    """What waits to be done is kept for when the operator has fixed the token."""
 
 
 class MovedError(TryLaterError):
@@ -121,24 +121,24 @@ LONGEST_WAIT = 30
 async def retry_forever[T](
     call: Callable[[], Awaitable[T]], on_fault: Callable[[], None] = lambda: None
 ) -> T:
-    """Gives up only on what the operator must mend."""
-    fault, wait = "", FIRST_WAIT
-    while True:
+    """Calls until Telegram answers. Gives up only on what the operator must fix."""
+    fault = ""
+
+    async def attempt() -> T:
+        nonlocal fault
         try:
             with translated():
-                result = await call()
-        except BadTokenError:
-            raise UpstanderError(BAD_TOKEN) from None
-        except RefusedError as error:
+                return await call()
+        except (BadTokenError, RefusedError) as error:
             raise UpstanderError(str(error)) from None
         except TryLaterError as error:
             on_fault()
             if str(error) != fault:
                 log.warning("%s Trying again until it works.", error)
             fault = str(error)
-            await asyncio.sleep(error.seconds or wait)
-            wait = min(2 * wait, LONGEST_WAIT)
-        else:
-            if fault:
-                log.info("Telegram answers again.")
-            return result
+            raise
+
+    result = await backing_off(FIRST_WAIT, LONGEST_WAIT)(attempt)
+    if fault:
+        log.info("Telegram answers again.")
+    return result

@@ -1,6 +1,8 @@
 """Telegram's messages, people and places, as the bot's records. Plain JSON is read: it is several times
 quicker than the library's objects, and holds the fields that the library does not know yet."""
 
+from cachetools import LRUCache
+
 from upstander.bot.platforms.telegram.addresses import PLATFORM, Address
 from upstander.bot.platforms.telegram.api import Json
 from upstander.bot.platforms.telegram.content import (
@@ -12,7 +14,6 @@ from upstander.bot.platforms.telegram.content import (
     written_in,
 )
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Title
-from upstander.domain.recent import Recent
 
 GROUPS = ("group", "supergroup")
 REMEMBERED_USERNAMES = 50_000
@@ -64,9 +65,9 @@ class Reader:
     """Remembers what a bot cannot ask Telegram: whose a username is, and what a topic is called."""
 
     def __init__(self) -> None:
-        self.usernames: Recent[tuple[Member, int]] = Recent(REMEMBERED_USERNAMES)
+        self.usernames: LRUCache[str, tuple[Member, int]] = LRUCache(REMEMBERED_USERNAMES)
         """Each one's owner, and a chat in which they were seen."""
-        self._topics: Recent[Title] = Recent(REMEMBERED_TOPICS)
+        self._topics: LRUCache[str, Title] = LRUCache(REMEMBERED_TOPICS)
 
     def messages_in(self, message: Json, *, edited: bool = False) -> list[Message]:
         """What there is to judge in a group's message: itself, or the names that it announces."""
@@ -77,7 +78,7 @@ class Reader:
         topic = message.get("forum_topic_created") or message.get("forum_topic_edited") or {}
         if "name" in topic and (author := sender_of(message)):
             title = Title(topic["name"], author)
-            self._topics.put(address_of(message).channel, title)
+            self._topics[address_of(message).channel] = title
             news.append(
                 Message(chat_of(chat), self.channel_of(message), "", author, float(date), title=title)
             )
@@ -125,12 +126,12 @@ class Reader:
         channel, creation = address_of(message).channel, message.get("reply_to_message", {})
         unknown = self._topics.get(channel) is None
         if unknown and "forum_topic_created" in creation and (author := sender_of(creation)):
-            self._topics.put(channel, Title(creation["forum_topic_created"]["name"], author))
+            self._topics[channel] = Title(creation["forum_topic_created"]["name"], author)
         return self._topics.get(channel)
 
     def _note(self, user: Json, member: Member, chat: Json) -> None:
         if username := user.get("username"):
-            self.usernames.put(f"@{username.lower()}", (member, chat["id"]))
+            self.usernames[f"@{username.lower()}"] = member, chat["id"]
 
     def _targets(self, message: Json, author: Member) -> tuple[Member, ...]:
         original = replied_to(message)

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from cachetools import LRUCache
 from PIL import Image
 from telegram import InlineKeyboardMarkup, InputMediaPhoto, LinkPreviewOptions, ReplyParameters
 from telegram.error import BadRequest
@@ -20,7 +21,6 @@ from upstander.bot.platforms.telegram.api import Client, Json
 from upstander.bot.platforms.telegram.errors import NOT_STARTED, FloodError, ignoring, says
 from upstander.bot.platforms.telegram.render import Rendered, Span, draw, link_button, mention, written
 from upstander.domain.message import Member
-from upstander.domain.recent import Recent
 from upstander.domain.views.view import Button, File, View
 
 UPLOAD_LIMIT = 50 * 10**6
@@ -35,10 +35,10 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 class Poster:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._uploaded: Recent[int] = Recent(REMEMBERED)
+        self._uploaded: LRUCache[str, int] = LRUCache(REMEMBERED)
         """The files of posts that are not finished, so that another try does not send them again."""
-        self._pointed: Recent[list[float]] = Recent(REMEMBERED)
-        self._silent_until: Recent[float] = Recent(REMEMBERED)
+        self._pointed: LRUCache[str, list[float]] = LRUCache(REMEMBERED)
+        self._silent_until: LRUCache[str, float] = LRUCache(REMEMBERED)
 
     async def post(self, address: Address, view: View, nonce: str) -> str:
         if any(len(file.data) > UPLOAD_LIMIT for file in view.files):
@@ -48,11 +48,11 @@ class Poster:
             checksum = _checksum(file)
             key = f"{address.chat}:{nonce}:{checksum}"
             files[checksum] = self._uploaded.get(key) or await self._upload(address, file)
-            self._uploaded.put(key, files[checksum])
+            self._uploaded[key] = files[checksum]
             address = address._replace(reply_to=files[checksum])
         text = await self.send(address, draw(view))
         for checksum in files:
-            self._uploaded.drop(f"{address.chat}:{nonce}:{checksum}")
+            self._uploaded.pop(f"{address.chat}:{nonce}:{checksum}", None)
         return ",".join([str(text), *(f"{message}:{checksum}" for checksum, message in files.items())])
 
     async def send(self, address: Address, rendered: Rendered) -> int:
@@ -75,7 +75,7 @@ class Poster:
             raise RefusedError(f"{NOT_STARTED} They can still send it /appeal.")
         spans = (mention(member, "You have a message"), Span(POINTER))
         await self.send(address, written(spans, link_button(button.label, link_to(self._client, button))))
-        self._pointed.put(chat, [*lately, now])
+        self._pointed[chat] = [*lately, now]
 
     async def edit(self, address: Address, posted: str, view: View) -> None:
         text, *files = posted.split(",")
@@ -124,7 +124,7 @@ class Poster:
         try:
             yield
         except FloodError as flood:
-            self._silent_until.put(str(address.chat), time.monotonic() + flood.seconds)
+            self._silent_until[str(address.chat)] = time.monotonic() + flood.seconds
             raise
         except BadRequest as error:
             if address.chat > 0 and says(error, "chat not found", "peer_id_invalid"):

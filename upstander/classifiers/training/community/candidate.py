@@ -37,7 +37,7 @@ _FEWEST_PICTURES = 2 * FEWEST_OF_EACH
 type Fit = Callable[[CommunityModel, Sequence[Sample]], CommunityModel]
 
 
-class Outcome(Enum):
+class Comparison(Enum):
     BETTER = auto()
     NO_BETTER = auto()
     UNSAFE = auto()
@@ -48,7 +48,7 @@ class Outcome(Enum):
 @dataclass(frozen=True, slots=True)
 class Candidate:
     model: CommunityModel
-    outcome: Outcome
+    outcome: Comparison
     abusive: int
     harmless: int
     """The labels that it could be measured on: those that the live model had not seen."""
@@ -83,11 +83,11 @@ def fit_candidate(
     better = gate.is_better(judges, new, old, review, proven=bool(live))
     better = better or (bool(new_words) and gate.has_lower_loss(judges, new, old, review))
     if better and fitting.plain.passed_by(fitting.model):
-        outcome = Outcome.BETTER
+        outcome = Comparison.BETTER
     elif not balanced or len(samples) < FEWEST_LABELS:
-        return Candidate(fitting.model, Outcome.TOO_FEW, counts[True], counts[False])
+        return Candidate(fitting.model, Comparison.TOO_FEW, counts[True], counts[False])
     else:
-        outcome = Outcome.UNSAFE if fitting.unsafe else Outcome.NO_BETTER
+        outcome = Comparison.UNSAFE if fitting.unsafe else Comparison.NO_BETTER
     figures = (gate.confusion(judges, scores, review) for scores in (old, new))
     return Candidate(fitting.model, outcome, counts[True], counts[False], *figures)
 

@@ -20,7 +20,7 @@ from upstander.domain.label import Example
 from upstander.domain.picture import Picture
 
 
-class Figures(msgspec.Struct, frozen=True):
+class ImageMetrics(msgspec.Struct, frozen=True):
     learnt: int
     held_out: int
     auc: float
@@ -33,7 +33,9 @@ def check_image_folder(out: Path) -> None:
     check_output_folder(out, SHIPPED_MODEL, "an image model", BELIEF_FILE)
 
 
-def train_model(read: Sequence[tuple[Example, Picture]], out: Path, progress: Progress = quiet) -> Figures:
+def train_model(
+    read: Sequence[tuple[Example, Picture]], out: Path, progress: Progress = quiet
+) -> ImageMetrics:
     """The backbone stays as shipped, so the features kept with a community's labels stay valid."""
     train, dev = part(read)
     head, network = fit_network(train, dev, progress)
@@ -43,7 +45,7 @@ def train_model(read: Sequence[tuple[Example, Picture]], out: Path, progress: Pr
         for kind in (1, 0)
     ]
     shares = (round(sum(each) / len(each), 3) for each in flagged)
-    figures = Figures(len(train), len(dev), round(float(roc_auc_score(truth, found)), 3), *shares)
+    figures = ImageMetrics(len(train), len(dev), round(float(roc_auc_score(truth, found)), 3), *shares)
     about = {
         "sources": dict(sorted(Counter(example.source for example, _ in read).items())),
         "figures": msgspec.to_builtins(figures),
