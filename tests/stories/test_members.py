@@ -53,9 +53,11 @@ def test_a_moderator_flags_what_the_bot_missed_and_a_repeat_is_caught(club, mode
     moderator.command("flag", on=missed)
     club.settle()
     kim.say(SLY)
+    sam.say(SLY)
 
     assert (missed.removed, club.strikes(sam), club.labels) == (True, 1, [True])
-    assert "a moderator has marked the same words as abusive" in club.cards[-1].text
+    assert "a moderator has marked the same words as abusive" in club.card.text
+    assert "Who: Sam" in club.card.text
 
 
 def test_a_granted_appeal_takes_everything_back(club, sam):

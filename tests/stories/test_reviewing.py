@@ -33,10 +33,10 @@ def test_abuse_gets_a_card_and_a_moderator_removes_it(club, sam, kim):
     assert "Morgan" not in notice.text
 
 
-def test_words_found_harmless_are_left_alone_and_not_flagged_again(club, sam, kim):
+def test_words_found_harmless_are_left_alone_and_not_flagged_again(club, sam):
     banter = sam.say(INSULT)
     club.decide(club.card, "Not abusive")
-    kim.say(INSULT.upper())
+    sam.say(INSULT.upper())
 
     assert "not abusive, by Morgan" in club.card.text
     assert (banter.removed, sam.inbox, club.labels, club.strikes(sam)) == (False, [], [False], 0)

@@ -204,6 +204,9 @@ def test_labels_come_back_as_they_went_in_and_the_latest_judges_a_repeat(store, 
     given = [label(fingerprint=b"\0\1"), label(abusive=False, content=None)]
     stored = [replace(one, id=store.labels.add(here, one)) for one in given]
     assert (store.labels.all(here), store.labels.pictures(here)) == (stored, stored[:1])
-    assert store.labels.repeats(here, ["digest", "other"]) == {"digest": False}
+    assert [one.abusive for one in store.labels.precedents(here, ["digest", "other"])["digest"]] == [
+        True,
+        False,
+    ]
     assert store.labels.retract(here, stored[1].id, NOW) == 1
-    assert store.labels.repeats(here, ["digest"]) == {"digest": True}
+    assert [one.abusive for one in store.labels.precedents(here, ["digest"])["digest"]] == [True]

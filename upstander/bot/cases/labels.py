@@ -13,13 +13,13 @@ ORIGINS = {CaseKind.MESSAGE: Origin.FLAGGED, CaseKind.REPORT: Origin.REPORTED}
 
 
 def label(tx: CommunityTx, case: Case, abusive: bool) -> None:
-    """The decision is about the worst words or picture. Other pictures are kept only to know them again."""
+    """Labels the case's worst words or picture. Other pictures are kept only to know them again."""
     accusing = [item for item in tx.store.evidence.accusing(case) if item.statement]
     if case.kind not in ORIGINS or not accusing:
         return
     # An edit that reopened the case is judged apart from the version that was found harmless.
-    earlier = tx.store.labels.repeats(tx.community.id, [item.digest for item in accusing])
-    accusing = [item for item in accusing if earlier.get(item.digest, True)] or accusing
+    cleared = tx.store.labels.cleared_in(case.id)
+    accusing = [item for item in accusing if item.digest not in cleared] or accusing
     found = [(f, item) for item in accusing if item.statement for f in item.statement.findings]
     pictures = [(finding, item) for finding, item in found if finding.picture]
     suspect = [pair for pair in found if pair[0].score >= tx.policy.thresholds.review * NEAR]

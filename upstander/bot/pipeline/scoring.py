@@ -12,6 +12,8 @@ from upstander.domain.assessment import Assessment, ScoringInput
 from upstander.domain.community import Community
 from upstander.domain.label import Origin
 from upstander.domain.picture import Picture
+from upstander.domain.precedent import ruling
+from upstander.domain.verdict import is_serious
 from upstander.storage.store import Store
 
 type Explain = Callable[[str], list[str]]
@@ -53,15 +55,17 @@ class MessageScorer:
             for segment, verdict in zip(segments, model.adjust(self.classifier, texts, base), strict=True):
                 segment.adjusted = verdict
         digests = [text_digest(store, community.id, one.plain or one.part.text) for one in segments]
-        if not (repeats := store.labels.repeats(community.id, set(digests))):
+        if not (precedents := store.labels.precedents(community.id, set(digests))):
             return
-        labels = map(repeats.get, digests)
+        earlier = map(precedents.get, digests)
         for one in scored:
             for segment in one.texts:
-                segment.labelled = next(labels)
-                # Words can be abuse in one place and harmless in the next, unless the model agrees.
-                verdict = segment.adjusted or segment.base
-                segment.label_in_doubt = verdict.score < one.rules.thresholds.review
+                if theirs := next(earlier):
+                    serious = is_serious(segment.base.categories)
+                    segment.labelled = ruling(theirs, one.item.message, segment.plain, serious=serious)
+                    # Words can be abuse one day and harmless the next, unless the model agrees.
+                    verdict = segment.adjusted or segment.base
+                    segment.label_in_doubt = verdict.score < one.rules.thresholds.review
 
     def _adjust_pictures(self, store: Store, community: Community, scored: Sequence[Scored]) -> None:
         if not (segments := [segment for one in scored for segment in one.pictures]):
@@ -70,6 +74,10 @@ class MessageScorer:
             verdicts = model.judge_pictures(self.classifier, as_read(segments))
             for segment, verdict in zip(segments, verdicts, strict=True):
                 segment.adjusted = verdict
-        for segment in segments:
-            if segment.picture and (label := self._model_cache.label_of(store, community, segment.picture)):
-                segment.labelled, segment.label_in_doubt = label.abusive, label.origin is Origin.BESIDE
+        for one in scored:
+            for segment in one.pictures:
+                label = segment.picture and self._model_cache.label_of(store, community, segment.picture)
+                # A victim may show a threat, and that frees nobody else to post it.
+                anyones = not is_serious(segment.base.categories)
+                if label and (label.abusive or anyones or label.author in ("", one.item.message.author.id)):
+                    segment.labelled, segment.label_in_doubt = label.abusive, label.origin is Origin.BESIDE

@@ -1,21 +1,24 @@
 """Moderators' labels."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import batched
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, select
 
-from upstander.domain.label import Content, Label, Origin
+from upstander.domain.label import EXAMPLES, Content, Label, Origin
+from upstander.domain.precedent import Precedent
 from upstander.storage.queries.base import Queries
 from upstander.storage.queries.models import Models
-from upstander.storage.tables import communities, labels
+from upstander.storage.tables import cases, communities, labels
 
 c = labels.c
 # Well under what a database takes in one statement.
 _CHUNK = 10_000
-_REPEATS = (
-    select(c.digest, c.abusive)
+_PRECEDENTS = (
+    select(c.digest, c.abusive, c.at, c.origin, c.author, cases.c.target, cases.c.channel)
+    .outerjoin(cases, cases.c.id == c.case_id)
     .where(c.community_id == bindparam("community"), c.digest.in_(bindparam("digests", expanding=True)))
     .order_by(c.id)
 )
@@ -48,9 +51,17 @@ class Labels(Queries):
     def pictures(self, community_id: int) -> list[Label]:
         return self._where(c.community_id == community_id, c.fingerprint.is_not(None))
 
-    def repeats(self, community_id: int, digests: Collection[str]) -> dict[str, bool]:
-        """For each digest that has a label, whether the latest says abusive."""
-        return {row[0]: row[1] for row in self._rows(_REPEATS, community=community_id, digests=list(digests))}
+    def precedents(self, community_id: int, digests: Collection[str]) -> dict[str, list[Precedent]]:
+        """Finds the labels of each digest that has any, the oldest first."""
+        found = defaultdict(list)
+        for row in self._rows(_PRECEDENTS, community=community_id, digests=list(digests)):
+            setting = row.author, row.target or "", row.channel or ""
+            found[row.digest].append(Precedent(row.abusive, row.at, row.origin in EXAMPLES, *setting))
+        return dict(found)
+
+    def cleared_in(self, case_id: int) -> list[str]:
+        """Lists the digests that were found harmless in a case."""
+        return self._scalars(select(c.digest).where(c.case_id == case_id, ~c.abusive))
 
     def count(self, community_id: int, author: str | None = None) -> int:
         return self._count(labels, c.community_id == community_id, *([c.author == author] if author else []))

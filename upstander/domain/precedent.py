@@ -1,0 +1,48 @@
+"""How far a moderator's decision about some words reaches, before any retraining."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from upstander.config.units import WEEK
+from upstander.domain.community import aimed_at
+from upstander.domain.message import Message
+
+# A word or two, such as "lol", takes its meaning from whom it answers.
+FEWEST_WORDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    """A label, with the people and the place that it was about."""
+
+    abusive: bool
+    at: float
+    general: bool = False
+    """It is a moderator's own example, and so about the words whoever says them."""
+    author: str = ""
+    target: str = ""
+    channel: str = ""
+    """A thread counts as its channel."""
+
+
+def ruling(precedents: Sequence[Precedent], message: Message, text: str, *, serious: bool) -> bool | None:
+    """Returns what the latest precedent that holds for this message says, or None if none holds.
+
+    A decision holds for the same writer, target and channel. If no target is known, the words may now be
+    meant for anyone. So it holds for a week, never clears a serious harm, and never condemns a word or two.
+    """
+    targets = [target.id for target in aimed_at(message)]
+    setting = (message.author.id, message.channel.parent or message.channel.id)
+
+    def holds(precedent: Precedent) -> bool:
+        if precedent.general:
+            return True
+        if (precedent.author, precedent.channel) != setting:
+            return False
+        if precedent.target or targets:
+            # Adding a friend's name to a threat against someone else clears nothing.
+            return precedent.target in targets if precedent.abusive else [precedent.target] == targets
+        recent = message.sent_at - precedent.at < WEEK
+        return recent and (len(text.split()) >= FEWEST_WORDS if precedent.abusive else not serious)
+
+    return next((precedent.abusive for precedent in reversed(precedents) if holds(precedent)), None)
