@@ -21,7 +21,8 @@ def chat_commands() -> Iterator[str]:
     yield (
         "The same on Discord and Telegram. On Discord they are slash commands, whose answers only the caller "
         "sees. On Telegram, name a member by replying to their message, and see [the Telegram "
-        "guide](telegram.md) for where answers go. Arguments in brackets are optional."
+        "guide](telegram.md) for where answers go. Arguments in brackets are optional. "
+        "The buttons on cards are in [the moderators' guide](moderators.md)."
     )
     for permission, who in WHO.items():
         yield f"## For {who}"
@@ -30,12 +31,6 @@ def chat_commands() -> Iterator[str]:
             ("Command", "Does", "Example"),
             ((_usage(one), _summary(one), f"`{one.example}`" if one.example else "") for one in listed),
         )
-    yield "## Buttons"
-    yield "A button runs one of these. The presser's rights are checked each time, like a caller's."
-    buttons = (command for command in COMMANDS if not command.listed)
-    yield _table(
-        ("Name", "For", "Does"), ((f"`{one.name}`", WHO[one.permission], one.summary) for one in buttons)
-    )
 
 
 def settings() -> Iterator[str]:

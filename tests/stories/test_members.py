@@ -43,7 +43,7 @@ def test_a_reported_moderator_cannot_read_who_reported_them(club, moderator, kim
 def test_a_report_of_despair_is_a_concern(club, sam, kim):
     kim.command("report", on=sam.say(DESPAIR))
 
-    assert list(club.card.buttons) == ["Dealt with"]
+    assert list(club.card.buttons) == ["Dealt with", "Note", "History"]
 
 
 def test_a_moderator_flags_what_the_bot_missed_and_a_repeat_is_caught(club, moderator, sam, kim):

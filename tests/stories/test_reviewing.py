@@ -142,7 +142,7 @@ def test_the_queue_is_paged_and_lesser_cases_can_be_dismissed_in_bulk(club, mode
     assert "reported message" in first.text.splitlines()[1]
     assert moderator.press(first, "Next page").text.count("Case ") == 2
 
-    club.decide(first, "Dismiss 9")
+    club.decide(club.decide(first, "Dismiss 9"), "Confirm")
 
     assert "1 open case" in moderator.command("queue").text
     assert not any(post.removed for post in posts)

@@ -45,7 +45,7 @@ def test_status_says_what_the_bot_is_doing_and_what_it_lacks(club, sam):
 
     status = club.owner.command("status", place=club.mod_channel).text
 
-    for expected in ("Mode: review", "Learning: content", "1 flagged", "Open cases: 1", "To mend: "):
+    for expected in ("Mode: review", "Learning: content", "1 flagged", "Open cases: 1", "To fix: "):
         assert expected in status
 
 

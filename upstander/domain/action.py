@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from upstander.domain.message import Member
+from upstander.domain.message import Member, Sender
+
+# Those who can have a strike, and be banned.
+SANCTIONABLE = (Sender.PERSON, Sender.CHANNEL)
 
 
 class ActionQueue(StrEnum):

@@ -28,6 +28,7 @@ _HEADINGS = {
 _KINDS = {
     CaseKind.NAME: "abusive name",
     CaseKind.REPORT: "reported message",
+    CaseKind.NOTE: "note",
     CaseKind.APPEAL: "appeal",
     CaseKind.CONCERN: "concern for a member",
 }
@@ -39,7 +40,7 @@ _PATTERNS = {
 
 
 def who(member: Member) -> str:
-    """With the id, since anyone can take another's name."""
+    """Names a member with their id, since anyone can take another's name."""
     kind = {Sender.WEBHOOK: "webhook ", Sender.CHANNEL: "channel "}.get(member.kind, "")
     return f"{member.name} ({kind}{member.id})" if member.name else f"{kind or 'member '}{member.id}"
 
@@ -47,6 +48,8 @@ def who(member: Member) -> str:
 def topic(case: Case) -> str:
     if case.kind is CaseKind.INCIDENT:
         return _PATTERNS[Pattern(case.category)]
+    if case.kind is CaseKind.REPORT and not case.accuses:
+        return "report without a message"
     if case.kind is CaseKind.NAME and case.parties.channel:
         return "abusive title"
     return _KINDS.get(case.kind) or spoken(case.category) or "message"
@@ -66,15 +69,25 @@ def ago(at: float, now: float) -> str:
 
 
 def one_line(case: Case, now: float) -> str:
-    """A case in a list."""
-    about = f"aimed at {case.parties.target}" if case.kind is CaseKind.INCIDENT else str(case.parties.member)
-    score = f", {case.score:.2f}" if case.score else ""
-    state = "" if case.is_open else f", {case.outcome}"
-    return f"Case {case.id}: {topic(case)}, {about}{score}, {ago(case.opened_at, now)}{state}"
+    """Sums up a case for a list, without any of its content."""
+    parties = case.parties
+    facts = (
+        topic(case),
+        "" if case.kind is CaseKind.INCIDENT else str(parties.member),
+        f"aimed at {parties.target}" if parties.target and case.accuses else "",
+        f"{case.score:.2f}" if case.score else "",
+        ago(case.opened_at, now),
+        "" if case.is_open else case.outcome,
+    )
+    return f"Case {case.id}: {', '.join(filter(None, facts))}"
+
+
+def mod_note(policy: Policy, item: Evidence, heading: str = "Note") -> Quote:
+    return Quote(f"{heading} by {item.author}, {when(policy, item.at)}", gist(item, 500))
 
 
 def quotes(item: Evidence, *, edit: bool = False, around: str = "") -> Iterator[Quote | str]:
-    """A message's words, each part under a heading that says whose they are."""
+    """Quotes a message, each part under a heading that says whose they are."""
     if not item.statement:
         yield ERASED
         return
@@ -90,7 +103,7 @@ def quotes(item: Evidence, *, edit: bool = False, around: str = "") -> Iterator[
 
 
 def with_names(blocks: Iterable[Block], people: Iterable[Member]) -> tuple[Block, ...]:
-    """Mentions are judged as ids, so that nobody is accused of another's name, but read better as names."""
+    """Turns the mentions in quotes into names. They are judged as ids, so that a name accuses nobody."""
     names = {person.id: f"@{person.name}" for person in people if person.name}
 
     def named(quote: Quote) -> Quote:
@@ -100,13 +113,13 @@ def with_names(blocks: Iterable[Block], people: Iterable[Member]) -> tuple[Block
 
 
 def excerpt(text: str, limit: int, around: str = "") -> str:
-    """Of a long text, the passage that holds a given word."""
+    """Cuts a long text to the passage that holds a given word."""
     start = min(max(text.lower().find(around.lower()) - limit // 2, 0), len(text) - limit + 1)
     return clip(f"…{text[start:]}", limit) if start > 0 and len(text) > limit else clip(text, limit)
 
 
 def gist(item: Evidence, limit: int = 150) -> str:
-    """On one line, so that a message cannot put words in another member's mouth in a timeline."""
+    """Shortens a message to one line, so that it cannot forge another member's line in a timeline."""
     if not item.statement:
         return "(erased)"
     own = (part.text for part in item.statement.parts if part.source is not Source.QUOTE)

@@ -6,8 +6,8 @@ from upstander.bot.cards.details import CaseDetails
 from upstander.bot.cards.format import gist, spoken, topic, when, with_names
 from upstander.bot.context import CommunityTx
 from upstander.domain.action import Action, ActionKind, NoticeReason, Outcome
-from upstander.domain.case import CaseKind, Purpose, State
-from upstander.domain.message import Member, Source
+from upstander.domain.case import Case, CaseKind, Purpose, State
+from upstander.domain.message import Chat, Member, Source
 from upstander.domain.views.text import count
 from upstander.domain.views.view import Block, Button, File, Quote, Tone, View
 
@@ -15,11 +15,14 @@ _QUOTED = 3
 
 
 def notice(tx: CommunityTx, details: CaseDetails, member: Member, notice_reason: NoticeReason) -> View | None:
-    """None if nothing came of the case for this member."""
+    """Draws what a member is told of a case. None if nothing came of it for them."""
     title = f"From the moderators of {details.community.chat}"
     if notice_reason is NoticeReason.APPEAL_REFUSED:
         refused = "A moderator has read your appeal, and the decision stands. /record shows any live strikes."
         return View(title, (refused,))
+    if notice_reason is NoticeReason.STRIKE_WITHDRAWN:
+        withdrawn = "A moderator has taken back your strike, with any timeout that it brought."
+        return View(title, (f"{withdrawn} The message stays removed.",), tone=Tone.GOOD)
     if notice_reason is NoticeReason.TAKEN_BACK:
         mistaken = details.case.state is State.OVERTURNED and details.case.kind is not CaseKind.SANCTION
         opening = "A moderator found that you did nothing wrong. Sorry for the mistake. " if mistaken else ""
@@ -28,6 +31,8 @@ def notice(tx: CommunityTx, details: CaseDetails, member: Member, notice_reason:
         )
         if ends := [timeout.until for timeout in _timeouts(tx, member, tx.now)]:
             taken_back += f" A timeout for something else goes on until {when(tx.policy, max(ends))}."
+        if tx.store.outbox.in_force(tx.community.id, ActionKind.BAN, tx.now, member.id):
+            taken_back += " A ban for something else still stands."
         return View(title, (opening + taken_back,), tone=Tone.GOOD)
     if not (penalties := list(_penalties(tx, details, member))):
         return None
@@ -41,8 +46,23 @@ def notice(tx: CommunityTx, details: CaseDetails, member: Member, notice_reason:
     )
 
 
+def follow_up(chat: Chat, case: Case, reported: str) -> View:
+    """Tells a reporter that their report was dealt with, but not what was done to whom."""
+    if case.kind is CaseKind.CONCERN:
+        outcome = "and knows that someone may need help. Thank you for looking out for them."
+    elif case.state is State.UPHELD:
+        outcome = "and acted on it. Thank you. If it goes on, report it again."
+    elif case.state is State.OVERTURNED:
+        outcome = "and took no action this time. If it goes on, or there is more to it, report it again."
+    else:
+        outcome = "and has dealt with it. If it goes on, report it again."
+    return View(
+        f"From the moderators of {chat}", (f"A moderator has read your report of {reported}, {outcome}",)
+    )
+
+
 def repost(details: CaseDetails, channel: str, originals: tuple[File, ...]) -> View:
-    """Only what was removed from this channel, since others may have other readers."""
+    """Draws what was removed from one channel, and from no other, which may have other readers."""
     blocks = [
         Quote(str(item.author), part.text)
         for item in details.removed
@@ -63,7 +83,7 @@ def _penalties(tx: CommunityTx, details: CaseDetails, member: Member) -> Iterato
     for timeout in details.done(ActionKind.TIME_OUT):
         if timeout.concerns(member):
             yield from _how_long(tx, member, timeout)
-    if any(action.kind is ActionKind.BAN and action.stands for action in details.actions):
+    if details.bans(member):
         yield "The moderators have decided to ban you."
     if member.id in details.struck:
         strikes = count(len(tx.store.strikes.live(tx.community.id, member.id, tx.now)), "strike")
@@ -72,7 +92,7 @@ def _penalties(tx: CommunityTx, details: CaseDetails, member: Member) -> Iterato
 
 
 def _how_long(tx: CommunityTx, member: Member, timeout: Action) -> Iterator[str]:
-    """No timeout shortens another, so the latest end counts. One that was lifted is not spoken of."""
+    """Says when a timeout ends, unless it was lifted. None shortens another, so the latest end counts."""
     unlifted = _timeouts(tx, member, timeout.created_at)
     if timeout in unlifted:
         end = max(one.until for one in unlifted)

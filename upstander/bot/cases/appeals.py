@@ -1,7 +1,7 @@
 """A sanctioned member's one appeal, and its hearing."""
 
-from upstander.bot.cases import decisions, labels, notify, sanctions
-from upstander.bot.cases.decisions import DecisionError
+from upstander.bot.cases import authority, decisions, labels, notify, sanctions
+from upstander.bot.cases.authority import DecisionError, Moderator
 from upstander.bot.cases.evidence import note
 from upstander.bot.context import CommunityTx
 from upstander.domain.action import ActionKind, NoticeReason
@@ -43,37 +43,40 @@ def lodge(tx: CommunityTx, case: Case, member: Member, reason: str) -> Case:
     return notify.notify_moderators(tx, appeal)
 
 
-def grant(tx: CommunityTx, appeal: Case, moderator: Member) -> Case:
-    """In an incident, only the appellant is cleared."""
+def grant(tx: CommunityTx, appeal: Case, moderator: Moderator) -> Case:
+    """Grants an appeal, which overturns its case. In an incident, only the appellant is cleared."""
+    authority.require_impartial(tx, appeal, moderator)
     appeal = decisions.resolve(tx, appeal, State.OVERTURNED, moderator)
-    if (case := appealed(tx, appeal)) is None or case.state is State.OVERTURNED:
-        return appeal
-    if case.kind is CaseKind.INCIDENT:
+    if (case := appealed(tx, appeal)) and case.kind is CaseKind.INCIDENT:
+        authority.require_may_revert(tx, case, moderator, appeal.parties.member)
         decisions.revert(tx, case, appeal.parties.member)
-    else:
+    elif case and case.state is not State.OVERTURNED:
         labels.retract(tx, case)
         decisions.overturn(tx, tx.store.cases.save(case.reopened()), moderator)
-    return appeal
+    return decisions.conclude(tx, appeal)
 
 
-def refuse(tx: CommunityTx, appeal: Case, moderator: Member) -> Case:
-    """Letting an automatic removal stand decides its case too."""
+def refuse(tx: CommunityTx, appeal: Case, moderator: Moderator) -> Case:
+    """Lets a sanction stand. That also upholds an automatic removal that nobody had looked at."""
+    authority.require_impartial(tx, appeal, moderator)
     appeal = decisions.resolve(tx, appeal, State.UPHELD, moderator)
     if (case := appealed(tx, appeal)) and case.is_open and case.kind is not CaseKind.INCIDENT:
-        labels.label(tx, decisions.resolve(tx, case, State.UPHELD, moderator), abusive=True)
+        case = decisions.resolve(tx, case, State.UPHELD, moderator)
+        labels.label(tx, case, abusive=True)
+        decisions.conclude(tx, case)
     sanctions.send_notice(tx, appeal, appeal.parties.member, NoticeReason.APPEAL_REFUSED)
-    return appeal
+    return decisions.conclude(tx, appeal)
 
 
-def undo(tx: CommunityTx, appeal: Case) -> Case:
-    """A decision on the case that came with a refusal is undone with it.
+def undo(tx: CommunityTx, appeal: Case, moderator: Moderator) -> Case:
+    """Undoes the hearing of an appeal, with any decision on its case that came with it.
 
     A granted appeal is not heard again, as nothing would be left to stand. Its case is reopened instead.
     """
     case = appealed(tx, appeal)
     if appeal.state is State.OVERTURNED:
         if case and case.state is State.OVERTURNED and case.kind is not CaseKind.SANCTION:
-            return decisions.undo(tx, case)
+            return decisions.undo(tx, case, moderator)
         raise DecisionError(
             "That appeal was granted, and what it took back cannot be put back. "
             "To sanction the member again, use /warn, /timeout or /ban."
@@ -81,7 +84,7 @@ def undo(tx: CommunityTx, appeal: Case) -> Case:
     if case and appeal.state is State.UPHELD and case.decided_at == appeal.decided_at:
         labels.retract(tx, case)
         tx.save(case.reopened())
-    return decisions.undo(tx, appeal)
+    return decisions.undo(tx, appeal, moderator)
 
 
 def appealed(tx: CommunityTx, appeal: Case) -> Case | None:

@@ -1,50 +1,94 @@
-"""Bringing cases before moderators: a card, a ping or a line in a digest, also when their channel changes."""
+"""Shares out moderators' attention, as cards, pings and digests, and tells reporters the outcome."""
 
 from dataclasses import replace
 
 from upstander.bot.cards import announcements
+from upstander.bot.cards.format import when
 from upstander.bot.context import CARD_DELAY_SECONDS, CommunityTx
-from upstander.config.units import DAY, MINUTE
+from upstander.config.units import DAY, HOUR, MINUTE
 from upstander.domain.action import Action, ActionKind, Outcome
-from upstander.domain.case import Attention, Case, CaseKind
+from upstander.domain.case import Attention, Case, CaseKind, Severity
+from upstander.domain.message import Member, Sender
+from upstander.domain.reports import reports_in
 
-# Cards a day, over the community's budget, for threats, incidents, reports and appeals.
-RESERVE = 30
-BETWEEN_PINGS = 5 * MINUTE
+# Of the day's cards for lesser cases, one member's messages get this share, and at least this many.
+MEMBERS_SHARE, FEWEST_FOR_A_MEMBER = 1 / 3, 3
+# Undecided cards of the last hour that are alike: of one writer, target and harm, or of one reporter.
+MOST_ALIKE, MOST_FROM_A_REPORTER = 3, 5
+# Past this many unposted cards of one severity, each waits longer, which leaves room for the others.
+BURST, SPACING_SECONDS = 10, 3
+# In this period: one ping about each member, and a few about each kind of harm.
+BETWEEN_PINGS, MOST_PINGS = 5 * MINUTE, 1
 FIRST_DIGEST_SECONDS = 10
 BETWEEN_DIGESTS = 30 * MINUTE
 # The card of a message that the bot removes waits for the member's notice too, and is then drawn only once.
 AFTER_NOTICE_SECONDS = 1
 
 
-def notify_moderators(tx: CommunityTx, case: Case) -> Case:
-    """Store a case that is new, reopened or now urgent, and bring it before moderators."""
+def notify_moderators(tx: CommunityTx, case: Case, reporter: Member | None = None) -> Case:
+    """Stores a case that is new, reopened, reported or now urgent, and brings it before moderators."""
     if not tx.community.mod_channel:
         return tx.store.cases.save(case)
-    if case.has_card or _within_budget(tx, case):
-        ping = _may_ping(tx, case) if case.urgent else bool(case.card_message)
-        delay = AFTER_NOTICE_SECONDS if case.automatic else CARD_DELAY_SECONDS
-        return tx.save(replace(case, attention=Attention.CARD, ping=ping), delay)
-    _enqueue_digest(tx)
-    return tx.store.cases.save(replace(case, attention=Attention.DIGEST))
+    if not (case.has_card or _gets_a_card(tx, case, reporter)):
+        _enqueue_digest(tx)
+        return tx.store.cases.save(replace(case, attention=Attention.DIGEST))
+    ping = (bool(case.urgent or reporter) and _may_ping(tx, case, reporter)) or bool(case.card_message)
+    delay = AFTER_NOTICE_SECONDS if case.automatic else CARD_DELAY_SECONDS
+    if case.kind is not CaseKind.CONCERN and not case.has_card:
+        delay += SPACING_SECONDS * max(tx.store.cases.unposted_like(case, tx.now - HOUR) - BURST, 0)
+    return tx.save(replace(case, attention=Attention.CARD, ping=ping), delay)
 
 
-def _within_budget(tx: CommunityTx, case: Case) -> bool:
-    if case.kind is CaseKind.CONCERN:
+def bring_forward(tx: CommunityTx) -> None:
+    """Gives cards to the worst cases that were waiting behind others like them, if those are now decided."""
+    for case in tx.store.cases.awaiting_digest(tx.community.id, lesser=False):
+        reporter = next((item.author for item in reports_in(case, tx.store.evidence.of(case))), None)
+        if _gets_a_card(tx, case, reporter):
+            tx.save(replace(case, attention=Attention.CARD))
+
+
+def tell_reporters(tx: CommunityTx, case: Case) -> None:
+    """Tells each member who reported a decided case, or a message in it, once."""
+    store = tx.store
+    family = [case, *(child for child in store.cases.children(case) if not child.is_open)]
+    if not (reports := [item for one in family for item in reports_in(one, store.evidence.of(one))]):
+        return
+    earlier = (one for one in store.outbox.of_case(case.id) if one.kind is ActionKind.FOLLOW_UP)
+    told = {one.member.id for one in earlier if one.member and one.outcome is not Outcome.CANCELLED}
+    told |= {case.parties.moderator.id} if case.parties.moderator else set()
+    for item in reports:
+        if item.author.kind is Sender.PERSON and item.author.id not in told:
+            told.add(item.author.id)
+            tx.enqueue(ActionKind.FOLLOW_UP, case, item.author, memo=when(tx.policy, item.at))
+
+
+def _gets_a_card(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:
+    """Whether a case gets a card now. Only lesser ones have a budget, and nobody can use up another's."""
+    cases = tx.store.cases
+    if case.kind in (CaseKind.CONCERN, CaseKind.INCIDENT):
         return True
-    lesser = case.kind in (CaseKind.MESSAGE, CaseKind.NAME) and not case.urgent
-    given = tx.store.cases.given(tx.community.id, Attention.CARD, tx.now - DAY)
-    return given < tx.policy.cards_per_day + (0 if lesser else RESERVE)
+    if reporter and cases.open_cards_from(tx.community.id, reporter.id, tx.now - HOUR) < MOST_FROM_A_REPORTER:
+        return True
+    if case.severity is not Severity.LESSER and case.kind is not CaseKind.REPORT:
+        return cases.open_cards_like(case, tx.now - HOUR) < MOST_ALIKE
+    if reporter:
+        return False
+    given, theirs = cases.lesser_cards(case, tx.now - DAY)
+    budget = tx.policy.cards_per_day
+    return given < budget and theirs < max(budget * MEMBERS_SHARE, FEWEST_FOR_A_MEMBER)
 
 
-def _may_ping(tx: CommunityTx, case: Case) -> bool:
-    """Fifty threats in a raid are one emergency; two people at risk are two."""
-    about = case.parties.member.id if case.kind is CaseKind.CONCERN else case.category
-    return tx.store.tickets.once_per(f"ping:{tx.community.id}:{about}", tx.now, BETWEEN_PINGS)
+def _may_ping(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:
+    """Whether to ping. Fifty threats in a raid are one emergency, but each person at risk is their own."""
+    tickets, about = tx.store.tickets, "report" if reporter else case.category
+    code = f"ping:{tx.community.id}:{about}"
+    if not tickets.once_per(f"{code}:{(reporter or case.parties.member).id}", tx.now, BETWEEN_PINGS):
+        return False
+    return case.kind is CaseKind.CONCERN or tickets.at_most(MOST_PINGS, f"{code}:all", tx.now, BETWEEN_PINGS)
 
 
 def _enqueue_digest(tx: CommunityTx) -> None:
-    """A digest's `until` is when it is posted. It is drawn then, so one that waits covers later cases."""
+    """Orders a digest, unless one is waiting, which will cover later cases. Its `until` is when it is due."""
     last = tx.store.outbox.last_due(tx.community.id, ActionKind.DIGEST)
     if last is None or last.outcome is not Outcome.PENDING:
         due = max(tx.now + FIRST_DIGEST_SECONDS, last.until + BETWEEN_DIGESTS if last else 0)
@@ -56,13 +100,14 @@ CARDS_IN_A_NEW_CHANNEL = 10
 
 
 def fill(tx: CommunityTx) -> None:
+    """Gives the worst open cases a card in a new mod channel."""
     for case in tx.store.cases.queue(tx.community.id, CARDS_IN_A_NEW_CHANNEL):
         if case.card_channel != tx.community.mod_channel:
             notify_moderators(tx, replace(case, attention=Attention.CARD))
 
 
 def write_off(tx: CommunityTx, former_channel: str) -> None:
-    """The mod channel has a new id, and the bot can neither edit nor delete what it posted before."""
+    """Gives up the cards in a mod channel whose id has changed, which can be neither edited nor deleted."""
     if stranded := tx.store.cases.drop_cards(tx.community.id, former_channel):
         tx.announce(announcements.cards_stranded(tx.community.chat, stranded))
         fill(tx)

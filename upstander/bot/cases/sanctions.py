@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from upstander.bot.context import CommunityTx
 from upstander.config.units import DAY
-from upstander.domain.action import Action, ActionKind, NoticeReason, Outcome
+from upstander.domain.action import SANCTIONABLE, Action, ActionKind, NoticeReason, Outcome
 from upstander.domain.case import Case, CaseKind, Evidence, State
 from upstander.domain.community import timeout_for
 from upstander.domain.message import Member, Sender
@@ -19,14 +19,14 @@ PENALTIES = (ActionKind.REMOVE, ActionKind.TIME_OUT, ActionKind.BAN)
 
 
 def impose(tx: CommunityTx, case: Case, items: Sequence[Evidence], *, strike: bool, timeout: int = 0) -> None:
-    """Remove one member's messages, and tell them of whatever is new."""
+    """Removes one member's messages, and tells them of whatever is new."""
     removed = remove(tx, case, items)
     if penalise(tx, case, items[0].author, strike=strike, timeout=timeout) or removed:
         send_notice(tx, case, items[0].author, NoticeReason.SANCTIONED)
 
 
 def penalise(tx: CommunityTx, case: Case, member: Member, *, strike: bool, timeout: int = 0) -> bool:
-    """A strike brings the ladder's timeout, or `timeout` if that is longer. True if anything is new."""
+    """Gives a strike with the ladder's timeout, or `timeout` if that is longer. True if anything is new."""
     struck = strike and _add_strike(tx, case, member)
     if struck and member.kind is Sender.PERSON:
         strikes = len(tx.store.strikes.live(tx.community.id, member.id, tx.now))
@@ -38,24 +38,23 @@ def penalise(tx: CommunityTx, case: Case, member: Member, *, strike: bool, timeo
 
 def _add_strike(tx: CommunityTx, case: Case, member: Member) -> bool:
     expires_at = tx.now + tx.policy.strike_days * DAY
-    return member.kind in (Sender.PERSON, Sender.CHANNEL) and tx.store.strikes.add(
-        case, member.id, expires_at
-    )
+    return member.kind in SANCTIONABLE and tx.store.strikes.add(case, member.id, expires_at)
 
 
 def remove(tx: CommunityTx, case: Case, items: Sequence[Evidence]) -> bool:
+    """Orders the messages removed, with the rest of their album. False if that was ordered already."""
     wanted = {(item.channel, item.message) for item in items if item.message}
     kind, _, album = case.key.partition(":")
     if kind == "album" and wanted:
         wanted |= {(items[0].channel, id) for id in tx.store.verdicts.album(tx.community.id, album)}
-    wanted -= {(one.channel, one.message) for one in _member_rights(tx, case, ActionKind.REMOVE)}
+    wanted -= {(one.channel, one.message) for one in _standing(tx, case, ActionKind.REMOVE)}
     for channel, message in sorted(wanted):
         tx.enqueue(ActionKind.REMOVE, case, items[0].author, channel=channel, message=message)
     return bool(wanted)
 
 
 def time_out(tx: CommunityTx, case: Case, member: Member, seconds: int) -> bool:
-    """False if this case has already timed the member out for as long."""
+    """Orders a timeout. False if this case has already timed the member out for as long."""
     in_force = tx.store.outbox.in_force(tx.community.id, ActionKind.TIME_OUT, tx.now, member.id)
     if any(one.case_id == case.id and one.until - one.created_at >= seconds - 1 for one in in_force):
         return False
@@ -63,11 +62,30 @@ def time_out(tx: CommunityTx, case: Case, member: Member, seconds: int) -> bool:
     return True
 
 
+def ban(tx: CommunityTx, case: Case, member: Member) -> bool:
+    """Orders a ban. False if this case has already banned the member."""
+    in_force = tx.store.outbox.in_force(tx.community.id, ActionKind.BAN, tx.now, member.id)
+    if any(one.case_id == case.id for one in in_force):
+        return False
+    tx.enqueue(ActionKind.BAN, case, member, until=FOR_EVER)
+    return True
+
+
+def withdraw_strike(tx: CommunityTx, case: Case, member: Member) -> None:
+    """Takes back a case's strike and the timeout that came with it, and leaves its removal."""
+    if not tx.store.strikes.revoke(case.id, member.id):
+        return
+    for timeout in tx.store.outbox.in_force(tx.community.id, ActionKind.TIME_OUT, tx.now, member.id):
+        if timeout.case_id == case.id:
+            _reverse(tx, case, timeout)
+    send_notice(tx, case, member, NoticeReason.STRIKE_WITHDRAWN)
+
+
 def send_notice(tx: CommunityTx, case: Case, member: Member, notice_reason: NoticeReason) -> None:
-    """A notice that still waits is drawn when it is sent, so it speaks for both."""
+    """Orders a notice, unless one is waiting: that is drawn when it is sent, so it speaks for both."""
     waiting = [
         one
-        for one in _member_rights(tx, case, ActionKind.NOTICE)
+        for one in _standing(tx, case, ActionKind.NOTICE)
         if not one.attempts and one.memo == notice_reason
     ]
     if member.kind is Sender.PERSON and not any(one.concerns(member) for one in waiting):
@@ -75,7 +93,7 @@ def send_notice(tx: CommunityTx, case: Case, member: Member, notice_reason: Noti
 
 
 def revert(tx: CommunityTx, case: Case, member: Member | None = None) -> list[Member]:
-    """Undo what a case did, to everyone or to one member. Returns those who had felt any of it."""
+    """Undoes what a case did, to everyone or to one member. Returns those who had felt any of it."""
     theirs = [one for one in tx.store.outbox.of_case(case.id) if member is None or one.concerns(member)]
     struck = tx.store.strikes.struck(case)
     tx.store.strikes.revoke(case.id, member.id if member else None)
@@ -92,7 +110,7 @@ def revert(tx: CommunityTx, case: Case, member: Member | None = None) -> list[Me
 
 
 def release(tx: CommunityTx, member: Member) -> None:
-    """A person lifted the member's timeout by hand, so no retry may put it back."""
+    """Records that a person lifted a member's timeout by hand, so that no retry puts it back."""
     for action in tx.store.outbox.in_force(tx.community.id, ActionKind.TIME_OUT, tx.now, member.id):
         if action.outcome is Outcome.PENDING:
             tx.store.outbox.finish([action], Outcome.CANCELLED)
@@ -106,20 +124,20 @@ def release(tx: CommunityTx, member: Member) -> None:
 
 
 def end_slow_mode(tx: CommunityTx, case: Case) -> None:
-    for slow_mode in _member_rights(tx, case, ActionKind.SLOW):
+    for slow_mode in _standing(tx, case, ActionKind.SLOW):
         tx.store.outbox.update([slow_mode], until=min(slow_mode.until, tx.now))
-    tx.store.outbox.update(_member_rights(tx, case, ActionKind.UNSLOW), due_at=tx.now)
+    tx.store.outbox.update(_standing(tx, case, ActionKind.UNSLOW), due_at=tx.now)
 
 
 def earned_a_strike(tx: CommunityTx, items: Sequence[Evidence]) -> bool:
-    """A message can be in an incident and in a case of its own, and is punished in only one."""
+    """Whether any of these messages has brought a strike, in an incident or in a case of its own."""
     author, places = items[0].author.id, {(one.channel, one.message) for one in items if one.message}
     cases = tx.store.cases.holding(tx.community.id, author, places)
     return any(author in tx.store.strikes.struck(case) for case in cases)
 
 
 def _end_appeals(tx: CommunityTx, case: Case, member: Member | None) -> None:
-    """Nothing is left to appeal against, so nobody must be told later that it stands."""
+    """Grants the open appeals against a case, since nothing is left to appeal against."""
     for child in tx.store.cases.children(case):
         theirs = member is None or child.parties.member.id == member.id
         if child.kind is CaseKind.APPEAL and child.is_open and theirs:
@@ -127,7 +145,7 @@ def _end_appeals(tx: CommunityTx, case: Case, member: Member | None) -> None:
 
 
 def _reverse(tx: CommunityTx, case: Case, action: Action) -> bool:
-    """An action that has been tried may have worked, whatever was heard back."""
+    """Cancels or reverses an action. True if it was tried, and so may have worked, whatever was heard."""
     if action.outcome in (Outcome.PENDING, Outcome.FAILED):
         tx.store.outbox.finish([action], Outcome.CANCELLED)
     if not action.stands or not action.attempts:
@@ -137,5 +155,5 @@ def _reverse(tx: CommunityTx, case: Case, action: Action) -> bool:
     return True
 
 
-def _member_rights(tx: CommunityTx, case: Case, kind: ActionKind) -> list[Action]:
+def _standing(tx: CommunityTx, case: Case, kind: ActionKind) -> list[Action]:
     return [action for action in tx.store.outbox.of_case(case.id) if action.kind is kind and action.stands]

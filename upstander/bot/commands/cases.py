@@ -3,12 +3,14 @@
 from collections.abc import Awaitable, Callable
 
 from upstander.bot.context import CommunityTx
-from upstander.bot.routing.context import CommandContext, CommandError
+from upstander.bot.routing.context import CommandError
 from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Permission
 from upstander.domain.case import Case, CaseKind
-from upstander.domain.views.view import View
+from upstander.domain.views.view import Block, Button, Tone, View
 
 CASE = Argument("case", "The case's number", Kind.CASE)
+# A confirmation names the last item of evidence that its preview showed, so later ones are spared.
+SEEN = Argument("seen", "The last piece of evidence in the preview", Kind.CASE, required=False)
 
 
 def card_button(
@@ -24,7 +26,7 @@ def card_button(
 
 
 def find_case(tx: CommunityTx, number: int, *kinds: CaseKind) -> Case:
-    """Another community's case is as unknown as one that never was."""
+    """Finds a case of this community, of one of these kinds if any are given."""
     case = tx.store.cases.get(tx.community.id, number)
     if case is None:
         raise CommandError(f"There is no case {number} here. /queue lists the open ones.")
@@ -33,7 +35,13 @@ def find_case(tx: CommunityTx, number: int, *kinds: CaseKind) -> Case:
     return case
 
 
-def require_may_revert(ctx: CommandContext, case: Case | None) -> None:
-    """Lifting a ban takes the same right as banning."""
-    if case and (case.kind, case.category) == (CaseKind.SANCTION, "ban") and not ctx.caller.may_ban:
-        raise CommandError("You have no right to ban members here, nor to lift a ban. Ask an admin.")
+def find_accusation(tx: CommunityTx, number: int, *kinds: CaseKind) -> Case:
+    """Finds a case that can be upheld or overturned."""
+    if not (case := find_case(tx, number, *kinds)).accuses:
+        raise CommandError(f"Case {number} accuses nobody. See /case {number}.")
+    return case
+
+
+def preview(case: int, *blocks: Block, confirm: Button) -> View:
+    """Shows what a button will do, before it is done."""
+    return View(f"Case {case}: preview", blocks, (confirm,), tone=Tone.WARNING)

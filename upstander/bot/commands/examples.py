@@ -1,6 +1,7 @@
 """Trying the bot on a text, and teaching it: /check, /flag and /teach."""
 
 from upstander.bot.cards.format import spoken
+from upstander.bot.cases import authority
 from upstander.bot.commands.cases import card_button
 from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext, CommandError
@@ -61,7 +62,7 @@ async def flag(ctx: CommandContext, reason: str = "") -> View:
     assert ctx.subject
     if ctx.subject.author.kind is Sender.COMMUNITY:
         raise CommandError("That was posted in the name of the community itself. An admin can delete it.")
-    await ctx.require_above(ctx.subject.author)
+    authority.require_above(await ctx.moderator_over([ctx.subject.author]), ctx.subject.author)
     # Writing nothing still refuses a command that the platform delivers twice.
     await ctx.write(lambda tx: None)
     await ctx.services.intake.enqueue(

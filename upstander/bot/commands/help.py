@@ -18,17 +18,18 @@ LEVELS = {
     Level.SCORES: "scores (from decisions and your own examples, not from members' words)",
     Level.CONTENT: "content (from decisions, and the words and pictures of judged messages)",
 }
+NOBODY_ON_CALL = "Nobody is on call, so threats and concerns ping nobody. An admin can use /settings oncall."
 
 
 def mode_of(policy: Policy) -> str:
-    """With the channels that have the other one."""
+    """Describes the mode, with the channels that have the other one."""
     others = [own.name or id for id, own in policy.channels.items() if own.mode not in (None, policy.mode)]
     exceptions = f", except in {', '.join(others)}: see /settings show" if others else ""
     return MODES[policy.mode] + exceptions
 
 
 async def show_help(ctx: CommandContext) -> View:
-    """Out of any community, nobody's rights are known, so it lists everything."""
+    """Lists what the caller can do; outside any community, where no rights are known, everything."""
     permission = permission_of(ctx.caller) if ctx.community.id else Permission.ADMIN
     listed = [
         one for one in ctx.commands if one.listed and one.permission <= permission and " " not in one.name
@@ -51,6 +52,9 @@ async def status(ctx: CommandContext) -> View:
         problems.append("Cards have nowhere to go yet. An admin can run /setup.")
     elif community.mod_channel_problem:
         problems.append(f"Cards cannot be posted. {community.mod_channel_problem}")
+
+    if community.mod_channel and not policy.on_call:
+        problems.append(NOBODY_ON_CALL)
 
     def figures(tx: CommunityTx) -> list[Block]:
         today, model = (
@@ -83,7 +87,7 @@ async def status(ctx: CommandContext) -> View:
             Fact("Mode", mode_of(policy)),
             Fact("Learning", LEVELS[level_of(community, ctx.settings)]),
             *more,
-            *(Fact("To mend", problem) for problem in problems),
+            *(Fact("To fix", problem) for problem in problems),
         ),
         tone=Tone.WARNING if problems else Tone.GOOD,
     )
@@ -93,7 +97,7 @@ COMMANDS = (
     Command("help", "List what you can do", Permission.ANYONE, show_help, audience=Audience.EVERYONE),
     Command(
         "status",
-        "What the bot is doing, and what needs mending",
+        "What the bot is doing, and what needs fixing",
         Permission.MODERATOR,
         status,
         audience=Audience.EVERYONE,

@@ -1,41 +1,57 @@
-"""What any member can do: report a message, read a notice, and appeal."""
+"""What any member can do: report, read a notice, and appeal."""
 
 from upstander.bot.cards import notices
 from upstander.bot.cards.details import CaseDetails
-from upstander.bot.cases import appeals
+from upstander.bot.cases import appeals, reports
 from upstander.bot.commands.cases import CASE
 from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext, CommandError, permission_of
 from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Permission
-from upstander.config.units import MINUTE
 from upstander.domain.action import NoticeReason
 from upstander.domain.case import Case
 from upstander.domain.message import ManualReport, Member, QueuedMessage, Sender
 from upstander.domain.views.view import View, say
 
-REPORTS, REPORT_PERIOD = 5, 10 * MINUTE
 GROUNDS = Argument("reason", "Why was this a mistake?", Kind.TEXT, required=False)
+HEARING_BACK = "You will hear when it has been dealt with, and /record shows it too."
 
 
 async def report(ctx: CommandContext, reason: str = "") -> View:
-    def count_it(tx: CommunityTx) -> None:
-        slots = (f"report:{tx.community.id}:{reporter.id}:{slot}" for slot in range(REPORTS))
-        if not any(tx.store.tickets.once_per(slot, tx.now, REPORT_PERIOD) for slot in slots):
-            raise CommandError(
-                "You have reported several messages just now. Please wait ten minutes before the next."
-            )
-
-    assert ctx.subject
-    reporter, accused = ctx.caller.member, ctx.subject.author
+    reporter = ctx.caller.member
+    if ctx.subject is None:
+        return await _report_without_message(ctx, reason)
+    accused = ctx.subject.author
     # An accused moderator can read the card.
     if (
         accused.kind is Sender.COMMUNITY
         or permission_of(await ctx.member_rights(accused)) is not Permission.ANYONE
     ):
-        reporter = Member(reporter.id, "a member")
-    await ctx.write(count_it)
+        reporter = Member(reporter.id, reports.UNNAMED, reporter.kind)
+    await ctx.write(lambda tx: reports.admit(tx, reporter))
     await ctx.services.intake.enqueue([QueuedMessage(ctx.subject, ctx.now, ManualReport(reporter, reason))])
-    return say("Thank you. The moderators will see your report, and its author will not learn who made it.")
+    return say(
+        "Thank you. The moderators will see your report, and its author will not learn who made it.",
+        HEARING_BACK,
+    )
+
+
+async def _report_without_message(ctx: CommandContext, reason: str) -> View:
+    def file(tx: CommunityTx) -> None:
+        reports.admit(tx, ctx.caller.member)
+        reports.without_message(tx, f"report:{ctx.invocation.id}", ctx.caller.member, reason)
+
+    if not reason:
+        raise CommandError(
+            "Use this as a reply to the message that you mean, or say what happened. "
+            "For example: /report Sam is threatening me in private"
+        )
+    await ctx.write(file)
+    return say(
+        "Thank you. Every moderator can read this with your name, so that one can write to you. Keep "
+        "screenshots, and if you are in danger now, call the emergency services.",
+        *filter(None, [ctx.community.policy.helpline]),
+        HEARING_BACK,
+    )
 
 
 async def appeal(ctx: CommandContext, reason: str = "") -> View:
@@ -79,13 +95,14 @@ def _lodge(ctx: CommandContext, tx: CommunityTx, case: Case, reason: str) -> Vie
 COMMANDS = (
     Command(
         "report",
-        "Report a message to the moderators, in confidence",
+        "Tell the moderators about a message, or about something elsewhere, in confidence",
         Permission.ANYONE,
         report,
-        (Argument("reason", "What is wrong with it", Kind.TEXT, required=False),),
+        (Argument("reason", "What happened", Kind.TEXT, required=False),),
         "/report they keep following me",
         Audience.CALLER,
         menu="Report to moderators",
+        message_optional=True,
     ),
     Command(
         "appeal",

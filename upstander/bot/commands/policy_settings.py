@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from zoneinfo import available_timezones
 
+from upstander.bot.cards.advice import HELPLINES
 from upstander.bot.commands.policy import STATE, change_policy, setting
 from upstander.bot.commands.settings import WEEKDAYS, ladder_of
 from upstander.bot.routing.context import CommandContext, CommandError
-from upstander.bot.routing.definition import Argument, Kind
+from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.classifiers.text.normalise import normalise
 from upstander.config.policy import Person, Policy
 from upstander.domain.message import Member, Role
@@ -40,15 +41,19 @@ async def name_people(
 async def on_call(ctx: CommandContext, who: Member | Role | None = None) -> View:
     if who and who.id == ctx.community.chat.id:
         raise CommandError("The bot pings nobody as everyone. Choose a moderator, or their role.")
-    what = f"On call for threats, concerns and pile-ons: {who or 'nobody'}."
+    what = f"On call for urgent cases and reports: {who or 'nobody'}."
     advice = [] if who else ["To have someone pinged, name them after /settings oncall."]
     return await change_policy(
         ctx, what, lambda policy: policy.changed(on_call=who and _person(who)), *advice
     )
 
 
+async def on_call_me(ctx: CommandContext) -> View:
+    return await on_call(ctx, ctx.caller.member)
+
+
 async def list_words(field: str | None, heading: str, ctx: CommandContext, words: str) -> View:
-    """A word is on one list at most, and goes by its normalised form."""
+    """Moves words to a list, or off both. A word goes by its normalised form."""
     given = {normalise(word): word.strip() for word in words.split(",") if word.strip()}
     if not given or "" in given or max(map(len, given.values())) > WORD_CHARACTERS:
         raise CommandError(
@@ -94,7 +99,7 @@ async def ladder(ctx: CommandContext, steps: str) -> View:
 
 async def cards(ctx: CommandContext, number: float) -> View:
     budget = _whole(number, 0, 1000, "/settings cards 30")
-    what = f"After {count(budget, 'card')} in a day, lesser cases go to a digest."
+    what = f"Lesser cases get {count(budget, 'card')} a day, and then go to a digest."
     return await change_policy(ctx, what, lambda policy: policy.changed(cards_per_day=budget))
 
 
@@ -106,6 +111,15 @@ async def notice(ctx: CommandContext, text: str) -> View:
     return await change_policy(
         ctx, f"Sanctioned members are told: {text}", lambda policy: policy.changed(notice=text)
     )
+
+
+async def helpline(ctx: CommandContext, text: str = "") -> View:
+    if len(text) > NOTICE_CHARACTERS:
+        raise CommandError(
+            f"Keep it to {NOTICE_CHARACTERS} characters. For example: /settings helpline Childline: 0800 1111"
+        )
+    what = f"Where to find help: {text or HELPLINES}"
+    return await change_policy(ctx, what, lambda policy: policy.changed(helpline=text))
 
 
 async def report(ctx: CommandContext, day: str, timezone: str = "") -> View:
@@ -150,10 +164,18 @@ COMMANDS = (
     ),
     setting(
         "oncall",
-        "Whom to ping for threats, concerns and pile-ons; with no name, nobody",
+        "Whom to ping for urgent cases and reports; with no name, nobody",
         on_call,
         "@kim",
         replace(WHO, required=False),
+    ),
+    Command("oncall_me", "Put yourself on call", Permission.ADMIN, on_call_me, listed=False),
+    setting(
+        "helpline",
+        "Where your members can find help, for cards about someone in danger; with no text, the default",
+        helpline,
+        "Childline: 0800 1111",
+        Argument("text", "Names, numbers and addresses", Kind.TEXT, required=False),
     ),
     setting(
         "block",
@@ -188,7 +210,7 @@ COMMANDS = (
     ),
     setting(
         "cards",
-        "How many cards a day, before a digest",
+        "How many cards a day for lesser cases, before a digest",
         cards,
         "30",
         Argument("number", "From 0 to 1000", Kind.NUMBER),

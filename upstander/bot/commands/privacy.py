@@ -6,6 +6,7 @@ from upstander.bot.routing.context import CommandContext
 from upstander.bot.routing.definition import Audience, Command, Permission
 from upstander.domain.case import CaseKind, Purpose
 from upstander.domain.incidents import WINDOW
+from upstander.domain.reports import reports_in
 from upstander.domain.views.text import count, spell_length
 from upstander.domain.views.view import Block, Fact, Link, Quote, Tone, View, say
 
@@ -54,7 +55,7 @@ async def record(ctx: CommandContext) -> View:
             Fact("Pieces of your content kept as evidence", str(store.evidence.kept_of(here, member.id))),
             Fact("Labels made from your messages", str(store.labels.count(here, member.id))),
         ]
-        for case in store.cases.of_member(here, member.id, CASES_SHOWN):
+        for case in store.cases.of_member(here, member.id, CASES_SHOWN, notes=False):
             # That someone reported a message would often give away who.
             if case.kind is not CaseKind.REPORT or member.id in store.strikes.struck(case):
                 about = "message" if case.kind is CaseKind.REPORT else topic(case)
@@ -62,9 +63,21 @@ async def record(ctx: CommandContext) -> View:
                 own = [
                     p
                     for p in store.evidence.of(case)
-                    if p.author.id == member.id and p.purpose is not Purpose.CONTEXT
+                    if p.author.id == member.id and p.purpose in (Purpose.ACCUSING, Purpose.NOTE)
                 ]
                 blocks.append(Quote(heading, gist(own[0])) if own else heading)
+        for case in store.cases.reported_by(here, member.id, CASES_SHOWN):
+            made = next(
+                one.at for one in reports_in(case, store.evidence.of(case)) if one.author.id == member.id
+            )
+            state = (
+                "waiting for a moderator"
+                if case.is_open
+                else "dealt with"
+                if case.parties.moderator
+                else "expired"
+            )
+            blocks.append(Fact(f"Your report of {when(tx.policy, made)}", state))
         return View(
             f"Your record in {tx.community.chat}",
             tuple(blocks),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from upstander.bot.cards.advice import HELPLINES
 from upstander.bot.cards.format import sensitivity_of, spoken, when
 from upstander.bot.routing.context import CommandContext
 from upstander.bot.routing.definition import Command, Permission
@@ -15,7 +16,7 @@ CHANGES_SHOWN = 20
 
 
 async def show(ctx: CommandContext) -> View:
-    """Each fact is named as the word after /settings that changes it."""
+    """Shows the policy. Each line is named as the word after /settings that changes it."""
     policy = ctx.community.policy
     facts = {
         "sensitivity, thresholds": sensitivity_of(policy.thresholds),
@@ -24,6 +25,7 @@ async def show(ctx: CommandContext) -> View:
         "exempt": _people(policy.exempt.values()),
         "moderator": _people(policy.moderators.values()),
         "oncall": _people(filter(None, [policy.on_call])),
+        "helpline": policy.helpline or HELPLINES,
         "block": _listed(policy.blocked_words),
         "allow": _listed(policy.allowed_words),
         "strikes": f"last {count(policy.strike_days, 'day')}",

@@ -12,7 +12,7 @@ from upstander.bot.routing.definition import Argument, Audience, Command, Kind, 
 from upstander.config.policy import Mode, Policy
 from upstander.domain.community import Community
 from upstander.domain.message import Member, Sender
-from upstander.domain.views.view import Block, Fact, Tone, View, say
+from upstander.domain.views.view import Block, Button, Fact, Tone, View, say
 
 WRITERS_CHECKED = 30
 
@@ -63,7 +63,7 @@ async def mode(ctx: CommandContext, mode: str = "") -> View:
 
 
 async def _link(ctx: CommandContext, code: str) -> View:
-    """This chat becomes the mod channel of the community that the code was issued in."""
+    """Makes this chat the mod channel of the community that the code was issued in."""
     here, caller = ctx.invocation.chat, ctx.caller.member
     assert here
 
@@ -97,7 +97,7 @@ async def _link(ctx: CommandContext, code: str) -> View:
 
 
 async def _has_ordinary_members(ctx: CommandContext, community: Community) -> bool:
-    """A bot cannot list a group's members, so it goes by those it has heard there."""
+    """Whether a non-moderator is in this group, going by who has written, since a bot cannot list members."""
     authors = await ctx.read(lambda tx: tx.store.verdicts.authors(tx.community.id, WRITERS_CHECKED))
     for member in (Member(author) for author in authors if author.isdecimal()):
         moderates = permission_of(await rights_in(community, ctx.platform, member)) >= Permission.MODERATOR
@@ -130,20 +130,24 @@ async def _set_mod_channel(
 
     await ctx.platform.check_mod_channel(community.chat, mod_channel)
     await ctx.write(settle_in)
-    problems = await _problems(ctx, community)
+    problems, on_call = await _problems(ctx, community), community.policy.on_call
+    ask = "nobody yet. Who should be pinged for threats, reports and members at risk? Press the button, "
+    ask += "or name someone with /settings oncall."
     return View(
         f"Cards for {community.chat} will come here",
         (
             Fact("Mode", mode_of(community.policy)),
             *(problems or ["The bot has the permissions that it needs."]),
+            Fact("On call", on_call.name or on_call.id if on_call else ask),
             "Try /check, and see /settings. /mode enforce lets the bot remove the clearest abuse.",
         ),
+        () if on_call else (Button("Put me on call", community.id, "oncall_me", Tone.GOOD),),
         tone=Tone.WARNING if problems else Tone.GOOD,
     )
 
 
 async def _problems(ctx: CommandContext, community: Community) -> list[Block]:
-    return [Fact("To mend", problem) for problem in await ctx.platform.problems(community.chat)]
+    return [Fact("To fix", problem) for problem in await ctx.platform.problems(community.chat)]
 
 
 def _holder(ctx: CommandContext) -> str:

@@ -62,13 +62,14 @@ class ActionContext:
         raise NotNeededError
 
     async def read[T](self, query: Callable[[CommunityTx], T]) -> T:
-        return await self.services.db.read_retrying(lambda store: query(self._work(store, self.community)))
+        return await self.services.db.read_retrying(
+            lambda store: query(self.services.tx(store, self.community))
+        )
 
     async def write[T](self, change: Callable[[CommunityTx], T], *, durable: bool = True) -> T:
         def locked(store: Store) -> T:
-            return change(self._work(store, store.communities.lock(self.community.id) or self.community))
+            return change(
+                self.services.locked(store, self.community.id) or self.services.tx(store, self.community)
+            )
 
         return await self.services.db.write_retrying(locked, durable=durable)
-
-    def _work(self, store: Store, community: Community) -> CommunityTx:
-        return CommunityTx(store, community, self.services.settings, self.now)

@@ -34,6 +34,7 @@ HANDLERS: dict[ActionKind, Callable[[ActionContext], Awaitable[None]]] = {
     ActionKind.DIGEST: mod_posts.digest,
     ActionKind.ANNOUNCE: mod_posts.announce,
     ActionKind.NOTICE: member_notices.send_notice,
+    ActionKind.FOLLOW_UP: member_notices.follow_up,
     ActionKind.REPOST: member_notices.repost,
     ActionKind.ALERT: member_notices.alert,
 }
@@ -181,6 +182,8 @@ def _finish(actions: list[Action], outcome: Outcome, problem: str, tx: Community
     if actions[0].kind.queue is ActionQueue.MOD_CHANNEL:
         if not actions[0].channel and outcome is not Outcome.CANCELLED:
             _note_mod_channel(tx, problem)
+        return
+    if actions[0].kind is ActionKind.FOLLOW_UP:
         return
     cases = tx.store.cases.among({action.case_id for action in actions if action.case_id})
     incidents = tx.store.cases.among({case.parent_id for case in cases if case.parent_id})

@@ -44,10 +44,20 @@ async def send_notice(ctx: ActionContext) -> None:
 
 
 def _is_one_too_many(notice: Action, case: Case, recent: list[Action]) -> bool:
-    """What a moderator decided is always told, but once for a decision that covers several cases."""
+    """Whether to drop a notice. A moderator's decision is always told, but once if it covers several cases."""
     if notice.memo == NoticeReason.SANCTIONED:
         return case.is_open and len(recent) >= MOST_NOTICES
     return any((one.memo, one.created_at) == (notice.memo, notice.created_at) for one in recent)
+
+
+async def follow_up(ctx: ActionContext) -> None:
+    """Tells a member that their report was dealt with. A public pointer would give them away."""
+    case = await ctx.read(ctx.case)
+    if case.is_open:
+        raise NotNeededError
+    await ctx.platform.send_notice(
+        ctx.chat, ctx.member, notices.follow_up(ctx.chat, case, ctx.action.memo or ""), None
+    )
 
 
 async def repost(ctx: ActionContext) -> None:
@@ -62,13 +72,13 @@ async def repost(ctx: ActionContext) -> None:
 
 
 async def alert(ctx: ActionContext) -> None:
-    """Tell the admin who set the mod channel up that it has stopped working."""
+    """Tells the admin who set the mod channel up that it has stopped working."""
     community = ctx.community
     if not community.mod_channel_problem:
         raise NotNeededError
     blocks = (
         community.mod_channel_problem,
-        "Moderation goes on, and cases wait in /queue. When it is mended, run /setup.",
+        "Moderation goes on, and cases wait in /queue. When it is fixed, run /setup.",
     )
     view = View(f"Cards for {community.chat} cannot be posted", blocks, tone=Tone.WARNING)
     await ctx.platform.send_notice(ctx.chat, ctx.member, view, None)

@@ -19,7 +19,7 @@ CONTEXT_MESSAGES = 3
 
 
 async def card(ctx: ActionContext) -> None:
-    """Edit the case's card, or post one where it has none or must be noticed again."""
+    """Edits the case's card, or posts one where it has none or must be noticed again."""
     details, explain = await ctx.read(partial(_load_case, ctx))
     case, mod_channel = details.case, ctx.community.mod_channel
     if case.card_message and not (case.is_open and (case.ping or case.card_channel != mod_channel)):
@@ -34,7 +34,7 @@ async def card(ctx: ActionContext) -> None:
     if not await ctx.read(lambda tx: tx.store.communities.with_mod_channel(ctx.chat.platform, mod_channel)):
         raise NotYetError
     view = await draw_card(await _with_context(ctx, details), ctx.platform, explain)
-    if case.ping and case.urgent and (on_call := ctx.community.policy.on_call):
+    if case.ping and (case.urgent or details.reports) and (on_call := ctx.community.policy.on_call):
         view = replace(view, ping=(Role if on_call.is_role else Member)(on_call.id, on_call.name))
     await _blank(ctx, case, "This case has a newer card.")
     posted = await ctx.platform.post(mod_channel, view, f"card:{case.id}:{mod_channel}:{case.card_message}")
@@ -78,18 +78,18 @@ async def _edit(ctx: ActionContext, details: CaseDetails, explain: Explain) -> N
 
 
 async def _blank(ctx: ActionContext, case: Case, why: str) -> None:
-    """A card that will not be kept up to date must hold nothing that erasure would have to reach."""
+    """Empties a card that will not be kept up to date, since erasure could not reach it."""
     if case.card_message:
         with suppress(RefusedError):
             await ctx.platform.edit(case.card_channel, case.card_message, View(f"Case {case.id}", (why,)))
 
 
 def _load_case(ctx: ActionContext, tx: CommunityTx) -> tuple[CaseDetails, Explain]:
-    return CaseDetails.of(tx, ctx.case(tx)), ctx.services.scorer.explainer(tx.store, tx.community)
+    return CaseDetails.for_card(tx, ctx.case(tx)), ctx.services.scorer.explainer(tx.store, tx.community)
 
 
 async def _with_context(ctx: ActionContext, details: CaseDetails) -> CaseDetails:
-    """The messages just before become evidence too, so that they expire and are erased with the rest."""
+    """Fetches the messages just before, if the case has none. They are kept, and erased, as evidence."""
     case, accusing = details.case, details.items(Purpose.ACCUSING)
     wanted = case.kind in (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.CONCERN) and not case.card_message
     before: list[Message] = []
@@ -100,10 +100,10 @@ async def _with_context(ctx: ActionContext, details: CaseDetails) -> CaseDetails
 
     def keep(tx: CommunityTx) -> CaseDetails:
         for order, message in enumerate(before):
-            statement = EvidenceContent(message.author.name, message.parts)
+            statement = EvidenceContent(message.author.name, message.parts).unquoted()
             at = case.opened_at + order / 1000
             item = Evidence(Purpose.CONTEXT, message.author, at, statement, message.channel.id)
             tx.store.evidence.add(case, item)
-        return CaseDetails.of(tx, ctx.case(tx))
+        return CaseDetails.for_card(tx, ctx.case(tx))
 
     return await ctx.write(keep) if before else details

@@ -28,7 +28,7 @@ async def time_out(ctx: ActionContext) -> None:
 
 
 async def lift(ctx: ActionContext) -> None:
-    """Another case's timeout, which this one had covered, goes on."""
+    """Lifts a timeout. Another case's timeout, which this one had covered, goes on."""
 
     def timeouts(tx: CommunityTx) -> tuple[Action | None, list[Action]]:
         others = tx.store.outbox.in_force(tx.community.id, ActionKind.TIME_OUT, tx.now, ctx.member.id)
@@ -47,7 +47,7 @@ async def lift(ctx: ActionContext) -> None:
 
 
 async def restore(ctx: ActionContext) -> None:
-    """Not after a timeout that was lifted. A later one that is in force has its own restoring."""
+    """Restores earlier restrictions when a timeout ends, unless it was lifted or replaced."""
 
     def uninterrupted(tx: CommunityTx) -> Action | None:
         ours = tx.store.outbox.get(ctx.action.subject)
@@ -70,6 +70,11 @@ async def ban(ctx: ActionContext) -> None:
 
 
 async def unban(ctx: ActionContext) -> None:
+    """Lifts a ban, unless another case's ban of the same member stands."""
+    if await ctx.read(
+        lambda tx: tx.store.outbox.in_force(tx.community.id, ActionKind.BAN, tx.now, ctx.member.id)
+    ):
+        raise NotNeededError
     await ctx.platform.unban(ctx.chat, ctx.member)
 
 
@@ -97,7 +102,7 @@ async def _say_why_it_waits(ctx: ActionContext, why: str) -> None:
 
 
 async def _note_how_things_were(ctx: ActionContext, look: Callable[[], Awaitable[str]]) -> None:
-    """Before the first try, since a retry would find our own change. So would a second sanction."""
+    """Records the state to restore, before the first try: a retry or a second sanction would find ours."""
     action = ctx.action
     if action.memo is not None:
         return

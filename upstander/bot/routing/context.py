@@ -1,8 +1,9 @@
 """A command in progress, as its handler sees it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from upstander.bot.cases.authority import Moderator
 from upstander.bot.context import CommunityTx, Services
 from upstander.bot.platforms.base import Platform
 from upstander.bot.routing.definition import Command, Invocation, Permission
@@ -42,7 +43,7 @@ class CommandContext:
 
     @property
     def inside(self) -> bool:
-        """It was given in the community itself, and not in private or in a moderators' group."""
+        """Whether it was given in the community itself, and not in private or in a moderators' group."""
         return self.invocation.chat is not None and self.invocation.chat.id == self.community.chat.id
 
     @property
@@ -53,47 +54,41 @@ class CommandContext:
         return Button(label, self.community.id, line, tone)
 
     async def read[T](self, query: Callable[[CommunityTx], T]) -> T:
-        return await self.services.db.read(
-            lambda store: query(CommunityTx(store, self.community, self.settings, self.now))
-        )
+        return await self.services.db.read(lambda store: query(self.services.tx(store, self.community)))
 
     async def write[T](self, change: Callable[[CommunityTx], T]) -> T:
-        """One transaction, with the community as it is now. An error undoes it. A handler writes once."""
+        """Runs a handler's one transaction, with the community as it is now. An error undoes it."""
 
         def once(store: Store) -> T:
-            community = store.communities.lock(self.community.id)
-            if community is None:
+            if (tx := self.services.locked(store, self.community.id)) is None:
                 raise CommandError("The bot is no longer in that community.")
             delivery = f"{self.invocation.platform}:{self.invocation.id}"
             if not store.tickets.once_per(delivery, self.now, WEEK):
                 raise CommandError("That has been done already.")
-            return change(CommunityTx(store, community, self.settings, self.now))
+            return change(tx)
 
         return await self.services.db.write(once)
 
     def record(self, tx: CommunityTx, what: str) -> None:
-        """Add a line to the community's record of who changed what."""
+        """Adds a line to the community's record of who changed what."""
         tx.store.communities.record(tx.community.id, Change(self.now, self.caller.member, what))
 
     async def member_rights(self, member: Member) -> MemberRights | None:
         return await rights_in(self.community, self.platform, member)
 
-    async def may_act_on(self, member: Member) -> bool:
-        return self._is_within_reach(member, await self.member_rights(member))
+    @property
+    def moderator(self) -> Moderator:
+        """The caller, for a decision that does not depend on anyone's rank."""
+        return Moderator(self.caller)
 
-    async def require_above(self, member: Member) -> MemberRights | None:
-        member_rights = await self.member_rights(member)
-        if not self._is_within_reach(member, member_rights):
-            raise CommandError(f"{member} is at or above your rank. Ask someone who outranks them.")
-        return member_rights
-
-    def _is_within_reach(self, member: Member, member_rights: MemberRights | None) -> bool:
-        """Anyone may rule against themselves, which is how an admin tries the bot out."""
-        return member.id == self.caller.member.id or self.caller.outranks(member_rights)
+    async def moderator_over(self, members: Iterable[Member]) -> Moderator:
+        """The caller, with those of these members whom they outrank at this moment."""
+        below = [one.id for one in members if self.caller.outranks(await self.member_rights(one))]
+        return Moderator(self.caller, frozenset(below))
 
 
 async def rights_in(community: Community, platform: Platform, member: Member) -> MemberRights | None:
-    """What the platform says of a member, with the moderators that an admin has named."""
+    """Asks the platform for a member's rights, and adds the moderators that an admin has named."""
     member_rights = await platform.member_rights(community.chat, member)
     if (
         member_rights

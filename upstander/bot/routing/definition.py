@@ -57,6 +57,12 @@ class Command:
     """Set for a command about a message: its label in Discord's message menu. On Telegram it is a reply."""
     listed: bool = True
     """False for what only buttons run."""
+    message_optional: bool = False
+    """It has a `menu`, but can also be given about no message."""
+
+    @property
+    def needs_message(self) -> bool:
+        return bool(self.menu) and not self.message_optional
 
 
 @dataclass(frozen=True, slots=True)

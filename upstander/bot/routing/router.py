@@ -112,7 +112,7 @@ class CommandRouter:
         ctx = CommandContext(
             self._services, self._commands, invocation, community, caller, self._services.clock(), public
         )
-        if command.menu and ctx.subject is None:
+        if command.needs_message and ctx.subject is None:
             raise misused(
                 command, "Use this as a reply to the message that you mean, in the group where it is."
             )

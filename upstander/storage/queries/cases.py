@@ -1,17 +1,30 @@
-"""Cases."""
+"""Cases: finding them, ordering the queue, and counting cards."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, case, func, literal_column, select
 
+from upstander.domain.case import (
+    ACCUSATIONS,
+    RAISED,
+    Attention,
+    Case,
+    CaseKind,
+    Parties,
+    Purpose,
+    Severity,
+    State,
+)
 from upstander.domain.case import URGENT as URGENT_CATEGORIES
-from upstander.domain.case import Attention, Case, CaseKind, Parties, State
+from upstander.domain.reports import REPORTABLE
+from upstander.domain.verdict import SERIOUS_CATEGORIES
 from upstander.storage.queries.base import Queries
 from upstander.storage.tables import cases, evidence
 
-c = cases.c
+c, e = cases.c, evidence.c
 _HERE = c.community_id == bindparam("community")
 _BY_ID = select(cases).where(_HERE, c.id == bindparam("id"))
 _BY_KEY = select(cases).where(_HERE, c.key == bindparam("key"))
@@ -22,20 +35,34 @@ _OPEN_INCIDENTS = (
     .where(c.target.in_(bindparam("people", expanding=True)))
     .order_by(c.id.desc())
 )
-_GIVEN = select(func.count()).where(
-    _HERE, c.attention == bindparam("attention"), c.opened_at >= bindparam("since")
-)
 _SAVE = cases.update().where(c.id == bindparam("case_id"))
 # An incident speaks for its messages; an appeal is a case of its own.
 STANDS_ALONE = c.parent_id.is_(None) | (c.kind == CaseKind.APPEAL)
 # Spelt as its partial index is.
 DECIDED = c.moderator != literal_column("''")
 URGENT = (c.kind == CaseKind.CONCERN) | c.category.in_(URGENT_CATEGORIES)
-_WORST_FIRST = (
-    case((URGENT, 0), (c.kind.in_([CaseKind.INCIDENT, CaseKind.APPEAL, CaseKind.REPORT]), 1), else_=2),
-    c.score.desc(),
-    c.id,
+_REPORTS = select(e.id).where(e.case_id == c.id, e.purpose == Purpose.NOTE)
+# As `Case.severity`.
+_SEVERITY = case(
+    (URGENT, int(Severity.URGENT)),
+    (c.category.in_(SERIOUS_CATEGORIES), int(Severity.SERIOUS)),
+    (c.kind.in_(RAISED), int(Severity.RAISED)),
+    else_=int(Severity.LESSER),
 )
+_LESSER = (int(Severity.LESSER) == _SEVERITY) & ~_REPORTS.exists()
+# A concern has no score, and would be last among the urgent. A reported message ranks as a report does.
+_RANK = case(
+    (c.kind == CaseKind.CONCERN, Severity.URGENT + 1), (_SEVERITY > 0, _SEVERITY), (_LESSER, 0), else_=1
+)
+_CARDED = (_HERE, c.attention == Attention.CARD, c.opened_at >= bindparam("since"))
+_CARDS = select(func.count()).select_from(cases).where(*_CARDED)
+_OPEN_CARDS = _CARDS.where(c.state == State.OPEN, STANDS_ALONE)
+_LESSER_CARDS = _CARDS.add_columns(func.count().filter(c.member == bindparam("member"))).where(
+    int(Severity.LESSER) == _SEVERITY
+)
+_ALIKE = _OPEN_CARDS.where(*(c[name] == bindparam(name) for name in ("kind", "member", "target", "category")))
+_FROM_REPORTER = _OPEN_CARDS.where(_REPORTS.where(e.author == bindparam("reporter")).exists())
+_UNPOSTED = _OPEN_CARDS.where(c.card_message == "", bindparam("severity") == _SEVERITY)
 
 
 class Cases(Queries):
@@ -47,13 +74,13 @@ class Cases(Queries):
         return changed
 
     def resolve(self, decided: Case) -> bool:
-        """Save a decision, unless the case has been decided already."""
+        """Saves a decision, unless the case has been decided already."""
         return bool(
             self._change(_SAVE.where(c.state == State.OPEN), case_id=decided.id, **self._row(decided))
         )
 
     def drop_cards(self, community_id: int, mod_channel: str) -> list[int]:
-        """Stop keeping the cards in a mod channel up to date. Returns their cases."""
+        """Stops keeping the cards in a mod channel up to date. Returns their cases."""
         theirs = cases.update().where(c.community_id == community_id, c.card_channel == mod_channel)
         return sorted(self._scalars(theirs.values(card_channel="", card_message="").returning(c.id)))
 
@@ -69,8 +96,7 @@ class Cases(Queries):
         return self._cases(_AMONG, ids=list(ids)) if ids else []
 
     def holding(self, community_id: int, author: str, messages: Collection[tuple[str, str]]) -> list[Case]:
-        """The cases about any of a member's messages, each given by its channel and its id."""
-        e = evidence.c
+        """Finds the cases about any of a member's messages, each given by its channel and its id."""
         theirs = select(e.case_id, e.channel, e.message).where(
             e.community_id == community_id, e.author == author
         )
@@ -80,25 +106,40 @@ class Cases(Queries):
         return self._cases(select(cases).where(c.parent_id == parent.id).order_by(c.id))
 
     def queue(self, community_id: int, limit: int | None = None, offset: int = 0) -> list[Case]:
-        """Open cases, the worst first."""
-        page = select(c.id).where(*_queued(community_id)).order_by(*_WORST_FIRST).limit(limit).offset(offset)
-        return self._cases(select(cases).where(c.id.in_(page.correlate(None))).order_by(*_WORST_FIRST))
+        """Lists the open cases, the most severe first. Among equals members take turns, by score."""
+        return self._worst_first(_queued(community_id), limit, offset)
 
     def queue_length(self, community_id: int) -> int:
         return self._count(cases, *_queued(community_id))
 
     def open_incidents(self, community_id: int, people: Sequence[str]) -> list[Case]:
-        """Those whose target is one of these people, the latest first."""
+        """Lists the open incidents whose target is one of these people, the latest first."""
         return self._cases(_OPEN_INCIDENTS, community=community_id, people=people)
 
-    def of_member(self, community_id: int, member: str, limit: int | None = None) -> list[Case]:
-        """The latest first, with the incidents that they joined."""
-        e = evidence.c
-        wrote = select(e.case_id).where(e.community_id == community_id, e.author == member)
+    def of_member(
+        self, community_id: int, member: str, limit: int | None = None, *, notes: bool = True
+    ) -> list[Case]:
+        """Lists the cases about a member, with the incidents that they joined, the latest first."""
+        wrote = _written_by(community_id, member, Purpose.ACCUSING)
         joined = select(c.id).where(c.id.in_(wrote), c.kind == CaseKind.INCIDENT, c.target != member)
         about = select(c.id).where(c.community_id == community_id, c.member == member)
-        query = select(cases).where(c.id.in_(about.union(joined)))
-        return self._cases(query.order_by(c.id.desc()).limit(limit))
+        about = about if notes else about.where(c.kind != CaseKind.NOTE)
+        return self._latest(c.id.in_(about.union(joined)), limit=limit)
+
+    def aimed_at(self, community_id: int, member: str, limit: int) -> list[Case]:
+        """Lists the cases about what was done to a member, unless it was harmless, the latest first."""
+        theirs = c.community_id == community_id, c.target == member, c.kind.in_(ACCUSATIONS)
+        return self._latest(*theirs, c.state != State.OVERTURNED, c.parent_id.is_(None), limit=limit)
+
+    def reported_by(self, community_id: int, member: str, limit: int) -> list[Case]:
+        """Lists the cases that hold a member's report, the latest first."""
+        reported = c.id.in_(_written_by(community_id, member, Purpose.NOTE))
+        return self._latest(reported, c.kind.in_(REPORTABLE), STANDS_ALONE, limit=limit)
+
+    def notes_on(self, community_id: int, member: str, limit: int) -> list[Case]:
+        """Lists moderators' notes on a member, the latest first."""
+        theirs = c.community_id == community_id, c.member == member
+        return self._latest(*theirs, c.kind == CaseKind.NOTE, limit=limit)
 
     def last_decided_by(self, community_id: int, moderator: str) -> Case | None:
         query = select(cases).where(c.community_id == community_id, c.moderator == moderator, STANDS_ALONE)
@@ -109,25 +150,78 @@ class Cases(Queries):
         return self._cases(query.limit(limit))
 
     def automatic_removals(self, community_id: int, since: float, limit: int) -> list[State]:
-        """What became of the latest of them."""
+        """Tells what became of the latest automatic removals."""
         query = select(c.state).where(c.community_id == community_id, c.automatic, c.opened_at >= since)
         return [State(state) for state in self._scalars(query.order_by(c.opened_at.desc()).limit(limit))]
 
     def given(self, community_id: int, attention: Attention, since: float) -> int:
-        """How many cases got a card, or a place in the digest."""
-        return int(self._rows(_GIVEN, community=community_id, attention=attention, since=since)[0][0])
+        """Counts the cases that got a card, or a place in the digest."""
+        return self._count(
+            cases, c.community_id == community_id, c.attention == attention, c.opened_at >= since
+        )
 
-    def awaiting_digest(self, community_id: int) -> list[Case]:
-        query = select(cases).where(*_queued(community_id), c.attention == Attention.DIGEST)
-        return self._cases(query.order_by(*_WORST_FIRST).limit(5))
+    def lesser_cards(self, like: Case, since: float) -> tuple[int, int]:
+        """Counts the cards that lesser cases have got: in all, and about this case's member."""
+        member = like.parties.member.id
+        ((given, theirs),) = self._rows(
+            _LESSER_CARDS, community=like.community_id, member=member, since=since
+        )
+        return given, theirs
+
+    def open_cards_like(self, like: Case, since: float) -> int:
+        """Counts the undecided cards with this case's kind, member, target and category."""
+        parties = like.parties
+        same = {"kind": like.kind, "category": like.category, "member": parties.member.id}
+        same["target"] = parties.target.id if parties.target else ""
+        return int(self._scalars(_ALIKE, community=like.community_id, since=since, **same)[0])
+
+    def open_cards_from(self, community_id: int, reporter: str, since: float) -> int:
+        """Counts the undecided cards that hold a report by one member."""
+        return int(self._scalars(_FROM_REPORTER, community=community_id, since=since, reporter=reporter)[0])
+
+    def unposted_like(self, like: Case, since: float) -> int:
+        """Counts the cards of this case's severity that are yet to be posted."""
+        severity = int(like.severity)
+        return int(self._scalars(_UNPOSTED, community=like.community_id, since=since, severity=severity)[0])
+
+    def without_cards(self, community_id: int, member: str) -> int:
+        """Counts the open cases about a member that got no card."""
+        return self._count(cases, *_queued(community_id), c.member == member, c.attention == Attention.DIGEST)
+
+    def awaiting_digest(self, community_id: int, *, lesser: bool = True) -> list[Case]:
+        """Lists the worst few open cases that got no card."""
+        waiting = [*_queued(community_id), c.attention == Attention.DIGEST]
+        return self._worst_first(waiting if lesser else [*waiting, ~_LESSER], 5)
 
     def lesser(self, community_id: int, up_to: int | None, moderator: str, limit: int) -> list[Case]:
-        """The oldest open cases, up to an id, about single messages and names: not urgent, nor one's own."""
-        single = c.kind.in_([CaseKind.MESSAGE, CaseKind.NAME])
-        own = select(c.id).where(c.community_id == community_id, c.member == moderator).correlate(None)
-        query = select(c.id).where(*_queued(community_id), single, ~URGENT, c.id.not_in(own))
-        ids = self._scalars(query.where(*([c.id <= up_to] if up_to else [])).order_by(c.id).limit(limit))
-        return sorted(self.among(ids), key=lambda one: one.id)
+        """Lists the oldest lesser cases, up to an id, that nobody reported and are not the moderator's."""
+        query = select(cases).where(*_queued(community_id), _LESSER, c.member != moderator)
+        return self._cases(query.where(*([c.id <= up_to] if up_to else [])).order_by(c.id).limit(limit))
+
+    def closed_with(self, closed: Case) -> list[Case]:
+        """Lists the cases that one moderator closed at the same moment as this one, itself included."""
+        moderator = closed.parties.moderator.id if closed.parties.moderator else ""
+        same = DECIDED, c.moderator == moderator, c.decided_at == closed.decided_at, c.state == State.CLOSED
+        query = select(cases).where(c.community_id == closed.community_id, *same, STANDS_ALONE)
+        return self._cases(query.order_by(c.id))
+
+    def delete(self, which: Case) -> None:
+        self._change(cases.delete().where(c.id == which.id))
+
+    def _worst_first(
+        self, conditions: Sequence[ColumnElement[bool]], limit: int | None, offset: int = 0
+    ) -> list[Case]:
+        ranked = select(c.id, c.member, c.score, _RANK.label("rank")).where(*conditions).subquery().c
+        turn = func.row_number().over(
+            partition_by=(ranked.rank, ranked.member), order_by=(ranked.score.desc(), ranked.id)
+        )
+        order = ranked.rank.desc(), turn, ranked.score.desc(), ranked.id
+        ids = self._scalars(select(ranked.id).order_by(*order).limit(limit).offset(offset))
+        found = {one.id: one for chunk in batched(ids, 10_000, strict=False) for one in self.among(chunk)}
+        return [found[id] for id in ids if id in found]
+
+    def _latest(self, *conditions: ColumnElement[bool], limit: int | None) -> list[Case]:
+        return self._cases(select(cases).where(*conditions).order_by(c.id.desc()).limit(limit))
 
     def _cases(self, query: Select[Any], **parameters: object) -> list[Case]:
         return [self._case(row) for row in self._rows(query, **parameters)]
@@ -175,6 +269,10 @@ class Cases(Queries):
             card_message=row.card_message,
             id=row.id,
         )
+
+
+def _written_by(community_id: int, member: str, purpose: Purpose) -> Select[Any]:
+    return select(e.case_id).where(e.community_id == community_id, e.author == member, e.purpose == purpose)
 
 
 def _queued(community_id: int) -> list[ColumnElement[bool]]:

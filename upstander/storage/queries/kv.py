@@ -66,6 +66,10 @@ class Tickets(Queries):
         insert = self._upsert(tickets).on_conflict_do_nothing().returning(tickets.c.code)
         return bool(self._rows(insert, code=code, holder="", expires_at=now + lifetime, sealed=b""))
 
+    def at_most(self, times: int, code: str, now: float, lifetime: float) -> bool:
+        """Counts something that may happen only so many times in a while. False if it may not now."""
+        return any(self.once_per(f"{code}:{slot}", now, lifetime) for slot in range(times))
+
 
 def _if_free(insert: Upsert) -> Executable:
     new = insert.excluded

@@ -140,7 +140,8 @@ def _entries(events: BotEvents) -> Iterator[Entry]:
 def _placed(entry: Entry, commands: list[Command]) -> Entry:
     """Moderators' commands stay in view, as an admin may name a role that has none of Discord's rights."""
     permission = min(command.permission for command in commands)
-    personal = permission is Permission.ANYONE and not any(command.menu for command in commands)
+    personal = permission is Permission.ANYONE and not any(command.needs_message for command in commands)
+    personal &= not isinstance(entry, app_commands.ContextMenu)
     entry.allowed_contexts = app_commands.AppCommandContext(guild=True, dm_channel=personal)
     entry.allowed_installs = app_commands.AppInstallationType(guild=True)
     if permission is Permission.ADMIN:
@@ -158,15 +159,15 @@ def _menu(events: BotEvents, command: Command) -> app_commands.ContextMenu:
 
 def _slash(events: BotEvents, command: Command) -> Slash:
     async def run(interaction: discord.Interaction, **values: Any) -> None:
-        subject = (
-            partial(target_message.linked, interaction, values.pop(_MESSAGE.name)) if command.menu else None
-        )
+        link = values.pop(_MESSAGE.name) if command.menu else None
+        subject = partial(target_message.linked, interaction, link) if link else None
         options = {name: value for name, value in values.items() if value is not None}
         invocation = replace(invocation_of(interaction, command.name), options=options)
         await answer(interaction, events, invocation, subject)
 
     # The library reads a command's options from its callback's signature.
-    arguments = (_MESSAGE, *command.arguments) if command.menu else command.arguments
+    message = replace(_MESSAGE, required=command.needs_message)
+    arguments = (message, *command.arguments) if command.menu else command.arguments
     parameters = [inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_ONLY)]
     for argument in arguments:
         option = _SuggestedOption if argument.kind in (Kind.CASE, Kind.DURATION) else _Option

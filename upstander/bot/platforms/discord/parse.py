@@ -10,6 +10,9 @@ import discord
 
 from upstander.bot.platforms.content import words_in_file_name
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Sender, Source, Title
+from upstander.domain.views.text import clip
+
+QUOTED_CHARACTERS = 300
 
 type Body = discord.Message | discord.MessageSnapshot
 
@@ -32,8 +35,21 @@ def parts_of(message: discord.Message) -> tuple[Part, ...]:
         forwarded += [snapshot.content, *_other_words(snapshot)]
         forwarded += [words for embed in snapshot.embeds for words in _embed_words(embed)]
 
-    found = ((Source.OWN, own), (Source.FORWARD, forwarded), (Source.EMBED, previews))
+    found = (
+        (Source.OWN, own),
+        (Source.FORWARD, forwarded),
+        (Source.EMBED, previews),
+        (Source.QUOTE, [_quoted(message)]),
+    )
     return tuple(Part(source, text) for source, lines in found if (text := "\n".join(filter(None, lines))))
+
+
+def _quoted(message: discord.Message) -> str:
+    """The start of the message replied to, if a member wrote it: erasure finds it as theirs by the target."""
+    original = message.reference.resolved if message.reference else None
+    if not isinstance(original, discord.Message) or original.author.bot:
+        return ""
+    return clip(_CUSTOM_EMOJI.sub(r"\1", original.content), QUOTED_CHARACTERS)
 
 
 def attachments_of(message: discord.Message) -> tuple[Attachment, ...]:

@@ -16,6 +16,7 @@ from upstander.domain.views.view import Block, Button, Fact, File, Link, Quote, 
 TITLE_LIMIT = 256
 DESCRIPTION_LIMIT = 4096
 LABEL_LIMIT = 80
+ROW_BUTTONS = 5
 FILE_LIMIT = 10
 UPLOAD_LIMIT = 10 * 2**20
 
@@ -143,9 +144,16 @@ def _uploadable(files: Sequence[File]) -> tuple[list[File], list[File]]:
 def _buttons(buttons: Sequence[Button]) -> discord.ui.View:
     rows = discord.ui.View(timeout=None)
     # Discord refuses a message in which two buttons share an id.
-    for code, button in {button.code: button for button in buttons}.items():
-        style = _STYLES.get(button.tone, discord.ButtonStyle.secondary)
-        rows.add_item(discord.ui.Button(label=clip(button.label, LABEL_LIMIT), style=style, custom_id=code))
+    unique, row, filled = {button.code: button for button in buttons}, 0, 0
+    for code, button in unique.items():
+        if filled == ROW_BUTTONS or (filled and button.new_row):
+            row, filled = row + 1, 0
+        filled += 1
+        style, label = (
+            _STYLES.get(button.tone, discord.ButtonStyle.secondary),
+            clip(button.label, LABEL_LIMIT),
+        )
+        rows.add_item(discord.ui.Button(label=label, style=style, custom_id=code, row=row))
     # The library keeps no stopped view in memory. A press is recognised by its id alone.
     rows.stop()
     return rows

@@ -111,7 +111,7 @@ def _keyboard(buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:
     rows: list[list[InlineKeyboardButton]] = []
     for button in buttons:
         key = InlineKeyboardButton(clip(button.label, LABEL_LIMIT), callback_data=button.code)
-        row = [*rows[-1], key] if rows else []
+        row = [*rows[-1], key] if rows and not button.new_row else []
         # The buttons of a row share its width equally.
         if 0 < len(row) <= ROW_BUTTONS and len(row) * max(len(each.text) for each in row) <= ROW_LETTERS:
             rows[-1] = row
