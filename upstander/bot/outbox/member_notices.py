@@ -44,7 +44,7 @@ async def send_notice(ctx: ActionContext) -> None:
 
 
 def _is_one_too_many(notice: Action, case: Case, recent: list[Action]) -> bool:
-    """Whether to drop a notice. A moderator's decision is always told, but once if it covers several cases."""
+    """Whether to drop a notice. A moderator's decision is always told, but once for all its cases."""
     if notice.memo == NoticeReason.SANCTIONED:
         return case.is_open and len(recent) >= MOST_NOTICES
     return any((one.memo, one.created_at) == (notice.memo, notice.created_at) for one in recent)
