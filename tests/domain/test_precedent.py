@@ -58,3 +58,9 @@ def test_an_example_holds_for_everyone_and_the_latest_word_wins():
 
     assert ruling([example, CLEARED], SAID, "zorb", serious=False) is False
     assert ruling([example, CLEARED], replace(SAID, author=LEE), "zorb", serious=False) is True
+
+
+def test_banter_is_cleared_both_ways_but_abuse_is_not_held_against_its_target():
+    back = replace(SAID, author=KIM, targets=(SAM,))
+
+    assert [ruling([one], back, "lol", serious=False) for one in (CLEARED, CONDEMNED)] == [False, None]

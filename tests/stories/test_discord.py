@@ -33,7 +33,7 @@ def test_a_preview_that_comes_later_is_judged_but_earns_no_strike(club, sam):
 def test_a_harmless_preview_does_not_reopen_a_dismissed_case(club, moderator, sam):
     post = sam.say(f"{INSULT} https://example.com")
     club.settle()
-    club.decide(moderator.command("queue"), "Dismiss")
+    club.decide(club.decide(moderator.command("queue"), "Dismiss"), "Confirm")
 
     post.change(embeds=preview(HARMLESS))
 

@@ -28,21 +28,22 @@ class Precedent:
 def ruling(precedents: Sequence[Precedent], message: Message, text: str, *, serious: bool) -> bool | None:
     """Returns what the latest precedent that holds for this message says, or None if none holds.
 
-    A decision holds for the same writer, target and channel. If no target is known, the words may now be
-    meant for anyone. So it holds for a week, never clears a serious harm, and never condemns a word or two.
+    A decision holds for the same people and channel. If no target is known, the words may now be meant
+    for anyone. So it holds for a week, never clears a serious harm, and never condemns a word or two.
     """
-    targets = [target.id for target in aimed_at(message)]
-    setting = (message.author.id, message.channel.parent or message.channel.id)
+    author, targets = message.author.id, [target.id for target in aimed_at(message)]
 
     def holds(precedent: Precedent) -> bool:
         if precedent.general:
             return True
-        if (precedent.author, precedent.channel) != setting:
+        if precedent.channel != (message.channel.parent or message.channel.id):
             return False
+        if precedent.target and not precedent.abusive:
+            # Either friend may say it to the other, but to nobody else.
+            return {author, *targets} == {precedent.author, precedent.target}
         if precedent.target or targets:
-            # Adding a friend's name to a threat against someone else clears nothing.
-            return precedent.target in targets if precedent.abusive else [precedent.target] == targets
-        recent = message.sent_at - precedent.at < WEEK
+            return precedent.author == author and precedent.target in targets
+        recent = precedent.author == author and message.sent_at - precedent.at < WEEK
         return recent and (len(text.split()) >= FEWEST_WORDS if precedent.abusive else not serious)
 
     return next((precedent.abusive for precedent in reversed(precedents) if holds(precedent)), None)

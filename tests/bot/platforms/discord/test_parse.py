@@ -18,7 +18,10 @@ def test_a_reply_is_aimed_at_the_one_replied_to_and_then_those_mentioned(adapter
     assert [target.name for target in message.targets] == ["Ben", "Cy"]
     assert (message.author.id, message.author.roles) == (ana.id, (club.roles["moderator"],))
     assert (message.chat, message.channel.id) == (club.chat, club.general.id)
-    assert parts(message) == {Source.OWN: f"<@{cy.id}> <@{ben.id}> <@{ana.id}> well :smug_face:"}
+    assert parts(message) == {
+        Source.OWN: f"<@{cy.id}> <@{ben.id}> <@{ana.id}> well :smug_face:",
+        Source.QUOTE: "hello",
+    }
 
 
 def test_a_forward_is_not_the_forwarders_own_words(adapter, club):
