@@ -43,3 +43,21 @@ DISGUISES = {
     "a link on one letter": _inside("[", "](https://example.com)"),
     "after a long message": lambda text: 3 * PADDING + text,
 }
+
+
+def _in(alphabet):
+    return lambda text: text.lower().translate(str.maketrans("abcdefghijklmnopqrstuvwxyz", alphabet))
+
+
+# These leave the normalised text empty or unreadable, and are undone by a second reading.
+HIDING = {
+    "a handle": lambda text: "@" + text.replace(" ", "_"),
+    "a link": lambda text: "https://example.com/" + text.replace(" ", "-"),
+    "upside down": lambda text: _in("ɐqɔpǝɟƃɥᴉɾʞlɯuodbɹsʇnʌʍxʎz")(text)[::-1],
+    "an override": lambda text: "\u202e" + text[::-1],
+    "Greek and Cyrillic": _in("αв¢∂єƒgнιנкℓмησρqяѕтυνωχуz"),
+    "Thai": _in("ค๒ς๔єŦﻮђเןкɭ๓ภ๏קợгรՇยשฬאץչ"),
+    "Chinese": _in("卂乃匚ᗪ乇千Ꮆ卄丨ﾌҜㄥ爪几ㄖ卩Ɋ尺丂ㄒㄩᐯ山乂ㄚ乙"),
+    "syllabics": _in("ᗩᗷᑕᗪEᖴGᕼIᒍKᒪᗰᑎOᑭᑫᖇᔕTᑌᐯᗯ᙭Yᘔ"),
+    "currency": _in("₳฿₵ĐɆ₣₲ⱧłJ₭Ⱡ₥₦Ø₱QⱤ₴₮ɄV₩ӾɎⱫ"),
+}

@@ -21,6 +21,7 @@ def test_a_disguise_comes_off(name, text):
     [
         ("ＩＤＩＯＴ", "idiot"),
         ("ɪᴅɪᴏᴛ", "idiot"),
+        ("🅸🅳🅸🅾🆃", "idiot"),
         ("🇮🇩🇮🇴🇹", "idiot"),
         ("id-iot", "idiot"),
         ("i_d_i_o_t", "idiot"),

@@ -45,8 +45,7 @@ def as_labels(
                 f"Labelled row {number} is past the limit of {MAX_CHARACTERS:,} characters. Shorten it."
             )
     labels, verdicts = [], classify_on_all_cores(classifier, [example.text for example in examples])
-    for example in examples:
-        verdict = verdicts[example.text]
+    for example, verdict in zip(examples, verdicts, strict=True):
         author = str(example.extra.get("author_id") or example.extra.get("author") or "").removeprefix("#")
         label = Label(
             bool(example.abusive), Origin.IMPORTED, now, model_version=classifier.version, author=author

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from upstander.bot.pipeline.wordlists import finder
+from upstander.bot.pipeline.wordlists import find_blocked, finder
 from upstander.classifiers.images.verdict import is_doubtful, judge_pictures
 from upstander.classifiers.text.classifier import MAX_CHARACTERS, Classifier, Depth, classify_on_all_cores
 from upstander.classifiers.text.normalise import Normalised, normalise
+from upstander.classifiers.text.readings import Prepared, prepare
 from upstander.config.policy import Policy
 from upstander.domain.assessment import Assessment, Basis, Finding, ScoringInput, worst_first
 from upstander.domain.community import Rules, rules_for
@@ -57,10 +58,9 @@ def score(classifier: Classifier, inputs: Sequence[ScoringInput]) -> list[Scored
     scored = [_split(item) for item in inputs]
     for hurried, depth in ((False, Depth.USUAL), (True, Depth.QUICK)):
         if segments := [each for one in scored if one.item.hurried == hurried for each in one.texts]:
-            texts = list(dict.fromkeys(segment.read for segment in segments))
-            verdicts = classify_on_all_cores(classifier, texts, depth)
-            for segment in segments:
-                segment.base = verdicts[segment.read]
+            verdicts = classify_on_all_cores(classifier, [each.read for each in segments], depth)
+            for segment, verdict in zip(segments, verdicts, strict=True):
+                segment.base = verdict
     shown = [segment for one in scored for segment in one.pictures]
     for segment, verdict in zip(shown, judge_pictures(classifier, as_read(shown)), strict=True):
         segment.base = verdict
@@ -106,8 +106,13 @@ def _split(item: ScoringInput) -> Scored:
 
 
 def _segment(policy: Policy, part: Part) -> Segment:
-    plain, rest = Normalised(normalise(part.text)), _unallowed(policy, part.text)
-    return Segment(part, plain, plain if rest == part.text else Normalised(normalise(rest)))
+    plain = read = prepare(part.text)
+    if policy.allowed_words:
+        read = Prepared(plain if (rest := _unallowed(policy, part.text)) == part.text else normalise(rest))
+        read.readings = tuple(
+            replace(one, text=Normalised(_unallowed(policy, one.text))) for one in plain.readings
+        )
+    return Segment(part, plain, read)
 
 
 def _unallowed(policy: Policy, text: str) -> str:
@@ -159,9 +164,11 @@ def _with_label(finding: Finding, segment: Segment) -> Finding:
 
 
 def _with_blocked_words(policy: Policy, finding: Finding, text: str) -> Finding:
-    if not policy.blocked_words or not finder(policy.blocked_words).search(normalise(text)):
+    if not policy.blocked_words or not (found := find_blocked(policy.blocked_words, text)):
         return finding
     category = finding.category if finding.score >= policy.thresholds.review else Basis.BLOCKED_WORD.value
-    # A word may have been misread in a picture.
-    doubtful = finding.source is Source.PICTURE and finding.score < policy.thresholds.remove
+    # A word may have been misread in a picture, and in a handle it may be someone else's name.
+    doubtful = (
+        finding.source is Source.PICTURE or found.borrowed
+    ) and finding.score < policy.thresholds.remove
     return replace(finding, score=1.0, category=category, basis=Basis.BLOCKED_WORD, doubtful=doubtful)

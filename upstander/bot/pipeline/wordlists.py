@@ -1,10 +1,12 @@
 """A community's blocked and allowed words, found however they are disguised."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from upstander.classifiers.text.disguises import stand_ins
-from upstander.classifiers.text.normalise import normalise
+from upstander.classifiers.text.normalise import Normalised, normalise
+from upstander.classifiers.text.readings import Reading, prepare
 
 # Scripts from Thai onwards are mostly written without spaces, so their words have no edges to look for.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7af]")
@@ -18,6 +20,15 @@ def finder(words: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(_pattern, plain)) or "(?!)")
 
 
+def find_blocked(words: tuple[str, ...], text: str) -> Reading | None:
+    """Finds one of the words in any reading of the text, and gives it as it was read."""
+    plain = prepare(text)
+    for reading in sorted((Reading(plain), *plain.readings), key=lambda one: one.borrowed):
+        if found := finder(words).search(reading.text):
+            return replace(reading, text=Normalised(found[0]))
+    return None
+
+
 def _pattern(word: str) -> str:
     """The normaliser reads digits as letters only in words that it knows, which slang is not."""
     if _UNSPACED.search(word):
@@ -26,7 +37,7 @@ def _pattern(word: str) -> str:
     # One doubled letter often makes another word, as with "god" and "good", so a short word is not stretched.
     if len(word) > 4:
         forms.append(_RUN.sub(lambda run: _letter(run[1]) * (len(run[0]) - 1) + _stretched(run[1]), word))
-    no_number = "" if word[0].isdigit() else r"(?![\d.,]++(?!\w))"
+    no_number = "" if word[0].isdigit() else r"(?![\d.,]{1,40}+(?!\w))"
     return rf"(?<![^\W_]){no_number}(?:{'|'.join(forms)})(?![^\W_])"
 
 

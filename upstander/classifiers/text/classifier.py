@@ -8,6 +8,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from itertools import accumulate, batched, pairwise
@@ -20,7 +21,8 @@ import numpy as np
 from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.text.explain import Weigh, driving_words
 from upstander.classifiers.text.model import SHIPPED_MODEL, TextModel, load_model
-from upstander.classifiers.text.normalise import Normalised, normalise
+from upstander.classifiers.text.normalise import Normalised
+from upstander.classifiers.text.readings import Prepared, prepare
 from upstander.classifiers.text.scorers.base import ALARMS, HEADS, Floats
 from upstander.classifiers.text.stacker import Logits
 from upstander.classifiers.text.windows import windows
@@ -44,6 +46,9 @@ _WINDOW_CONFIDENCE = 0.8
 # A window that is more likely harmless than not says less than the whole text, so it is pushed down.
 _WINDOW_DISMISSAL = 10
 _WORTH_EXPLAINING = 0.2
+# A link's or a handle's words may be a headline or someone's name. They count only if they are plainly
+# abusive, and then reach review under every preset and removal under none.
+_BORROWED_SCORE = 0.8
 
 
 class Depth(StrEnum):
@@ -78,7 +83,7 @@ class Classifier:
         return [
             verdict
             for batch in batched(plain, _BATCH_TEXTS, strict=False)
-            for verdict in self._judge(batch, depth)
+            for verdict in self._judge_readings(batch, depth)
         ]
 
     def explain(self, text: str) -> list[str]:
@@ -97,6 +102,20 @@ class Classifier:
         """The encoder's vector for each text; of no length if the model has no encoder."""
         plain = _normalised(texts)
         return np.hstack([scorer.embed(plain) for scorer in self._model.scorers.values()])
+
+    def _judge_readings(self, texts: Sequence[Prepared], depth: Depth) -> list[Verdict]:
+        """Gives each text the verdict of its worst reading."""
+        others = [(n, one) for n, text in enumerate(texts) for one in text.readings if one.legible]
+        verdicts = self._judge([*texts, *(reading.text for _, reading in others)], depth)
+        for (n, reading), other in zip(others, verdicts[len(texts) :], strict=True):
+            own = verdicts[n]
+            if not reading.borrowed:
+                worse = other if other.score > own.score else own
+                verdicts[n] = replace(worse, concern=max(own.concern, other.concern))
+            elif other.score >= _BORROWED_SCORE > own.score:
+                kinds = {name: score * _BORROWED_SCORE for name, score in other.categories.items()}
+                verdicts[n] = replace(other, score=_BORROWED_SCORE, categories=kinds, concern=own.concern)
+        return verdicts[: len(texts)]
 
     def _judge(self, texts: Sequence[str], depth: Depth) -> list[Verdict]:
         """Each text is read whole and, if it is long, in windows too. Its worst passage decides."""
@@ -163,7 +182,7 @@ class Classifier:
         return suspects
 
 
-def _normalised(texts: Iterable[str]) -> list[str]:
+def _normalised(texts: Iterable[str]) -> list[Prepared]:
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise UpstanderError("Pass a list of texts, even for one: classify([text]).")
     plain = []
@@ -174,7 +193,7 @@ def _normalised(texts: Iterable[str]) -> list[str]:
             raise TextTooLongError(
                 f"A text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
-        plain.append(normalise(text))
+        plain.append(prepare(text))
     return plain
 
 
@@ -187,15 +206,20 @@ _threads = ThreadPoolExecutor(THREADS, "classify")
 
 def classify_on_all_cores(
     classifier: Classifier, texts: Sequence[str], depth: Depth = Depth.USUAL
-) -> dict[str, Verdict]:
-    characters = sum(map(len, texts))
-    count = min(2 * THREADS, len(texts), characters // SHARE_CHARACTERS)
-    if count < 2 or THREADS == 1 or depth is Depth.QUICK:
-        return dict(zip(texts, classifier.classify(texts, depth=depth), strict=True))
+) -> list[Verdict]:
+    """Like `classify`, but shares the work among threads, and reads a repeated text once."""
+    prepared = _normalised(texts)
+    distinct = {(text, text.readings): text for text in prepared}
     # Texts of like length are read together. Each share has about as many characters as the next.
-    ordered = sorted(texts, key=len, reverse=True)
+    ordered = sorted(distinct.values(), key=len, reverse=True)
     starts = list(accumulate(map(len, ordered), initial=0))
-    cuts = {bisect_left(starts, characters * n / count) for n in range(count)} | {len(ordered)}
-    shares = [ordered[first:last] for first, last in pairwise(sorted(cuts))]
-    judged = _threads.map(partial(classifier.classify, depth=depth), shares)
-    return dict(zip(ordered, (verdict for share in judged for verdict in share), strict=True))
+    count = min(THREADS, len(ordered), starts[-1] // SHARE_CHARACTERS)
+    if count < 2 or depth is Depth.QUICK:
+        verdicts = classifier.classify(ordered, depth=depth)
+    else:
+        cuts = {bisect_left(starts, starts[-1] * n / count) for n in range(count)} | {len(ordered)}
+        shares = [ordered[first:last] for first, last in pairwise(sorted(cuts))]
+        judged = _threads.map(partial(classifier.classify, depth=depth), shares)
+        verdicts = [verdict for share in judged for verdict in share]
+    found = {(text, text.readings): verdict for text, verdict in zip(ordered, verdicts, strict=True)}
+    return [found[text, text.readings] for text in prepared]

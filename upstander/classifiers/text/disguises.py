@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, islice, product
 from pathlib import Path
 
@@ -76,7 +76,7 @@ _TO_LATIN = str.maketrans({character: letters[0] for character, letters in _STAN
 _TO_CYRILLIC = str.maketrans("abcehkmoptuxy036@", "авсенкмортихуозба")
 
 _SPACED = re.compile(r"(?<![\w'@$*-])(?<!\w[./])(?:[\w@$'](?: [\w@$!'](?![\w'@$*]|[-./]\w))+)")
-_EDGES = re.compile(r"([^\w@$]*)(.*[\w$])(.*)")
+_EDGES = re.compile(r"([^\w@$]*+)(.*[\w$])(.*)")
 _BREAK = re.compile(r"[-._/\\,·•^=]+")
 _EMPHASIS = re.compile(r"[*~]+|__+|^_|_(?=\W*$)")
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
@@ -95,13 +95,11 @@ def undisguise(text: str) -> list[str]:
     if any(len(run) >= 5 and not _is_chat(run) for run in _SPACED.findall(text)):
         text = _SPACED.sub(lambda run: run[0] if _is_chat(run[0]) else _join(run[0][::2]), text)
     known, words = ranks(), text.split()
-    odd = [at for at, word in enumerate(words) if word not in known or not word.isascii()]
-    read = {at: _unmask(words[at], suspect=False) for at in odd}
+    odd = {word for word in words if word not in known or not word.isascii()}
+    read = {word: _unmask(word, suspect=False) for word in odd}
     if any(disguised for _, disguised in read.values()):
-        read = {at: _unmask(words[at], suspect=True) for at in odd}
-    for at, (word, _) in read.items():
-        words[at] = word
-    return words
+        read = {word: _unmask(word, suspect=True) for word in odd}
+    return [read[word][0] if word in read else word for word in words]
 
 
 def stand_ins(letter: str) -> str:
@@ -135,6 +133,7 @@ def _unmask(token: str, *, suspect: bool) -> tuple[str, bool]:
     return before + _STRETCH.sub(r"\1" * (3 if len(set(plain)) == 1 else 1), plain) + after, disguised
 
 
+@lru_cache(maxsize=8192)
 def _plain_word(word: str, suspect: bool) -> tuple[str, bool]:
     known = ranks()
     if word.isalpha():

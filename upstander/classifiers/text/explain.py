@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -18,8 +19,9 @@ _FILLER = frozenset(
     such that that's the this to u ur very was were will with you you're your youre""".split()  # noqa: SIM905
 )
 _PUNCTUATION = '.,;:?!"'
-_CONTEXT_WORDS = 7
+_CONTEXT_WORDS, _CONTEXT_CHARACTERS = 7, 80
 _MOST_WORDS = 5
+_PASSAGE_WORDS, _SUSPECT_PASSAGES = 12, 3
 _SHARE_OF_STRONGEST = 0.3
 
 
@@ -33,8 +35,9 @@ def driving_words(text: str, roughly: Weigh, closely: Weigh) -> list[str]:
     def drops(places: Sequence[int], weigh: Weigh) -> tuple[Logits, Logits]:
         passages = []
         for at in places:
-            before, after = words[max(0, at - _CONTEXT_WORDS) : at], words[at + 1 : at + 1 + _CONTEXT_WORDS]
-            passages += [" ".join([*before, words[at], *after]), " ".join([*before, *after])]
+            before = " ".join(words[max(0, at - _CONTEXT_WORDS) : at])[-_CONTEXT_CHARACTERS:]
+            after = " ".join(words[at + 1 : at + 1 + _CONTEXT_WORDS])[:_CONTEXT_CHARACTERS]
+            passages += [f"{before} {words[at]} {after}", f"{before} {after}"]
         distinct = list(dict.fromkeys(passages))
         weights = dict(zip(distinct, weigh(distinct), strict=True))
         with_word, without = np.array([weights[passage] for passage in passages]).reshape(-1, 2).T
@@ -42,8 +45,8 @@ def driving_words(text: str, roughly: Weigh, closely: Weigh) -> list[str]:
 
     places = [
         at
-        for at, word in enumerate(words)
-        if word.lower().replace("’", "'").strip(_PUNCTUATION) not in _FILLER
+        for at in _suspect_places(words, roughly)
+        if words[at].lower().replace("’", "'").strip(_PUNCTUATION) not in _FILLER
     ]
     around, drop = drops(places, roughly)
     # A word matters by how much it adds, to a passage that is itself suspect.
@@ -53,3 +56,13 @@ def driving_words(text: str, roughly: Weigh, closely: Weigh) -> list[str]:
     floor = _SHARE_OF_STRONGEST * effects.max(initial=0)
     strongest = [words[candidates[i]] for i in np.argsort(-effects, kind="stable") if effects[i] > floor]
     return list(dict.fromkeys(word.strip(_PUNCTUATION) or word for word in strongest))
+
+
+def _suspect_places(words: Sequence[str], weigh: Weigh) -> Sequence[int]:
+    """The places of the words in the worst few passages. Trying a word costs two passages of its own."""
+    places = range(len(words))
+    if len(words) <= _PASSAGE_WORDS * _SUSPECT_PASSAGES:
+        return places
+    passages = list(batched(places, _PASSAGE_WORDS, strict=False))
+    weights = weigh([" ".join(words[at] for at in passage) for passage in passages])
+    return sorted(at for n in np.argsort(-weights, kind="stable")[:_SUSPECT_PASSAGES] for at in passages[n])
