@@ -1,6 +1,7 @@
 import stat
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from pydantic import SecretStr
@@ -19,9 +20,10 @@ from tests.storage.records import (
     rows,
 )
 from upstander.config.settings import Settings
+from upstander.domain.action import ActionKind
 from upstander.domain.message import QueuedMessage
 from upstander.errors import UpstanderError
-from upstander.storage.backup import BackupError, back_up, restore
+from upstander.storage.backup import SKIPPED_CASE_NUMBERS, BackupError, NewerCards, back_up, restore
 from upstander.storage.database import Database
 
 
@@ -104,7 +106,7 @@ def test_sqlite_moves_to_postgresql_and_back(postgres, tmp_path):
         restore(large, tmp_path / "there.db", NOW)
         with closing(Database.open(large)) as second:
             assert contents(second) == contents(first)
-            assert fill(second, ELSEWHERE).id == opened.id + 1
+            assert fill(second, ELSEWHERE).id == opened.id + SKIPPED_CASE_NUMBERS + 1
             back_up(large, tmp_path / "back.db")
             restore(small, tmp_path / "back.db", NOW)
             assert contents(first) == contents(second)
@@ -145,7 +147,7 @@ def test_a_new_machine_needs_the_old_key(database, settings, file, tmp_path):
         assert contents(restored) == contents(database)
 
 
-@pytest.mark.parametrize("fault", ["damaged", "newer"])
+@pytest.mark.parametrize("fault", ["damaged", "emptied", "newer"])
 def test_a_file_that_cannot_be_used_is_set_aside(tmp_path, file, fault):
     settings = Settings(home=tmp_path)
     with closing(Database.open(settings)) as database:
@@ -156,7 +158,49 @@ def test_a_file_that_cannot_be_used_is_set_aside(tmp_path, file, fault):
             connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     if fault == "damaged":
         (tmp_path / "upstander.db").write_bytes(b"\xff" * 9000)
+    if fault == "emptied":
+        (tmp_path / "upstander.db").write_bytes(b"")
+        for refused in (lambda: Database.open(settings), lambda: back_up(settings, tmp_path / "new.db")):
+            with pytest.raises(UpstanderError, match="is empty, though it has a key"):
+                refused()
     restored = restore(settings, file, NOW)
     assert restored.needs_restart and restored.earlier.exists()
     with closing(Database.open(settings)) as database:
         assert contents(database) == before
+
+
+def test_cards_newer_than_the_backup_are_blanked_or_followed(database, settings, file):
+    old = fill(database)
+    with database.writing() as store:
+        cardless = store.cases.add(case(old.community_id, "cardless"))
+        store.evidence.add(cardless, evidence_from(2))
+    back_up(settings, file)
+    with database.writing() as store:
+        store.cases.save(replace(cardless, card_channel="desk", card_message="6"))
+        later = store.cases.add(case(old.community_id, "later", card_channel="desk", card_message="7"))
+        store.evidence.add(later, evidence_from(3))
+    fill(database, ELSEWHERE)
+
+    assert restore(settings, file, NOW).cards == NewerCards(True, blanked=1, stranded=1)
+
+    with database.writing() as store:
+        due = store.outbox.claim(old.community_id, ActionKind.CARD.queue, NOW, NOW + 1, 9)
+        assert store.cases.get(old.community_id, cardless.id).card_message == "6"
+    ordered = {(one.kind, one.case_id or one.message) for one in due if one.kind is not ActionKind.ANNOUNCE}
+    assert ordered == {(ActionKind.CARD, cardless.id), (ActionKind.BLANK, "7")}
+
+
+def test_with_the_database_lost_moderators_are_asked_to_delete_newer_cards(tmp_path, file):
+    settings = Settings(home=tmp_path)
+    with closing(Database.open(settings)) as database:
+        last = fill(database)
+        with database.writing() as store:
+            store.communities.update(last.community_id, mod_channel="desk")
+        back_up(settings, file)
+    (tmp_path / "upstander.db").unlink()
+
+    assert not restore(settings, file, NOW).cards.known
+
+    with closing(Database.open(settings)) as database, database.writing() as store:
+        *_, warning = store.outbox.claim(last.community_id, ActionKind.CARD.queue, NOW, NOW + 1, 9)
+        assert f"after case {last.id}, please delete" in store.outbox.announcement(warning).blocks[0]

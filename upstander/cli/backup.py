@@ -44,6 +44,18 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `upstander ba
         lines.append(
             f"Erasures that members asked for since, and that were repeated: {restored.erased_again}."
         )
+    if not restored.cards.known:
+        lines.append(
+            "Any card posted since the backup is out of erasure's reach. Each community's moderators will be "
+            "asked to delete those."
+        )
+    if restored.cards.blanked:
+        lines.append(f"Cards of later cases, which the bot will blank: {restored.cards.blanked}.")
+    if restored.cards.stranded:
+        lines.append(
+            f"Cards in communities that the backup lacks, and that their moderators must delete: "
+            f"{restored.cards.stranded}."
+        )
     if restored.earlier:
         lines.append(f"The database as it was is kept in {restored.earlier}. Delete that once all is well.")
     if restored.needs_restart:

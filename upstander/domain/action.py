@@ -29,6 +29,8 @@ class ActionKind(StrEnum):
     SLOW = "slow"
     UNSLOW = "unslow"
     CARD = "card"
+    BLANK = "blank"
+    """Empty a card whose case is no longer on record."""
     DIGEST = "digest"
     ANNOUNCE = "announce"
     NOTICE = "tell"
@@ -41,7 +43,7 @@ class ActionKind(StrEnum):
     def queue(self) -> ActionQueue:
         if self is ActionKind.REMOVE:
             return ActionQueue.REMOVALS
-        if self in (ActionKind.CARD, ActionKind.DIGEST, ActionKind.ANNOUNCE):
+        if self in (ActionKind.CARD, ActionKind.BLANK, ActionKind.DIGEST, ActionKind.ANNOUNCE):
             return ActionQueue.MOD_CHANNEL
         return (
             ActionQueue.NOTICES

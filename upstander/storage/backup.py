@@ -10,18 +10,29 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, MetaData, Table, func, select, text
 
 from upstander.config.settings import Settings
+from upstander.domain.action import Action, ActionKind
+from upstander.domain.views.jobs import restored_from_backup
 from upstander.errors import UpstanderError
 from upstander.storage import tables
-from upstander.storage.connections import connected, sqlite_address, sqlite_file, transaction
+from upstander.storage.connections import (
+    connected,
+    empty_log,
+    is_emptied,
+    require_not_emptied,
+    sqlite_address,
+    sqlite_file,
+    transaction,
+)
 from upstander.storage.crypto import Cipher, load_cipher
 from upstander.storage.queries.base import upsert_into
+from upstander.storage.queries.cases import PostedCard
 from upstander.storage.queries.kv import stored_key_check
 from upstander.storage.schema import MIGRATIONS, SchemaError, is_current, migrate, revision_of
 from upstander.storage.store import Store
@@ -32,14 +43,14 @@ _BULKY = ("uploads", "models", "announcements")
 
 
 def tables_of(connection: Connection) -> list[Table]:
-    """As they are in the database, which may be from an older version. Owners come before what they own."""
+    """Lists the tables as they are in the database, of whatever version. Owners come first."""
     found = MetaData()
     found.reflect(connection)
     return [table for table in found.sorted_tables if table.name != "alembic_version"]
 
 
 def copy_rows(source: Connection, target: Connection) -> None:
-    """Rows that the target already has stay as they are."""
+    """Copies every table. Rows that the target already has stay as they are."""
     originals = {table.name: table for table in tables_of(source)}
     for table in tables_of(target):
         insert = upsert_into(table, target.dialect.name).on_conflict_do_nothing()
@@ -90,15 +101,16 @@ def backup_place(settings: Settings, occasion: str = "upstander") -> Path:
 
 
 def back_up(settings: Settings, file: Path) -> None:
-    """Needs no key, and does not hold up a running bot."""
+    """Copies the database to a file. This needs no key, and does not hold up a running bot."""
     if (live := sqlite_file(settings.database)) and not live.exists():
         raise BackupError(f"There is no database at {live}. Check UPSTANDER_HOME and database_url.")
+    require_not_emptied(settings)
     with connected(settings.database) as engine:
         write_backup(engine, file)
 
 
 def write_backup(engine: Engine, file: Path, migrations: Path = MIGRATIONS) -> None:
-    """The file appears whole or not at all."""
+    """Writes a backup, which appears whole or not at all."""
     with engine.connect() as connection:
         revision = revision_of(connection)
     if not revision:
@@ -136,6 +148,21 @@ def _copy_postgres(engine: Engine, file: Path, revision: str, migrations: Path) 
 _WAITING = (tables.inbox, tables.uploads)
 
 
+# With the database lost, so is the last case's number, and an old button must not decide a new case.
+SKIPPED_CASE_NUMBERS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class NewerCards:
+    """What becomes of the cards that were posted after the backup was made, which erasure could not reach."""
+
+    known: bool
+    """The database that was replaced could say which they are."""
+    blanked: int = 0
+    stranded: int = 0
+    """They are of communities that are not in the backup."""
+
+
 @dataclass(frozen=True, slots=True)
 class Restored:
     communities: int
@@ -145,22 +172,24 @@ class Restored:
     """Where the database that was replaced is kept."""
     needs_restart: bool
     """The file itself was replaced, which a running bot does not follow."""
+    cards: NewerCards
 
 
 def restore(settings: Settings, file: Path, now: float) -> Restored:
     with _opened(settings, file) as (backup, cipher):
-        aside = _set_aside_if_unusable(sqlite_file(settings.database))
+        aside = _set_aside_if_unusable(settings)
         with connected(settings.database) as live:
             earlier = _make_ready(live, settings)
             with backup.connect() as source, transaction(live) as target:
-                erased = _replace(source, target, cipher, now)
+                erased, cards = _replace(source, target, cipher, now)
                 count = sum(not one.left_at for one in Store(target, cipher).communities.all())
-    return Restored(count, erased, aside or earlier, needs_restart=bool(aside))
+            empty_log(live)
+    return Restored(count, erased, aside or earlier, bool(aside), cards)
 
 
 @contextmanager
 def _opened(settings: Settings, file: Path) -> Iterator[tuple[Engine, Cipher]]:
-    """A checked copy of the backup, with today's schema. The backup itself is only read."""
+    """Opens a checked copy of the backup, with today's schema. The backup itself is only read."""
     try:
         settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
         with tempfile.TemporaryDirectory(dir=settings.data_dir, prefix=".upstander-") as folder:
@@ -193,9 +222,10 @@ def _damage(file: Path) -> str:
     return "" if finding == "ok" else "some of its pages are damaged"
 
 
-def _set_aside_if_unusable(file: Path | None) -> Path | None:
-    """Rows cannot be replaced in a damaged file, nor in one that a newer version has upgraded."""
-    if not file or not file.exists() or not (_damage(file) or _is_newer(file)):
+def _set_aside_if_unusable(settings: Settings) -> Path | None:
+    """Moves away a file that is empty or damaged, or that a newer version has upgraded."""
+    file = sqlite_file(settings.database)
+    if not file or not file.exists() or not (is_emptied(settings) or _damage(file) or _is_newer(file)):
         return None
     aside = file.with_name(backup_name("unusable"))
     for ending in ("-shm", "-wal", ""):
@@ -214,7 +244,7 @@ def _is_newer(file: Path) -> bool:
 
 
 def _make_ready(live: Engine, settings: Settings) -> Path | None:
-    """Give the database today's schema. Returns where what it held is kept."""
+    """Gives the database today's schema. Returns where what it held is kept."""
     with live.connect() as connection:
         revision = revision_of(connection)
     earlier = backup_place(settings, "before-restore") if revision else None
@@ -225,13 +255,15 @@ def _make_ready(live: Engine, settings: Settings) -> Path | None:
     return earlier
 
 
-def _replace(source: Connection, target: Connection, cipher: Cipher, now: float) -> int:
+def _replace(source: Connection, target: Connection, cipher: Cipher, now: float) -> tuple[int, NewerCards]:
+    """Puts the backup's rows in place. Returns the erasures repeated, and what became of newer cards."""
     every_table = tables.metadata.sorted_tables
     if target.dialect.name == "postgresql":
         target.exec_driver_sql(f"LOCK {', '.join(table.name for table in every_table)} IN EXCLUSIVE MODE")
     store = Store(target, cipher)
     same_key = stored_key_check(target) == cipher.check
     erasures = store.erasure.requests() if same_key else set()
+    posted = store.cases.posted_cards() if same_key else None
     revision = tables.communities.c.revision
     highest = target.scalar(select(func.max(revision))) or 0
     for table in reversed(every_table):
@@ -240,8 +272,37 @@ def _replace(source: Connection, target: Connection, cipher: Cipher, now: float)
     copy_rows(source, target)
     # So that a running bot reads each community's labelled pictures afresh.
     target.execute(tables.communities.update().values(revision=revision + highest + 1))
+    if posted is None:
+        _set_last_id(target, "cases", _last_ids(target).get("cases", 0) + SKIPPED_CASE_NUMBERS)
+    cards = _warn_of_cards(store, now) if posted is None else _follow_cards(store, posted, now)
     undone = {(where, member) for where, member, _ in erasures - store.erasure.requests()}
     undone = {(where, member) for where, member in undone if store.communities.get(where)}
     for community_id, member in undone:
         store.erasure.forget(community_id, member, now)
-    return len(undone)
+    return len(undone), cards
+
+
+def _follow_cards(store: Store, posted: set[PostedCard], now: float) -> NewerCards:
+    """Redraws each card that has changed since the backup, and blanks those whose cases it lacks."""
+    restored, blanked, stranded = store.cases.posted_cards(), 0, 0
+    for card in posted - restored:
+        if case := store.cases.get(card.community_id, card.case_id):
+            store.cases.save(replace(case, card_channel=card.channel, card_message=card.message))
+            store.outbox.redraw(card.community_id, card.case_id, now)
+        elif store.communities.get(card.community_id):
+            store.outbox.add(
+                Action(card.community_id, ActionKind.BLANK, now, channel=card.channel, message=card.message)
+            )
+            blanked += 1
+        else:
+            stranded += 1
+    return NewerCards(True, blanked, stranded)
+
+
+def _warn_of_cards(store: Store, now: float) -> NewerCards:
+    """Asks each community's moderators to delete the cards that nothing here knows of."""
+    for community in store.communities.all():
+        if community.mod_channel and not community.left_at:
+            last = max((case.id for case in store.cases.latest(community.id, 1)), default=0)
+            store.outbox.announce(community.id, restored_from_backup(last), now)
+    return NewerCards(False)

@@ -1,15 +1,20 @@
 """Connections to SQLite and PostgreSQL, and what their faults mean to an operator."""
 
+import os
+import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
+from upstander.config.settings import Settings
 from upstander.errors import UpstanderError
 
 LOCK_PATIENCE_SECONDS = 10
+LOG_PATIENCE_MILLISECONDS = 250
 SQLITE_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",
@@ -33,11 +38,11 @@ _ADDRESSES = "database_url must be sqlite:///FILE or postgresql://USER:PASSWORD@
 
 
 class DatabaseError(UpstanderError):
-    """The database is away, locked, full or damaged."""
+    """The database is unreachable, locked, full or damaged."""
 
 
 class DatabaseAwayError(DatabaseError):
-    """The settings make sense, so it may pass."""
+    """The database cannot be reached. The settings make sense, so the fault may pass."""
 
 
 def connect(address: str | URL) -> Engine:
@@ -52,7 +57,7 @@ def connect(address: str | URL) -> Engine:
     try:
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         if not file.exists():
-            file.touch(mode=0o600)
+            _create(file)
     except OSError as error:
         raise DatabaseError(f"Cannot use {error.filename}: {error.strerror}.") from None
     arguments = {"timeout": LOCK_PATIENCE_SECONDS, "isolation_level": None}
@@ -61,12 +66,37 @@ def connect(address: str | URL) -> Engine:
     return engine
 
 
+def _create(file: Path) -> None:
+    """Makes a private SQLite file that appears with its header, so that an empty file is always a fault."""
+    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".upstander-") as draft:
+        with closing(sqlite3.connect(draft.name)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+        with suppress(FileExistsError):
+            os.link(draft.name, file)
+
+
+def is_emptied(settings: Settings) -> bool:
+    """Whether the database is a file of no bytes though it has a key, as a failed copy or disk leaves it."""
+    file = sqlite_file(settings.database)
+    has_key = settings.secret_key is not None or settings.key_file.exists()
+    return bool(file and has_key and file.is_file() and not file.stat().st_size)
+
+
+def require_not_emptied(settings: Settings) -> None:
+    """Refuses a database that has lost its contents, which SQLite would take for a new one."""
+    if is_emptied(settings):
+        raise DatabaseError(
+            f"Cannot use the database: {sqlite_file(settings.database)} is empty, though it has a key. Put "
+            "a backup back with `upstander restore`. To start afresh, delete the file."
+        )
+
+
 def sqlite_address(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
 def sqlite_file(address: str | URL) -> Path | None:
-    """None for PostgreSQL."""
+    """Gives the database's file, or None for PostgreSQL."""
     url = _parsed(address)
     return Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
 
@@ -82,14 +112,14 @@ def connected(address: str | URL) -> Iterator[Engine]:
 
 
 def for_reading(engine: Engine) -> Engine:
-    """Each query stands alone. A transaction would cost PostgreSQL two round trips and its prepared plans."""
+    """Gives an engine with no transactions, which cost PostgreSQL two round trips and its prepared plans."""
     is_sqlite = engine.dialect.name == "sqlite"
     return engine if is_sqlite else engine.execution_options(isolation_level="AUTOCOMMIT")
 
 
 @contextmanager
 def transaction(engine: Engine, *, durable: bool = True) -> Iterator[Connection]:
-    """Unless it is `durable`, a power cut may undo it, along with all that came after it."""
+    """Opens a transaction. Unless it is `durable`, a power cut may undo it, and all that came after it."""
     with engine.begin() as connection:
         if engine.dialect.name == "sqlite":
             if connection.info.get("durable") is not durable:
@@ -100,6 +130,19 @@ def transaction(engine: Engine, *, durable: bool = True) -> Iterator[Connection]
         yield connection
 
 
+def empty_log(engine: Engine) -> None:
+    """Empties SQLite's write-ahead log, which keeps old copies of pages, unless a long read is using it."""
+    if engine.dialect.name != "sqlite":
+        return
+    with engine.connect() as connection:
+        # Writers wait while this waits, so it soon gives up, and is tried again within a minute.
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOG_PATIENCE_MILLISECONDS}")
+        try:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_PATIENCE_SECONDS * 1000}")
+
+
 @contextmanager
 def explaining_faults() -> Iterator[None]:
     try:
@@ -107,7 +150,7 @@ def explaining_faults() -> Iterator[None]:
     except exc.DBAPIError as error:
         ours = isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError)
         if ours and getattr(error.orig, "sqlstate", None) != _NO_PRIVILEGE:
-            raise  # Our own mistakes, which waiting would not mend.
+            raise  # Our own mistakes, which waiting would not fix.
         cause = str(error.orig).partition("\n")[0]
         advice = " Check that its disk is not full." if cause == "disk I/O error" else ""
         kind = DatabaseAwayError if isinstance(error, exc.OperationalError) else DatabaseError

@@ -13,8 +13,10 @@ from upstander.storage.backup import backup_place, write_backup
 from upstander.storage.connections import (
     DatabaseError,
     connect,
+    empty_log,
     explaining_faults,
     for_reading,
+    require_not_emptied,
     sqlite_file,
     transaction,
 )
@@ -42,7 +44,8 @@ class Database:
 
     @classmethod
     def open(cls, settings: Settings, migrations: Path = MIGRATIONS) -> Database:
-        """Check the key, and bring the schema up to date, after a backup."""
+        """Checks the key, and brings the schema up to date, after a backup."""
+        require_not_emptied(settings)
         engine = connect(settings.database)
         try:
             with explaining_faults():
@@ -59,7 +62,7 @@ class Database:
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[Store]:
-        """One transaction: all of it is stored, or none. It need not be `durable` if the worst
+        """Opens a transaction: all of it is stored, or none. It need not be `durable` if the worst
         that a power cut could do by undoing it is to have something repeated harmlessly."""
         self._check_file()
         with explaining_faults(), self._one_writer, transaction(self.engine, durable=durable) as connection:
@@ -68,11 +71,16 @@ class Database:
         if store.outbox.has_new_work:
             self.on_action()
 
+    def empty_log(self) -> None:
+        """Leaves no copy of deleted content in SQLite's log."""
+        with explaining_faults(), self._one_writer:
+            empty_log(self.engine)
+
     def close(self) -> None:
         self.engine.dispose()
 
     def _check_file(self) -> None:
-        """SQLite would go on writing to a deleted file, and all of that would be lost."""
+        """Refuses a file that was deleted or replaced, to which SQLite would go on writing in vain."""
         try:
             if self._file and self._file.stat().st_ino != self._inode:
                 raise DatabaseError(f"Cannot use the database: {self._file} was replaced. Restart the bot.")

@@ -12,12 +12,12 @@ import pytest
 from tests.admin.learning_fixture import NOW, LearningFixture, uses_of
 from tests.fakes.platform import JOB_PATIENCE_SECONDS, eventually
 from upstander.admin.jobs.handlers import run_job
-from upstander.admin.jobs.planning import next_week, plan_weeks
+from upstander.admin.jobs.planning import finish_job, next_week, plan_weeks
 from upstander.admin.jobs.process import JobSpec
 from upstander.admin.jobs.scheduler import ATTEMPTS, LEASE, run_schedule
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
-from upstander.config.units import DAY, WEEK
+from upstander.config.units import DAY, HOUR, WEEK
 from upstander.domain.action import ActionKind
 from upstander.storage.database import Database
 from upstander.storage.queries.jobs import JobKind
@@ -108,6 +108,18 @@ def test_three_missed_weeks_run_once_between_two_bots(request, kind, tmp_path, c
         assert any("Version 1 was promoted" in str(block) for block in report.blocks)
         assert len(learning.history) == 1
         assert weekly_job(learning).due_at == next_week(Policy(), later)
+
+
+def test_a_week_that_was_planned_while_the_clock_was_far_ahead_is_planned_again(learning):
+    plan_weeks(learning.database, NOW + 40 * DAY)
+    plan_weeks(learning.database, NOW)
+    monday = next_week(Policy(), NOW)
+    assert weekly_job(learning).due_at == monday
+
+    with learning.database.writing() as store:
+        finish_job(store, weekly_job(learning), monday)
+    plan_weeks(learning.database, monday - HOUR)
+    assert weekly_job(learning).due_at == monday + WEEK
 
 
 def test_a_claimed_job_is_nobody_elses_until_its_lease_ends(learning):

@@ -8,6 +8,7 @@ from apscheduler.triggers.cron import CronTrigger
 from upstander.classifiers.text.model import model_version
 from upstander.config.policy import Policy
 from upstander.config.settings import Settings
+from upstander.config.units import DAY, WEEK
 from upstander.domain.retraining import LOCAL, Level, level_of
 from upstander.storage.database import Database
 from upstander.storage.queries.jobs import Job, JobKind
@@ -30,8 +31,10 @@ def plan_weeks(database: Database, now: float) -> None:
     for community in communities:
         job, slot = planned.get(community.id), _slot(community.policy)
         wanted = community.chat.platform != LOCAL and community.left_at is None
+        # One that was planned while the clock was far ahead is planned again.
+        on_time = job and job.slot == slot and job.due_at <= now + WEEK + DAY
         # A job that is due keeps its turn, and finds its next day when it ends.
-        if (not job and not wanted) or (job and wanted and (job.slot == slot or job.due_at <= now)):
+        if (not job and not wanted) or (job and wanted and (on_time or job.due_at <= now)):
             continue
         with database.writing() as store:
             if not store.communities.lock(community.id):

@@ -5,21 +5,18 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import UTC, datetime
-from typing import cast
-from weakref import WeakSet
 
 import msgspec
-from apscheduler.executors.asyncio import AsyncIOExecutor
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from upstander.admin.jobs.planning import finish_job, plan_refits, plan_weeks
 from upstander.admin.jobs.process import JobSpec
 from upstander.config.settings import Settings
 from upstander.config.units import MINUTE
 from upstander.domain.views.jobs import job_failed
+from upstander.domain.views.text import spell_duration
 from upstander.processes import child_command, child_environment
 from upstander.storage.database import Database, DatabaseError
+from upstander.storage.queries.clock import Clock
 from upstander.storage.queries.jobs import Job, JobKind
 
 POLL_SECONDS = 2
@@ -34,37 +31,21 @@ log = logging.getLogger(__name__)
 async def run_schedule(
     settings: Settings, database: Database, clock: Callable[[], float] = time.time
 ) -> None:
-    """Run until cancelled. Any number of processes may do so on one database."""
+    """Runs until cancelled. Any number of processes may do so on one database."""
     schedule = _Schedule(settings, database, clock)
-    running: WeakSet[asyncio.Task[None]] = WeakSet()
+    async with asyncio.TaskGroup() as loops:
+        loops.create_task(_every(MINUTE, schedule.housekeeping))
+        loops.create_task(_every(POLL_SECONDS, schedule.run_due_jobs))
 
-    async def run(work: Callable[[], Awaitable[None]]) -> None:
-        running.add(cast(asyncio.Task[None], asyncio.current_task()))
-        # APScheduler cancels what is running when it shuts down, and would log that as a fault.
-        with suppress(asyncio.CancelledError):
+
+async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
+    """Repeats work by the monotonic clock. A timer set by the time of day stalls when that steps back."""
+    while True:
+        try:
             await work()
-
-    # APScheduler logs each run. Loggers of our own quiet that, and leave a host bot's scheduler alone.
-    quiet = logging.getLogger("apscheduler.executors.upstander")
-    quiet.setLevel(logging.ERROR)
-    scheduler = AsyncIOScheduler(timezone=UTC, logger=quiet, executors={"upstander": AsyncIOExecutor()})
-    for work, seconds in ((schedule.housekeeping, MINUTE), (schedule.run_due_jobs, POLL_SECONDS)):
-        scheduler.add_job(
-            run,
-            "interval",
-            [work],
-            seconds=seconds,
-            executor="upstander",
-            next_run_time=datetime.now(UTC),
-            misfire_grace_time=None,
-        )
-    scheduler.start()
-    try:
-        await asyncio.Event().wait()
-    finally:
-        scheduler.shutdown(wait=False)
-        # A job that is cancelled hands its claim back, which needs the database to be open still.
-        await asyncio.gather(*running, return_exceptions=True)
+        except Exception:
+            log.exception("Scheduled work failed, and will be tried again.")
+        await asyncio.sleep(seconds)
 
 
 class _Schedule:
@@ -76,8 +57,10 @@ class _Schedule:
         """Deletes what has expired, and plans the jobs that should exist."""
         now = self._clock()
         try:
+            await asyncio.to_thread(self._follow_clock, now)
             while await asyncio.to_thread(self._expire, now):
                 pass
+            await asyncio.to_thread(self._database.empty_log)
             await asyncio.to_thread(plan_weeks, self._database, now)
             if not self._refits_planned:
                 await asyncio.to_thread(plan_refits, self._settings, self._database, now)
@@ -91,6 +74,13 @@ class _Schedule:
         with suppress(DatabaseError):
             while job := await asyncio.to_thread(self._claim):
                 await self._run(job)
+
+    def _follow_clock(self, now: float) -> None:
+        with self._database.writing(durable=False) as store:
+            if step := store.open(Clock).follow(now):
+                log.warning(
+                    "The clock has gone back by %s. Later times are brought back.", spell_duration(step)
+                )
 
     def _expire(self, now: float) -> bool:
         with self._database.writing() as store:

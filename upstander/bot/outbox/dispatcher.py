@@ -31,6 +31,7 @@ HANDLERS: dict[ActionKind, Callable[[ActionContext], Awaitable[None]]] = {
     ActionKind.SLOW: sanctions.slow,
     ActionKind.UNSLOW: sanctions.unslow,
     ActionKind.CARD: mod_posts.card,
+    ActionKind.BLANK: mod_posts.blank,
     ActionKind.DIGEST: mod_posts.digest,
     ActionKind.ANNOUNCE: mod_posts.announce,
     ActionKind.NOTICE: member_notices.send_notice,

@@ -47,6 +47,12 @@ async def card(ctx: ActionContext) -> None:
     return await ctx.write(remember)
 
 
+async def blank(ctx: ActionContext) -> None:
+    why = "The bot was restored from a backup that is older than this case. Use /flag if it still matters."
+    with suppress(GoneError):
+        await ctx.platform.edit(ctx.action.channel, ctx.action.message, View("This case is gone", (why,)))
+
+
 async def digest(ctx: ActionContext) -> None:
     await _post(ctx, await ctx.read(lists.digest))
 

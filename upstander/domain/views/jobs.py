@@ -1,4 +1,4 @@
-"""What scheduled jobs tell the moderators."""
+"""What scheduled jobs and a restore tell the moderators."""
 
 from dataclasses import replace
 
@@ -32,6 +32,16 @@ def asking_for_labels(report: View, community_id: int, uncertain: int) -> View:
         blocks=(*report.blocks, Fact("Help it learn", unsure)),
         buttons=(*report.buttons, Button("Label them", community_id, "label")),
     )
+
+
+def restored_from_backup(last_case: int) -> View:
+    later = f"for a case after case {last_case}" if last_case else "from before this message"
+    advice = (
+        f"If there is a card here {later}, please delete it. The bot no longer knows of it, so it would go "
+        "on showing members' words after they have expired or been erased. Decisions and settings since "
+        "the backup are lost too: see /queue and /settings."
+    )
+    return View("The bot was restored from a backup", (advice,), tone=Tone.WARNING)
 
 
 def job_failed(*, weekly: bool, report: bool) -> View:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import batched
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, bindparam, case, func, literal_column, select
 
@@ -65,6 +65,17 @@ _FROM_REPORTER = _OPEN_CARDS.where(_REPORTS.where(e.author == bindparam("reporte
 _UNPOSTED = _OPEN_CARDS.where(c.card_message == "", bindparam("severity") == _SEVERITY)
 
 
+class PostedCard(NamedTuple):
+    """Where a card is, with enough of its case to tell that what it shows has changed."""
+
+    community_id: int
+    case_id: int
+    channel: str
+    message: str
+    state: str
+    evidence: int
+
+
 class Cases(Queries):
     def add(self, new: Case) -> Case:
         return replace(new, id=self._add(cases, **self._row(new)))
@@ -83,6 +94,16 @@ class Cases(Queries):
         """Stops keeping the cards in a mod channel up to date. Returns their cases."""
         theirs = cases.update().where(c.community_id == community_id, c.card_channel == mod_channel)
         return sorted(self._scalars(theirs.values(card_channel="", card_message="").returning(c.id)))
+
+    def posted_cards(self) -> set[PostedCard]:
+        """Lists the cards of every community that quote evidence."""
+        held = (
+            select(func.count())
+            .where(e.case_id.in_([c.id, c.parent_id]), e.sealed.is_not(None))
+            .scalar_subquery()
+        )
+        cards = select(c.community_id, c.id, c.card_channel, c.card_message, c.state, held)
+        return {PostedCard(*row) for row in self._rows(cards.where(c.card_message != "", held > 0))}
 
     def get(self, community_id: int, case_id: int) -> Case | None:
         if case_id.bit_length() > 63:  # People type these, and no column holds such a number.
