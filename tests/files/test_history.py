@@ -93,8 +93,15 @@ def test_times_that_can_mean_one_thing_are_read(save, written):
     assert entry.sent_at == datetime(2026, 3, 1, 9, 2, tzinfo=UTC)
 
 
+@pytest.mark.parametrize(("later", "day"), [("13/02/2026", (2, 1)), ("2/13/26", (1, 2))])
+def test_one_date_settles_the_order_for_its_whole_file(save, later, day):
+    first, last = read_history(save("chat.csv", f"text,date\na,01/02/2026\nb,{later}\n"))
+    assert first.sent_at == datetime(2026, *day, tzinfo=UTC)
+    assert last.sent_at == datetime(2026, 2, 13, tzinfo=UTC)
+
+
 def test_a_time_in_doubt_is_not_guessed(save, caplog):
-    entries = read_history(save("chat.csv", "text,date\na,01/02/2026\nb,02/02/2026\n"))
+    entries = read_history(save("chat.csv", "text,date\na,01/02/2026\nb,03/02/2026\n"))
     assert [entry.sent_at for entry in entries] == [None, None]
     (warning,) = caplog.messages
     assert "chat.csv, line 2: the time is not clear" in warning

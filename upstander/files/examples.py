@@ -12,7 +12,7 @@ from typing import Any
 
 from upstander.config.atomic import UnwritableFileError
 from upstander.domain.label import Example
-from upstander.files.csv import plain_name
+from upstander.files.layout import plain_name
 from upstander.files.table import DELIMITED, JSON_LINES, Row, data_files, read_rows
 from upstander.files.text import UnreadableFileError, ending, open_text, quoted
 from upstander.files.writing import csv_writer, json_lines_writer

@@ -9,6 +9,7 @@ from typing import Any
 
 import ijson
 
+from upstander.files.layout import is_fence
 from upstander.files.text import MAX_RECORD, TOO_LONG, TextFile
 
 _TOO_DEEP = "this JSON is nested too deeply to be a message. Remove it"
@@ -19,7 +20,7 @@ _BYTE_ESCAPE = re.compile(r"\\(?:\\|(x)(?=[01][0-9A-F]))")
 def read_json_lines(file: TextFile) -> Iterator[tuple[int, Any]]:
     decode = json.JSONDecoder().decode
     for line in file.lines():
-        if line.isspace() or file.is_fence(line):
+        if line.isspace() or is_fence(file, line):
             continue
         try:
             # Files that were joined end to end have a byte-order mark at each seam.

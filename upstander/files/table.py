@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from upstander.files.csv import as_header, column_names, read_delimited
+from upstander.files.csv import read_delimited
 from upstander.files.json import JsonDocument, read_json_lines
+from upstander.files.layout import as_header, column_names, is_fence
 from upstander.files.text import TextFile, UnreadableFileError, ending, quoted
 
 DELIMITED = (".csv", ".tsv")
 JSON_LINES = (".jsonl", ".ndjson")
 _OTHER_FORMATS = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), 'this is a workbook. Save it as "CSV UTF-8"'),
-    **dict.fromkeys((".html", ".htm"), "this is a web page. Export the chat again, choosing the JSON format"),
+    **dict.fromkeys((".html", ".htm"), "this is a web page. Save its table as CSV"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".rar"), "this is an archive. Unpack it first"),
 }
 
@@ -23,7 +24,7 @@ class Row:
     path: Path
     line: int
     cells: dict[str, Any]
-    """By column name, as `columns` spells it. In JSON they keep their types."""
+    """By column name, as `plain_name` spells it. In JSON they keep their types."""
 
     def text(self, column: str) -> str:
         value = self.cells.get(column)
@@ -44,17 +45,21 @@ class Row:
         return UnreadableFileError(self.path, self.line, cause)
 
 
+def tables_in(folder: Path) -> list[Path]:
+    """The tables directly inside a folder, by name."""
+    return [
+        file
+        for file in sorted(folder.glob("[!.]*"))
+        # Excel keeps a file such as ~$labels.csv beside one that is open.
+        if ending(file) in (*DELIMITED, *JSON_LINES, ".json") and file.is_file() and file.name[:2] != "~$"
+    ]
+
+
 def data_files(path: Path) -> list[Path]:
     """The file itself, or the tables directly inside a folder, by name."""
     if not path.is_dir():
         return [path]
-    files = [
-        file
-        for file in sorted(path.glob("[!.]*"))
-        # Excel keeps a file such as ~$labels.csv beside one that is open.
-        if ending(file) in (*DELIMITED, *JSON_LINES, ".json") and file.is_file() and file.name[:2] != "~$"
-    ]
-    if not files:
+    if not (files := tables_in(path)):
         raise UnreadableFileError(path, None, "this folder holds no CSV, JSON or JSON Lines file. Name one")
     return files
 
@@ -86,7 +91,7 @@ def _records(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
     header = as_header(next(iter(file.head.splitlines()), ""))
     if kind in DELIMITED or (header and len(header.headings) > 1 and not header.padded):
         return read_delimited(file)
-    written = (line for line in file.lines() if not line.isspace() and not file.is_fence(line))
+    written = (line for line in file.lines() if not line.isspace() and not is_fence(file, line))
     return ((file.line, {"text": line.rstrip("\r\n")}) for line in written)
 
 

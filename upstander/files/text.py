@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,7 +13,6 @@ from upstander.errors import UpstanderError
 MAX_RECORD = 5_000_000
 TOO_LONG = f"this runs past the limit of {MAX_RECORD:,} characters. Shorten it or remove it"
 CHUNK = 1 << 16
-_FENCE = re.compile(r"```(?:[ct]sv|jsonl?|ndjson|te?xt)?\s*")
 
 
 class UnreadableFileError(UpstanderError):
@@ -73,10 +71,6 @@ class TextFile:
             self.line += self._at_line_start
             self._at_line_start = piece[-1] in "\r\n"
         return piece
-
-    def is_fence(self, line: str) -> bool:
-        """Whether the line opens or closes the code fence that the whole file was copied with."""
-        return self.head.startswith("```") and bool(_FENCE.fullmatch(line))
 
     def error(self, cause: str) -> UnreadableFileError:
         return UnreadableFileError(self.path, self.line, cause)

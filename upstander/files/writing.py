@@ -12,15 +12,15 @@ from typing import Any, TextIO
 
 from upstander.config.atomic import UnwritableFileError, replacing
 from upstander.files.csv import guard
-from upstander.files.table import data_files
+from upstander.files.exports.folders import history_files
 from upstander.files.text import ending, is_gzipped
 
 type WriteRow = Callable[[Mapping[str, Any]], object]
 
 
 def require_apart(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
-    """No output may replace an input, or another output."""
-    taken = {file.resolve() for path in inputs for file in data_files(path)}
+    """Refuses an output that would replace an input, or another output."""
+    taken = {file.resolve() for path in inputs for file in history_files(path).read}
     for path in outputs:
         if path.resolve() in taken:
             raise UnwritableFileError(
@@ -31,7 +31,7 @@ def require_apart(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
 
 @contextmanager
 def csv_writer(path: Path, columns: Sequence[str]) -> Iterator[WriteRow]:
-    """A function that writes one row. No cell acts as a formula, and our reader gets each back as it was."""
+    """Yields a row writer. No cell acts as a formula, and our reader gets each back as it was."""
     # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
     with _writing(path, "utf-8-sig") as file:
         delimiter = "\t" if ending(path) == ".tsv" else ","
@@ -42,7 +42,7 @@ def csv_writer(path: Path, columns: Sequence[str]) -> Iterator[WriteRow]:
 
 @contextmanager
 def json_lines_writer(path: Path) -> Iterator[WriteRow]:
-    """A function that writes one line."""
+    """Yields a line writer."""
     with _writing(path, "utf-8") as file:
         yield lambda row: file.write(json.dumps(row, default=str) + "\n")
 

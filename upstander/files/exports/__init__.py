@@ -1,75 +1,26 @@
 """A chat's history, read from an export or a table one message at a time."""
 
+import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
-from pydantic import ValidationError
-
-from upstander.files.csv import recognised
-from upstander.files.exports.discord import DiscordChannel
+from upstander.files.exports.documents import is_export, read_export
 from upstander.files.exports.entry import HistoryEntry
+from upstander.files.exports.folders import history_files
 from upstander.files.exports.tables import read_table
-from upstander.files.exports.telegram import TelegramChat
-from upstander.files.json import JsonDocument, first_keys
-from upstander.files.table import JSON_LINES, data_files, is_json
-from upstander.files.text import TextFile, UnreadableFileError, ending, open_text
-
-# One chat is the whole file; an export of a whole Telegram account has two lists of them.
-_CHATS = ("", ".chats.list[]", ".left_chats.list[]")
-_START, _MESSAGE = "{", ".messages[]"
-_ABOUT = (".id", ".name", ".type", ".guild.id", ".channel.id", ".channel.name", ".channel.type")
-_PLACES = {
-    f"{chat}{part}": part for chat in _CHATS for part in (_START, _MESSAGE, *_ABOUT, ".channel.categoryId")
-}
-
-
-def is_export(file: TextFile) -> bool:
-    if not is_json(file) or ending(file.path) in JSON_LINES or not file.head.startswith("{"):
-        return False
-    keys = first_keys(file)
-    return "messages" in keys or not recognised(keys)
-
-
-def read_export(file: TextFile) -> Iterator[HistoryEntry]:
-    about: dict[str, str] = {}
-    chat: DiscordChannel | TelegramChat | None = None
-    has_chat = False
-    for place, line, value in JsonDocument(file).values_at(_PLACES):
-        part = _PLACES[place]
-        has_chat = has_chat or part in (_MESSAGE, ".id", ".channel.id")
-        if part == _START:
-            about, chat = {}, None
-        elif part != _MESSAGE:
-            about[part[1:]] = "" if value is None else str(value)
-        else:
-            chat = chat or (DiscordChannel if _from_discord(value) else TelegramChat)(file.path.parent, about)
-            if entry := _entry(file, line, chat, value):
-                yield entry
-    if not has_chat:
-        cause = "this holds no chat. Export one from Telegram Desktop or DiscordChatExporter, as JSON"
-        raise UnreadableFileError(file.path, None, cause)
-
-
-def _from_discord(message: Any) -> bool:
-    # A Telegram message can have an author too, but there it is a signature.
-    return isinstance(message, dict) and ("content" in message or isinstance(message.get("author"), dict))
-
-
-def _entry(
-    file: TextFile, line: int, chat: DiscordChannel | TelegramChat, message: Any
-) -> HistoryEntry | None:
-    try:
-        return chat.entry(message)
-    except ValidationError as error:
-        part = next(iter(error.errors()[0]["loc"]), "shape")
-        cause = f"this message's {part} is not as {chat.exporter} writes it. Export the chat again"
-        raise UnreadableFileError(file.path, line, cause) from None
-
+from upstander.files.exports.transcripts import is_transcript, read_transcript
+from upstander.files.exports.unsupported import refuse_unsupported_file
+from upstander.files.text import TextFile, UnreadableFileError, open_text
 
 __all__ = ["HistoryEntry", "read_history"]
 
+log = logging.getLogger(__name__)
+
 _PROGRESS_EVERY = 100
+_ALL_EMPTY = (
+    "every message is empty, so there was nothing to judge. If DiscordChatExporter made this with a bot's "
+    "token, switch on that bot's Message Content Intent and export again"
+)
 
 
 def read_history(
@@ -79,14 +30,34 @@ def read_history(
 
     `on_progress` hears how many bytes have been read, and how many there are in all (0 for a pipe).
     """
-    sizes = {source: source.stat().st_size if source.is_file() else 0 for source in data_files(path)}
+    found = history_files(path)
+    if left_out := found.left_out:
+        more = f" and {len(left_out) - 1} more" if left_out[1:] else ""
+        first = left_out[0].relative_to(path)
+        cause = f"left out {first}{more}. Name such a file, or its folder, to have it read"
+        log.warning("%s", UnreadableFileError(path, None, cause))
+    sizes = {source: source.stat().st_size if source.is_file() else 0 for source in found.read}
     done, total = 0, sum(sizes.values())
     for source, size in sizes.items():
+        count, has_content = 0, False
         with open_text(source) as file:
-            for count, entry in enumerate(read_export(file) if is_export(file) else read_table(file)):
+            for entry in _entries(file):
                 if on_progress and count % _PROGRESS_EVERY == 0:
                     on_progress(done + file.bytes_read, total)
+                count, has_content = (
+                    count + 1,
+                    has_content or bool(entry.text or entry.images or entry.missing_images),
+                )
                 yield entry
+        if count and not has_content:
+            log.warning("%s", UnreadableFileError(source, None, _ALL_EMPTY))
         done += size
         if on_progress:
             on_progress(done, total)
+
+
+def _entries(file: TextFile) -> Iterator[HistoryEntry]:
+    refuse_unsupported_file(file)
+    if is_export(file):
+        return read_export(file)
+    return read_transcript(file) if is_transcript(file) else read_table(file)

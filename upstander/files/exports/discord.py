@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from upstander.domain.message import Channel, Member, Sender
-from upstander.files.exports.entry import HistoryEntry, find_pictures, is_picture, parse_time
+from upstander.files.exports.entry import HistoryEntry, find_pictures, is_picture
+from upstander.files.layout import parse_time
 
 # The exporter gives a number for a kind that it has no name for: 20 and 23 are answers to commands.
 _WRITTEN_KINDS = ("Default", "Reply", "0", "19", "20", "23", "ChatInputCommand", "ContextMenuCommand")
@@ -25,7 +26,7 @@ class _User(_Exported):
     is_bot: bool = False
 
     def member(self) -> Member:
-        """A webhook is marked as a bot too, but only a bot's own account has a discriminator."""
+        """The user as a member. A webhook is marked as a bot too, but has no discriminator."""
         bot = Sender.COMMUNITY if self.discriminator.strip("0") else Sender.WEBHOOK
         return Member(self.id, self.nickname or self.name or "", bot if self.is_bot else Sender.PERSON)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from upstander.domain.message import Channel, Member
-from upstander.files.csv import plain_name
-from upstander.files.exports.entry import HistoryEntry, MessageId, find_pictures, is_picture, parse_time
+from upstander.files.exports.entry import HistoryEntry, MessageId, find_pictures, is_picture
+from upstander.files.layout import parse_time, plain_name, with_date_order
 from upstander.files.table import Row, read_rows
 from upstander.files.text import TextFile
 
@@ -26,9 +26,9 @@ _ATTACHMENT_END = re.compile(r",(?! )")
 
 def read_table(file: TextFile) -> Iterator[HistoryEntry]:
     warned = False
-    for number, row in enumerate(read_rows(file), 1):
+    for number, (row, day_first) in enumerate(with_date_order(read_rows(file), _written_time), 1):
         written_time = _written_time(row)
-        sent_at = parse_time(written_time) if written_time else None
+        sent_at = parse_time(written_time, day_first) if written_time else None
         # The texts can be judged all the same, so a time in doubt does not stop the reading.
         if written_time and not sent_at and not warned:
             warned = True
@@ -55,7 +55,7 @@ def read_table(file: TextFile) -> Iterator[HistoryEntry]:
 
 def _written_time(row: Row) -> str:
     written, clock = (
-        _first(row, "sent_at", "timestamp", "created_at", "datetime", "date"),
+        _first(row, "sent_at", "timestamp", "created_at", "datetime", "date", "ts"),
         _first(row, "time"),
     )
     return (

@@ -9,7 +9,8 @@ from cachetools import LRUCache
 from pydantic import BaseModel, Field
 
 from upstander.domain.message import Channel, Member, Sender
-from upstander.files.exports.entry import REPLY_REACH, HistoryEntry, find_pictures, is_picture, parse_time
+from upstander.files.exports.entry import REPLY_REACH, HistoryEntry, find_pictures, is_picture
+from upstander.files.layout import parse_time
 
 _PEER = re.compile(r"(user|chat|channel)([0-9]{1,19})")
 
@@ -66,7 +67,7 @@ class _Message(BaseModel):
             yield from (_joined(answer.text) for answer in poll.answers)
 
     def mentions(self) -> Iterator[Member]:
-        """An export does not say whose a username is, so it stands in for them, as it does in the bot."""
+        """Who is mentioned. An export does not say whose a username is, so it stands in for them."""
         for piece in self.text if isinstance(self.text, list) else ():
             if isinstance(piece, str):
                 continue
@@ -76,7 +77,7 @@ class _Message(BaseModel):
                 yield Member(piece.text.lower(), piece.text)
 
     def pictures(self) -> Iterator[str]:
-        """Where a file was left out of the export, a sentence stands in place of its path."""
+        """The pictures' paths. For a file that was left out of the export, a sentence stands there."""
         yield from _rich_photos(self.rich_message)
         if self.photo:
             yield self.photo
@@ -133,7 +134,7 @@ class TelegramChat:
         )
 
     def _author(self, message: _Message) -> Member:
-        """An anonymous admin writes as the group, and its linked channel's posts are saved into it."""
+        """Who wrote it. An anonymous admin writes as the group, and a linked channel's posts are saved."""
         author_id, kind = _bots_id(str(message.from_id)), Sender.PERSON
         if author_id.startswith("-"):
             is_own = self._is_group and (author_id == self._channel.id or message.saved_from is not None)
