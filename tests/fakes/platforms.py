@@ -3,8 +3,9 @@
 from importlib import import_module
 
 from tests.conftest import SPECS
+from upstander.bot import platforms
 
-PLATFORMS = ("discord", "telegram")
+PLATFORMS = tuple(platform.name for platform in platforms.PLATFORMS)
 
 
 def fake_for(platform):

@@ -1,32 +1,16 @@
-"""`upstander doctor`: what is wrong with an installation, and how to mend it."""
+"""`upstander doctor`: what is wrong with an installation, and how to fix it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import typer
 
-from upstander.bot.platforms.diagnosis import Diagnosis
+from upstander.bot.platforms import ANY_PLATFORM, Diagnosis, configured
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
     from upstander.config.settings import Settings
     from upstander.domain.community import Community
-    from upstander.domain.message import Chat
-
-PLATFORMS = ("discord", "telegram")
-
-
-class PlatformDoctor(Protocol):
-    """The `doctor` module of a platform's adapter."""
-
-    async def invite_link(self, settings: Settings) -> str: ...
-
-    async def diagnose(self, settings: Settings, chats: Sequence[Chat]) -> list[Diagnosis]: ...
-
-
-def doctor_of(platform: str) -> PlatformDoctor:
-    return cast(PlatformDoctor, import_module(f"upstander.bot.platforms.{platform}.doctor"))
 
 
 def doctor() -> None:
@@ -39,7 +23,7 @@ def doctor() -> None:
         show(found)
         faults += not found.healthy
     if faults:
-        console.print(f"\n{faults} to mend. Then run `upstander doctor` again.")
+        console.print(f"\n{faults} to fix. Then run `upstander doctor` again.")
         raise typer.Exit(1)
     console.print("\nAll is well.")
 
@@ -65,12 +49,12 @@ def _examine(settings: Settings) -> Iterator[Diagnosis]:
     yield _tried("Text model", _text_model, settings)
     if settings.images:
         yield _tried("Image model", _image_model, settings)
-    platforms = [name for name in PLATFORMS if getattr(settings, f"{name}_token")]
+    platforms = configured(settings)
     if not platforms:
-        yield Diagnosis("Token", False, "There is none, for Discord or for Telegram. Run `upstander init`.")
+        yield Diagnosis("Token", False, f"There is none, {ANY_PLATFORM}. Run `upstander init`.")
     for platform in platforms:
-        present = [each for each in communities if each.chat.platform == platform and not each.left_at]
-        yield from asyncio.run(doctor_of(platform).diagnose(settings, [each.chat for each in present]))
+        present = [each for each in communities if each.chat.platform == platform.name and not each.left_at]
+        yield from asyncio.run(platform.doctor.diagnose(settings, [each.chat for each in present]))
         yield from filter(None, map(_mod_channel, present))
 
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from upstander.cli.doctor import PLATFORMS, doctor_of, show
+from upstander.bot.platforms import ANY_PLATFORM, PLATFORMS, Registration
+from upstander.cli.doctor import show
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
@@ -13,11 +14,6 @@ if TYPE_CHECKING:
 
     from upstander.config.settings import Settings
 
-_FINDING_A_TOKEN = {
-    "discord": "At https://discord.com/developers/applications, make an application. On its Bot page, switch "
-    "on Message Content Intent, then press Reset Token and copy the token.",
-    "telegram": "Send /newbot to @BotFather in Telegram, answer its questions, and copy the token.",
-}
 _LEVELS = """\
 Upstander learns from your moderators' decisions, at one of two levels.
 
@@ -28,10 +24,6 @@ Upstander learns from your moderators' decisions, at one of two levels.
            encrypted, and trains on them. Nearly all of the gain is here.
 
 Either way nothing leaves this machine. The platforms restrict the second:"""
-_TERMS = {
-    "discord": "Discord's Developer Policy forbids training on messages without Discord's permission.",
-    "telegram": "Telegram's terms forbid training on messages without each member's consent.",
-}
 
 
 def init() -> None:
@@ -40,22 +32,23 @@ def init() -> None:
     from upstander.config.settings import load_settings, save_settings
 
     before = settings = load_settings()
-    links: dict[str, str] = {}
+    links: dict[Registration, str] = {}
     for platform in PLATFORMS:
         if accepted := _ask_for_token(platform, settings):
             settings, links[platform] = accepted
     if not links:
         raise UpstanderError(
-            "The bot needs a token for Discord or for Telegram, so nothing was written. "
+            f"The bot needs a token {ANY_PLATFORM}, so nothing was written. "
             "To see it work without one, run `upstander demo`."
         )
 
     # A token that was kept stays where it is, which may be the environment.
-    tokens = [f"{platform}_token" for platform in links]
+    tokens = [platform.token_setting for platform in links]
     changes = {
         name: getattr(settings, name) for name in tokens if getattr(settings, name) != getattr(before, name)
     }
-    changes["train_on_content"] = before.train_on_content - set(links) | _ask_for_levels(list(links))
+    unasked = before.train_on_content - {platform.name for platform in links}
+    changes["train_on_content"] = unasked | _ask_for_levels(list(links))
     save_settings(settings.config_file, changes)
     console.print(f"\nThe settings are in {settings.config_file}, which only you can read.", soft_wrap=True)
 
@@ -69,29 +62,28 @@ def init() -> None:
     console.print("1. Start the bot: upstander run")
     console.print("2. Add it to your community:")
     for platform, link in links.items():
-        console.print(f"   {platform.title()}: {link}", soft_wrap=True)
+        console.print(f"   {platform.title}: {link}", soft_wrap=True)
     console.print("3. There, give the command /setup to choose where moderators get their cards.")
 
 
-def _ask_for_token(platform: str, settings: Settings) -> tuple[Settings, str] | None:
-    """Settings with a token that the platform accepts, and the invite link. None if it is skipped."""
+def _ask_for_token(platform: Registration, settings: Settings) -> tuple[Settings, str] | None:
+    """Asks until the platform accepts a token. Returns settings with it and the invite link, or None."""
     import asyncio
 
     from upstander.cli.output import console
 
-    name, doctor = f"{platform}_token", doctor_of(platform)
-    kept = getattr(settings, name)
-    console.print(f"\n{platform.title()}", style="bold")
-    console.print(_FINDING_A_TOKEN[platform], soft_wrap=True)
+    doctor, kept = platform.doctor, platform.token(settings)
+    console.print(f"\n{platform.title}", style="bold")
+    console.print(platform.finding_a_token, soft_wrap=True)
     while True:
-        otherwise = "keep the one that is set" if kept else f"do without {platform.title()}"
+        otherwise = "keep the one that is set" if kept else f"do without {platform.title}"
         question = f"Paste the token, which will not show, or press Enter to {otherwise}"
         typed = typer.prompt(question, default="", show_default=False, hide_input=sys.stdin.isatty())
         try:
             token = _token(typed) or kept
             if token is None:
                 return None
-            trial = settings.model_copy(update={name: token})
+            trial = settings.model_copy(update={platform.token_setting: token})
             link = asyncio.run(doctor.invite_link(trial))
         except UpstanderError as error:
             console.print(str(error), style="red", soft_wrap=True)
@@ -114,16 +106,16 @@ def _token(typed: str) -> SecretStr | None:
         raise UpstanderError("That is no token: one has no spaces or accents. Copy it again.") from None
 
 
-def _ask_for_levels(platforms: list[str]) -> set[str]:
-    """The platforms on which the operator chooses to train on content. There is no default."""
+def _ask_for_levels(platforms: list[Registration]) -> set[str]:
+    """Asks on which platforms to train on content. There is no default."""
     from upstander.cli.output import console
 
     console.print("\nLearning", style="bold")
     console.print(_LEVELS)
     for platform in platforms:
-        console.print(_TERMS[platform], soft_wrap=True)
+        console.print(platform.terms_on_training, soft_wrap=True)
     console.print("Read the current terms, and choose content only if you meet them.\n")
-    questions = {platform: f"Level for {platform.title()} (scores or content)" for platform in platforms}
+    questions = {platform.name: f"Level for {platform.title} (scores or content)" for platform in platforms}
     return {name for name, asked in questions.items() if typer.prompt(asked, value_proc=_level) == "content"}
 
 

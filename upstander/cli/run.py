@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from upstander.bot.platforms import PLATFORMS, configured
 from upstander.errors import UpstanderError
 
 if TYPE_CHECKING:
@@ -20,14 +21,15 @@ def run(
     from upstander.config.settings import load_settings
 
     settings = load_settings()
-    if not (settings.discord_token or settings.telegram_token):
+    if not (platforms := configured(settings)):
+        variables = " or ".join(f"UPSTANDER_{platform.token_setting.upper()}" for platform in PLATFORMS)
         raise UpstanderError(
-            "There is no bot token yet. Run `upstander init`, or set UPSTANDER_DISCORD_TOKEN or "
-            "UPSTANDER_TELEGRAM_TOKEN. To see the bot work with no token, run `upstander demo`."
+            f"There is no bot token yet. Run `upstander init`, or set {variables}. "
+            "To see the bot work with no token, run `upstander demo`."
         )
     if gateway:
         _require_cluster(settings)
-    _serve(settings, _platforms(settings), judging=not gateway)
+    _serve(settings, [platform.adapter(settings) for platform in platforms], judging=not gateway)
 
 
 def worker() -> None:
@@ -52,16 +54,3 @@ def _serve(settings: Settings, platforms: list[Platform], *, judging: bool) -> N
 
     configure_logging(settings)
     asyncio.run(serve_until_stopped(settings, platforms, judging=judging))
-
-
-def _platforms(settings: Settings) -> list[Platform]:
-    platforms: list[Platform] = []
-    if settings.discord_token:
-        from upstander.bot.platforms.discord.adapter import DiscordPlatform
-
-        platforms.append(DiscordPlatform(settings))
-    if settings.telegram_token:
-        from upstander.bot.platforms.telegram.adapter import TelegramPlatform
-
-        platforms.append(TelegramPlatform(settings))
-    return platforms

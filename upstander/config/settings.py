@@ -37,7 +37,7 @@ class Settings(BaseModel):
         description="A SQLite or PostgreSQL URL. If unset, the file upstander.db in the data folder.",
     )
 
-    train_on_content: values.Platforms = Field(
+    train_on_content: values.Names = Field(
         frozenset(),
         description="The platforms (discord, telegram, or none) on which the text and images of judged "
         "messages are kept and learned from. Elsewhere only their scores are.",
@@ -106,6 +106,14 @@ class Settings(BaseModel):
         if ids and max(ids) >= (info.data.get("discord_shard_count") or 0):
             raise ValueError("discord_shard_count must be set too, and be above each of these")
         return ids or None
+
+    @field_validator("train_on_content")
+    @classmethod
+    def _platforms_exist(cls, names: frozenset[str]) -> frozenset[str]:
+        known = [name.removesuffix("_token") for name in cls.model_fields if name.endswith("_token")]
+        if not names <= set(known):
+            raise ValueError(f"each must be {' or '.join(map(repr, known))}")
+        return names
 
     @property
     def data_dir(self) -> Path:

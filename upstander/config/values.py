@@ -72,7 +72,7 @@ AddressOrOff = Annotated[str, AfterValidator(_address_or_off)]
 # Through `str`, because `true` would otherwise pass for 1.
 Count = Annotated[int, Field(ge=1, le=36_500), BeforeValidator(str)]
 Numbers = Annotated[tuple[NonNegativeInt, ...] | None, BeforeValidator(_listed)]
-Platforms = Annotated[frozenset[Literal["discord", "telegram"]], BeforeValidator(_listed)]
+Names = Annotated[frozenset[str], BeforeValidator(_listed)]
 LogLevel = Annotated[
     Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(lambda level: str(level).upper())
 ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import discord
 
-from upstander.bot.platforms.diagnosis import Diagnosis
+from upstander.bot.platforms import Diagnosis
 from upstander.bot.platforms.discord import permissions
 from upstander.bot.platforms.discord.connection import intent_remedy, signed_in
 from upstander.bot.platforms.discord.errors import NOT_IN_SERVER, Code, ignoring, translated

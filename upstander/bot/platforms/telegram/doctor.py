@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from upstander.bot.platforms.diagnosis import Diagnosis
+from upstander.bot.platforms import Diagnosis
 from upstander.bot.platforms.telegram import api, rights
 from upstander.bot.platforms.telegram.api import Access, Client
 from upstander.bot.platforms.telegram.errors import translated
