@@ -43,7 +43,7 @@ class AsyncDatabase:
         return await asyncio.get_running_loop().run_in_executor(self._writers, run)
 
     async def retry[T](self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Try until the database answers. An outage is logged once, however many are waiting on it."""
+        """Tries until the database answers. An outage is logged once, however many are waiting on it."""
         waited = False
         while True:
             try:

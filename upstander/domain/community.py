@@ -46,7 +46,7 @@ def includes(people: Mapping[str, Person], member: Member) -> bool:
 
 
 def rules_in(policy: Policy, channel: Channel) -> Rules:
-    """A thread's own setting wins over its parent's, and that over the community's."""
+    """Finds a channel's rules. A thread's setting wins over its parent's, and that over the community's."""
     mode, thresholds, exempt = policy.mode, policy.thresholds, False
     for place in (channel.parent, channel.id):
         if own := policy.channels.get(place):
@@ -69,13 +69,13 @@ def rules_for(policy: Policy, message: Message, now: float) -> Rules:
 
 
 def aimed_at(message: Message) -> list[Member]:
-    """The other people whom a message addresses, each once."""
+    """Lists the other people whom a message addresses, each once."""
     targets = {target.id: target for target in message.targets}
     return [target for target in targets.values() if target.id != message.author.id]
 
 
 def timeout_for(policy: Policy, strikes: int) -> int:
-    """The seconds of timeout that a member's nth live strike brings."""
+    """Gives the seconds of timeout that a member's nth live strike brings."""
     return policy.ladder[min(strikes, len(policy.ladder)) - 1]
 
 
@@ -101,7 +101,7 @@ class MemberRights:
     """The platform lets them ban. The bot lends nobody that right."""
 
     def outranks(self, other: MemberRights | None) -> bool:
-        """The one test of whether a member may act on another. Someone who has left has no rank."""
+        """Whether this member may act on another. Someone who has left has no rank."""
         if other is None:
             return True
         return (self.owner, self.rank, self.moderator) > (other.owner, other.rank, other.moderator)

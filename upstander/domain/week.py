@@ -62,7 +62,7 @@ class Fall:
 
 
 def sharp_fall(days: Sequence[Mood], first: int) -> Fall | None:
-    """The clearest fall that began on day `first` or later and has lasted, on average, to the last day."""
+    """Finds the clearest fall that began on day `first` or later and has lasted, on average, to the end."""
     splits = (Fall(day, Mood.of_all(days[:day]), Mood.of_all(days[day:])) for day in range(first, len(days)))
     sharp = [
         fall
@@ -167,7 +167,7 @@ class Week:
     backlog: Backlog
 
     def day(self, index: int) -> date:
-        """The date of one of a fortnight's days."""
+        """Gives the date of one of a fortnight's days."""
         return self.last_day - timedelta(2 * DAYS - 1 - index)
 
     @property

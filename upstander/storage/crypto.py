@@ -31,7 +31,7 @@ class Cipher:
         """Kept in the database, to tell the right key from a wrong one."""
 
     def encrypt(self, value: object) -> bytes:
-        """Encrypt a record, or anything else that MessagePack can hold."""
+        """Encrypts a record, or anything else that MessagePack can hold."""
         nonce = os.urandom(NONCE_BYTES)
         return nonce + self._aes.encrypt(nonce, msgspec.msgpack.encode(value), None)
 
@@ -44,7 +44,7 @@ class Cipher:
         return value
 
     def digest(self, community_id: int, content: str | bytes) -> str:
-        """A hash that differs between communities, so that nothing can be matched across them."""
+        """Hashes content differently for each community, so that nothing can be matched across them."""
         data = content.encode(errors="replace") if isinstance(content, str) else content
         salt = community_id.to_bytes(8)
         return hashlib.blake2b(data, digest_size=12, key=self._hashing_key, salt=salt).hexdigest()
@@ -67,7 +67,7 @@ class SecretKeyError(UpstanderError):
 
 
 def load_cipher(settings: Settings, expected_check: str | None) -> Cipher:
-    """The cipher for a database that holds `expected_check`. Only a new database gets a new key."""
+    """Loads the cipher for a database that holds `expected_check`. Only a new database gets a new key."""
     where = "UPSTANDER_SECRET_KEY" if settings.secret_key else str(settings.key_file)
     if not settings.secret_key and not settings.key_file.exists():
         if expected_check:
@@ -101,7 +101,7 @@ def _read_key(settings: Settings) -> str:
 
 
 def _create_key(settings: Settings) -> None:
-    """Linking a finished file neither replaces another process's key nor leaves half of one."""
+    """Writes a new key, by a link that neither replaces another process's nor leaves half of one."""
     settings.key_file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.NamedTemporaryFile("w", dir=settings.key_file.parent) as draft:
         draft.write(secrets.token_urlsafe(32) + "\n")

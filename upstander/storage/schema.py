@@ -28,7 +28,7 @@ def alembic_config(connection: Connection, migrations: Path = MIGRATIONS) -> Con
 
 
 def revision_of(connection: Connection) -> str | None:
-    """None for a new database."""
+    """Reads the schema's revision, which is None for a new database."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -47,7 +47,7 @@ def is_current(revision: str | None, migrations: Path = MIGRATIONS) -> bool:
 
 
 def migrate(engine: Engine, revision: str = "head", migrations: Path = MIGRATIONS) -> None:
-    """In one transaction, and one process at a time."""
+    """Upgrades the schema, in one transaction, and one process at a time."""
     from alembic import command
 
     with engine.begin() as connection:

@@ -27,7 +27,7 @@ def setting(
 async def change_policy(
     ctx: CommandContext, what: str, change: Callable[[Policy], Policy], *advice: str
 ) -> View:
-    """Change it, record who did, and say what it is now."""
+    """Changes the policy, records who did, and says what it is now."""
 
     def store(tx: CommunityTx) -> None:
         tx.store.communities.set_policy(tx.community.id, change(tx.policy))

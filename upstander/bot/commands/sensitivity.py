@@ -38,7 +38,7 @@ async def sensitivity(ctx: CommandContext, preset: str = "") -> View:
 
 
 async def thresholds(ctx: CommandContext, review: float, remove: float) -> View:
-    """Only a preview, since a slip of one digit could remove half of what members say."""
+    """Previews thresholds, since a slip of one digit could remove half of what members say."""
     wanted = _checked(review, remove)
     apply = ctx.button("Apply", f"thresholds {round(wanted.review * 1000)} {round(wanted.remove * 1000)}")
     previews = (

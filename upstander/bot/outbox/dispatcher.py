@@ -76,11 +76,11 @@ class Dispatcher:
             database.on_action = lambda: None
 
     async def is_idle(self, within: float) -> bool:
-        """Nothing is under way, and nothing that this process can do comes due in so many seconds."""
+        """Whether nothing is under way, and nothing that this process can do comes due in so many seconds."""
         return not await self._due(within) and not self._workers
 
     async def _due(self, within: float = 0) -> dict[tuple[int, ActionQueue], int]:
-        """How many actions are due in each queue that this process serves, and that has no worker."""
+        """Counts the actions due in each queue that this process serves, and that has no worker."""
 
         def find(store: Store) -> list[tuple[Community, ActionQueue, int]]:
             due = store.outbox.queues_due(self._services.clock() + within)
@@ -112,7 +112,7 @@ class Dispatcher:
                 self._woken.set()
 
     def _claim(self, community_id: int, queue: ActionQueue, store: Store) -> list[ActionContext] | None:
-        """None while the queue is another gateway's."""
+        """Takes a queue's next actions. None while the queue is another gateway's."""
         if not self._lease_queue(community_id, queue, store):
             return None
         now, most = self._services.clock(), BULK_REMOVAL if queue is ActionQueue.REMOVALS else 1
@@ -125,7 +125,7 @@ class Dispatcher:
         ]
 
     def _lease_queue(self, community_id: int, queue: ActionQueue, store: Store) -> bool:
-        """Several gateways can serve one chat, but a case's cards and sanctions must go out in order."""
+        """Takes a queue for this gateway, so that a case's cards and sanctions go out in order."""
         if not self._services.settings.nats_url or queue is ActionQueue.REMOVALS:
             return True
         now = self._services.clock()
@@ -201,7 +201,7 @@ def _finish(actions: list[Action], outcome: Outcome, problem: str, tx: Community
 
 
 def _note_mod_channel(tx: CommunityTx, problem: str) -> None:
-    """The admin who set the mod channel up hears once that it has stopped working."""
+    """Records whether the mod channel works, and tells the admin who set it up when it stops."""
     community = tx.community
     if problem != community.mod_channel_problem:
         tx.store.communities.update(community.id, mod_channel_problem=problem)

@@ -26,7 +26,7 @@ _WANTED = {
 
 
 def find_command(commands: Sequence[Command], line: str) -> tuple[Command, str] | None:
-    """The command with the longest name that begins the line, and the rest of the line."""
+    """Finds the command with the longest name that begins the line, and gives the rest of the line."""
     for length in (2, 1):
         words = line.split(maxsplit=length)
         name = " ".join(words[:length]).lower()
@@ -41,7 +41,7 @@ def misused(command: Command, fault: str) -> CommandError:
 
 
 def read_arguments(command: Command, rest: str, invocation: Invocation, inside: bool) -> dict[str, Any]:
-    """`inside` says that it was given in the community itself, where a reply and "here" mean something."""
+    """Parses a command's arguments. A reply and "here" count only `inside` the community itself."""
     subject, here = (invocation.subject, invocation.channel) if inside else (None, None)
     values = {}
     for argument in command.arguments:
@@ -81,7 +81,7 @@ def _next(
 
 
 def _read(argument: Argument, text: str, here: Channel | None) -> object:
-    """None for what is not of the argument's kind."""
+    """Parses one argument, and gives None for what is not of its kind."""
     if argument.choices:
         return next((choice for choice in argument.choices if choice == text.lower()), None)
     match argument.kind:

@@ -82,7 +82,7 @@ class CommandContext:
         return Moderator(self.caller)
 
     async def moderator_over(self, members: Iterable[Member]) -> Moderator:
-        """The caller, with those of these members whom they outrank at this moment."""
+        """Gives the caller, with those of these members whom they outrank at this moment."""
         below = [one.id for one in members if self.caller.outranks(await self.member_rights(one))]
         return Moderator(self.caller, frozenset(below))
 

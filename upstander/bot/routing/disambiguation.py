@@ -30,7 +30,7 @@ class _Parked:
 async def ask_which(
     services: Services, invocation: Invocation, theirs: Sequence[Community], unasked: Sequence[int]
 ) -> View:
-    """`unasked` are the communities in which the caller has not been looked for yet."""
+    """Asks which community is meant. In those `unasked`, the caller has not been looked for yet."""
     options = {name: value for name, value in invocation.options.items() if isinstance(value, str)}
     later = [*(community.id for community in theirs[MOST_CHOICES:]), *unasked]
     parked = _Parked(invocation.line, options, dict(invocation.mentioned), later)
@@ -48,7 +48,7 @@ async def ask_which(
 
 
 async def resumed(services: Services, invocation: Invocation) -> tuple[Invocation, list[int]]:
-    """The command that an answer is about and, if the answer is to look further, where to look."""
+    """Finds the command that an answer is about and, if the answer is to look further, where to look."""
     name, _, code = invocation.line.partition(" ")
     if name != RESUME or invocation.community is None:
         return invocation, []

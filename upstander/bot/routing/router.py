@@ -94,7 +94,7 @@ class CommandRouter:
     async def _must_ask(
         self, invocation: Invocation, command: Command, authorised: Authorisations, unasked: Sequence[int]
     ) -> bool:
-        """A member's own business is with the community that has had dealings with them. Those come first."""
+        """Whether to ask which community is meant. A member means the one that has dealt with them."""
         if _is_general(command):
             return False
         if unasked and len(authorised) == 1 and command.permission is Permission.ANYONE:
@@ -121,7 +121,7 @@ class CommandRouter:
     async def _communities(
         self, invocation: Invocation, command: Command, further: Sequence[int] = ()
     ) -> tuple[list[Community], Sequence[int]]:
-        """The likeliest of those that the command could be meant for, and the ids of the rest."""
+        """Finds the likeliest communities that the command could be meant for, and the ids of the rest."""
         db, chat = self._services.db, invocation.chat
 
         def candidates(store: Store) -> list[int]:
@@ -158,7 +158,7 @@ class CommandRouter:
     async def _authorised(
         self, invocation: Invocation, permission: Permission, communities: list[Community]
     ) -> Authorisations:
-        """Rights are asked of the platform each time. A banned member can still ask about their own case."""
+        """Keeps the communities in which the caller may do this. A banned member may still ask."""
         platform, caller = self._services.platforms[invocation.platform], invocation.caller
 
         async def member_rights(community: Community) -> MemberRights | None:
@@ -176,7 +176,7 @@ class CommandRouter:
 
 
 def _is_general(command: Command) -> bool:
-    """It can be answered without a community, as /help can."""
+    """Whether a command can be answered without a community, as /help can."""
     return command.permission is Permission.ANYONE and command.audience is Audience.EVERYONE
 
 

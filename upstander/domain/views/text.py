@@ -11,7 +11,7 @@ DURATION = re.compile(r"([0-9]{1,5}) ?(w|weeks?|d|days?|h|hrs?|hours?|m|mins?|mi
 
 
 def parse_duration(text: str) -> int | None:
-    """Seconds, from one minute to 28 days."""
+    """Reads a length of time, from one minute to 28 days, as seconds."""
     found = DURATION.fullmatch(text.strip())
     seconds = int(found[1]) * UNITS[found[2][0].lower()] if found else 0
     return min(seconds, LONGEST_TIMEOUT) if 0 < seconds <= 28 * DAY else None
@@ -22,7 +22,7 @@ def count(number: int, noun: str) -> str:
 
 
 def spell_length(seconds: float) -> str:
-    """A length that someone chose, exactly: 60h is not "2 days"."""
+    """Spells out a length that someone chose, exactly: 60h is not "2 days"."""
     minutes = round(seconds / MINUTE) * MINUTE
     exact = 28 * DAY if minutes == LONGEST_TIMEOUT else minutes
     noun, unit = next(one for one in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)) if not exact % one[1])
@@ -30,7 +30,7 @@ def spell_length(seconds: float) -> str:
 
 
 def spell_duration(seconds: float) -> str:
-    """A time that has passed, roughly."""
+    """Spells out a time that has passed, roughly."""
     for noun, unit in (("day", DAY), ("hour", HOUR)):
         units = seconds / unit
         if units >= 2 or (round(units) == 1 and abs(units - 1) < 0.02):

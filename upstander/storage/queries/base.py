@@ -27,11 +27,11 @@ class Queries:
         return list(self._connection.scalars(statement, parameters or None))
 
     def _change(self, statement: Executable, **parameters: object) -> int:
-        """The number of rows changed."""
+        """Runs a statement, and returns the number of rows changed."""
         return self._connection.execute(statement, parameters or None).rowcount
 
     def _add(self, table: Table, **values: object) -> int:
-        """The new row's id."""
+        """Inserts a row, and returns its id."""
         key = self._connection.execute(_insert(table), values).inserted_primary_key
         assert key is not None
         return int(key[0])
@@ -40,11 +40,11 @@ class Queries:
         return self._connection.scalar(select(func.count()).select_from(table).where(*conditions)) or 0
 
     def _upsert(self, table: Table) -> Upsert:
-        """An insert that can be given an ON CONFLICT clause."""
+        """Builds an insert that can be given an ON CONFLICT clause."""
         return upsert_into(table, self._connection.dialect.name)
 
     def _prepared(self, table: Table, finish: Callable[[Upsert], Executable]) -> Executable:
-        """An upsert that is built once."""
+        """Builds an upsert once, and reuses it."""
         return _prepared(table, self._connection.dialect.name, finish)
 
 

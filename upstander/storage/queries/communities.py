@@ -51,7 +51,7 @@ class Communities(Queries):
         return {row.id: self._community(row) for row in self._rows(_AMONG, ids=list(ids))}
 
     def lock(self, community_id: int) -> Community | None:
-        """Like `get`, and other processes' case handling in it waits until this transaction ends."""
+        """Gets a community, and makes other processes' work on its cases wait for this transaction."""
         return next(map(self._community, self._rows(_LOCKED, id=community_id)), None)
 
     def lock_all(self, ids: Iterable[int]) -> dict[int, Community]:
@@ -61,7 +61,7 @@ class Communities(Queries):
         return self._where(c.platform == platform) if platform else self._where()
 
     def named(self, name: str) -> Community:
-        """The community with this name, or this id on its platform."""
+        """Finds the community with this name, or this id on its platform."""
         everyone = self.all()
         found = [one for one in everyone if one.chat.id == name] or [
             one for one in everyone if one.chat.name.casefold() == name.casefold()
@@ -77,7 +77,7 @@ class Communities(Queries):
         )
 
     def of_chats(self, chats: Iterable[Chat]) -> dict[Chat, Community | None]:
-        """The community of each known chat; None for a chat that is a community's mod channel."""
+        """Finds the community of each known chat, or None for a chat that is a mod channel."""
         wanted = set(chats)
         known: dict[tuple[str, str], Community | None] = {}
         rows = self._rows(_BY_CHAT, chats=[chat.id for chat in wanted])
@@ -93,7 +93,7 @@ class Communities(Queries):
         ]
 
     def near(self, platform: str, member: str) -> list[int]:
-        """The ids of the communities that someone may mean: first those that have had dealings with them."""
+        """Lists the communities that someone may mean, first those that have had dealings with them."""
         query = select(c.id).where(c.platform == platform, c.left_at.is_(None))
         return self._scalars(query.order_by(_knows(member).desc(), c.id))
 
@@ -101,7 +101,7 @@ class Communities(Queries):
         return bool(self._count(communities, c.id == community_id, _knows(member)))
 
     def get_or_create(self, chat: Chat) -> Community | None:
-        """The chat's community, made if it is new; None for a mod channel."""
+        """Finds a chat's community, and makes it if it is new. None for a mod channel."""
         if chat not in self.of_chats([chat]):
             values = {"platform": chat.platform, "chat": chat.id, "name": chat.name}
             insert = self._upsert(communities).values(sealed=self._encrypt(Policy()), **values)
@@ -118,13 +118,13 @@ class Communities(Queries):
         self._add(changes, community_id=community_id, at=change.at, sealed=self._cipher.encrypt(change))
 
     def changes(self, community_id: int, limit: int) -> list[Change]:
-        """The latest first."""
+        """Lists who changed what, the latest first."""
         query = select(changes.c.sealed).where(changes.c.community_id == community_id)
         rows = self._scalars(query.order_by(changes.c.id.desc()).limit(limit))
         return [self._cipher.decrypt(sealed, Change) for sealed in rows]
 
     def move(self, chat: Chat, new_id: str) -> None:
-        """Follow a chat to its new id. Evidence keeps the old one, since message ids do not carry over."""
+        """Follows a chat to its new id. Evidence keeps the old one, since message ids do not carry over."""
         here = c.platform == chat.platform
         self._change(communities.update().where(here, c.mod_channel == chat.id).values(mod_channel=new_id))
         for community in self._where(here, c.chat == chat.id):
@@ -139,7 +139,7 @@ class Communities(Queries):
             self.update(community.id, chat=new_id, former_chat=chat.id, left_at=None)
 
     def retire(self, platform: str, chat: str, now: float) -> None:
-        """A moderators' group is taken for a community like any other, until it is linked to one."""
+        """Stops treating a chat as a community, once it is linked as a moderators' group."""
         self._change(communities.update().where(c.platform == platform, c.chat == chat).values(left_at=now))
 
     def _encrypt(self, policy: Policy) -> bytes:
@@ -174,5 +174,5 @@ def _knows(member: str) -> ColumnElement[bool]:
 
 @lru_cache(maxsize=1000)
 def _policy(written: str) -> Policy:
-    """A community is read several times for each batch of messages, and its policy seldom changes."""
+    """Parses a policy, from a cache: it is read several times for each batch, and seldom changes."""
     return Policy.model_validate_json(written)

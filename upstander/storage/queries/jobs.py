@@ -37,7 +37,7 @@ class Job:
 
 class Jobs(Queries):
     def request(self, community_id: int, kind: JobKind, due_at: float, slot: str = "") -> bool:
-        """False if the same is already waiting. One that has begun may have missed what came since."""
+        """Adds a job, or gives False if the same is waiting. One that has begun does not count."""
         unstarted = [] if kind is JobKind.WEEKLY else [j.attempts == 0]
         if self._count(jobs, j.community_id == community_id, j.kind == kind, *unstarted):
             return False
@@ -45,19 +45,19 @@ class Jobs(Queries):
         return True
 
     def weekly(self) -> dict[int, Job]:
-        """By community."""
+        """Finds each community's weekly job."""
         return {
             row.community_id: _job(row) for row in self._rows(select(jobs).where(j.kind == JobKind.WEEKLY))
         }
 
     def next_due(self, now: float) -> Job | None:
-        """Answers to people come first. A community has one job running at a time."""
+        """Finds the next job, answers to people first. A community has one job running at a time."""
         busy = select(j.community_id).where(j.claimed_until > now)
         due = select(jobs).where(j.due_at <= now, j.community_id.not_in(busy))
         return next(map(_job, self._rows(due.order_by(j.kind == JobKind.WEEKLY, j.due_at).limit(1))), None)
 
     def claim(self, job: Job, now: float, lease: float) -> Job | None:
-        """None if another process was first. Lock the community before."""
+        """Takes a job, or gives None if another process was first. Lock the community before."""
         if self._count(jobs, j.community_id == job.community_id, j.claimed_until > now):
             return None
         free = jobs.update().where(j.id == job.id, j.due_at <= now)
@@ -65,11 +65,11 @@ class Jobs(Queries):
         return next(map(_job, rows), None)
 
     def hold(self, job: Job, lease: float) -> bool:
-        """Move the end of a claim. False if the job is finished, or is now another process's."""
+        """Extends a claim. False if the job is finished, or is now another process's."""
         return self._update(job, claimed_until=lease)
 
     def release(self, job: Job) -> None:
-        """Hand a job back as if it had not been tried."""
+        """Hands a job back as if it had not been tried."""
         self._update(job, claimed_until=0.0, attempts=job.attempts - 1)
 
     def move(self, job: Job, due_at: float, slot: str) -> bool:

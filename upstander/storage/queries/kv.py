@@ -20,13 +20,13 @@ class KeyValues(Queries):
         self._change(insert.on_conflict_do_update(index_elements=["key"], set_={"value": value}))
 
     def set_default(self, key: str, value: str) -> str | None:
-        """Keep a note unless there is one, and return the one that is kept."""
+        """Stores a value unless there is one, and returns the one that is kept."""
         self._change(self._upsert(notes).on_conflict_do_nothing(), key=key, value=value)
         return self.get(key)
 
 
 def stored_key_check(connection: Connection) -> str | None:
-    """None for a new database."""
+    """Reads the value that tells the right key from a wrong one. None for a new database."""
     return _get(connection, KEY_CHECK) if inspect(connection).has_table(notes.name) else None
 
 
@@ -52,7 +52,7 @@ class Tickets(Queries):
         return self._cipher.decrypt(found[0], kind) if found else None
 
     def acquire_lease(self, name: str, holder: str, now: float, until: float) -> bool:
-        """Take or keep something that has one holder at a time. False while it is another's."""
+        """Takes or keeps something that has one holder at a time. False while it is another's."""
         upsert = self._prepared(tickets, _if_free)
         return bool(self._rows(upsert, code=name, holder=holder, expires_at=until, sealed=b"", now=now))
 
@@ -61,7 +61,7 @@ class Tickets(Queries):
         return self._cipher.decrypt(found[0], kind) if found else None
 
     def once_per(self, code: str, now: float, lifetime: float) -> bool:
-        """Use a code up, for what may happen only once in a while. False if it is used up already."""
+        """Uses a code up, for what may happen only once in a while. False if it is used up already."""
         self._change(tickets.delete().where(tickets.c.code == code, tickets.c.expires_at <= now))
         insert = self._upsert(tickets).on_conflict_do_nothing().returning(tickets.c.code)
         return bool(self._rows(insert, code=code, holder="", expires_at=now + lifetime, sealed=b""))
@@ -80,6 +80,6 @@ def _if_free(insert: Upsert) -> Executable:
 
 
 def _valid(code: str, holder: str, now: float) -> ColumnElement[bool]:
-    """PostgreSQL refuses some characters outright, and no code has them."""
+    """Matches a live code of this holder. PostgreSQL refuses some characters, and no code has them."""
     typed = code.upper() if code.isalnum() else ""
     return (tickets.c.code == typed) & (tickets.c.holder == holder) & (tickets.c.expires_at > now)

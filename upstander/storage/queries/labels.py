@@ -45,7 +45,7 @@ class Labels(Queries):
         )
 
     def all(self, community_id: int) -> list[Label]:
-        """The oldest first."""
+        """Lists a community's labels, the oldest first."""
         return self._where(c.community_id == community_id)
 
     def pictures(self, community_id: int) -> list[Label]:
@@ -93,7 +93,7 @@ class Labels(Queries):
         return self._retract(community_id, c.author == author, now)
 
     def _retract(self, community_id: int, which: ColumnElement[bool], now: float) -> int:
-        """Delete labels, and withdraw every model that was fitted on one of them."""
+        """Deletes labels, and withdraws every model that was fitted on one of them."""
         ids = self._scalars(labels.delete().where(c.community_id == community_id, which).returning(c.id))
         if ids:
             self._pictures_changed(community_id)

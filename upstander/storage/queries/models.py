@@ -24,19 +24,19 @@ class RollbackError(UpstanderError):
 
 class Models(Queries):
     def weights(self, model_id: int | None) -> bytes | None:
-        """None for a version that was withdrawn."""
+        """Loads a version's weights, or None if it was withdrawn."""
         found = self._scalars(select(m.sealed).where(m.id == model_id))
         return self._cipher.decrypt(found[0], bytes) if found and found[0] else None
 
     def history(self, community_id: int) -> list[Retraining]:
-        """The latest first."""
+        """Lists a community's retrainings, the latest first."""
         return self._where(m.community_id == community_id)
 
     def get(self, model_id: int | None) -> Retraining | None:
         return next(iter(self._where(m.id == model_id)), None)
 
     def add(self, community_id: int, retraining: Retraining, weights: bytes | None) -> Retraining:
-        """Record a retraining. With weights, it is the community's next version, and is live."""
+        """Records a retraining. With weights, it is the community's next version, and is live."""
         theirs = m.community_id == community_id
         number = (self._connection.scalar(select(func.max(m.number)).where(theirs)) or 0) + 1
         model_id = self._add(
@@ -60,7 +60,7 @@ class Models(Queries):
         return replace(retraining, id=model_id, number=number, kept=True)
 
     def roll_back(self, community_id: int, number: int | None) -> int:
-        """Make a version live: 0 is the base model alone, and None the one before the live one."""
+        """Makes a version live: 0 is the base model alone, and None the one before the live one."""
         versions = {one.number: one for one in self.history(community_id) if one.number}
         usable = [n for n, one in versions.items() if one.kept]
         live_id = self._live_id(community_id)
@@ -79,19 +79,19 @@ class Models(Queries):
         return number
 
     def withdraw(self, community_id: int, label_id: int, now: float) -> None:
-        """Destroy every version that was fitted on a label, and queue a refit if the live one was."""
+        """Destroys every version that was fitted on a label, and queues a refit if the live one was."""
         self._withdraw(community_id, m.last_label_id >= label_id, now)
 
     def withdraw_level(self, community_id: int, level: Level, now: float) -> None:
         self._withdraw(community_id, m.level == level, now)
 
     def communities_at(self, level: Level) -> set[int]:
-        """Those that still hold something learnt at a level."""
+        """Finds the communities that still hold something learnt at a level."""
         holding = m.sealed.is_not(None) | m.sealed_words.is_not(None)
         return set(self._scalars(select(m.community_id).where(m.level == level, holding)))
 
     def outdated(self, base_version: str) -> list[int]:
-        """The communities whose live model is of another base model, and has had no refit on this one."""
+        """Finds the communities whose live model is of another base model, with no refit on this one."""
         later = models.alias().c
         tried = select(later.id).where(
             later.community_id == m.community_id, later.id >= m.id, later.base_version == base_version
@@ -100,12 +100,12 @@ class Models(Queries):
         return self._scalars(live.where(~tried.exists()))
 
     def refit_up_to(self, community_id: int) -> int:
-        """If the live model was withdrawn and nothing has replaced it, the last label that it knew."""
+        """Gives the last label that a withdrawn live model knew, if nothing has replaced that model."""
         query = select(m.last_label_id).where(m.community_id == community_id, m.owed)
         return max(self._scalars(query), default=0)
 
     def retire(self, community_id: int) -> None:
-        """Leave the community with the base model alone."""
+        """Leaves the community with the base model alone."""
         self._make_live(community_id, None)
 
     def _withdraw(self, community_id: int, which: ColumnElement[bool], now: float) -> None:

@@ -75,12 +75,12 @@ class Outbox(Queries):
         )
 
     def redraw(self, community_id: int, case_id: int, now: float, delay: float = 0) -> None:
-        """Bring a case's card up to date. One waiting draft serves for any number of changes."""
+        """Orders a case's card drawn again. One waiting order serves for any number of changes."""
         if not self._rows(_UNTRIED, case_id=case_id, kind=ActionKind.CARD):
             self.add(Action(community_id, ActionKind.CARD, now, case_id), now + delay)
 
     def announce(self, community_id: int, view: View, now: float, channel: str = "") -> None:
-        """Post a view in a channel, or else in the community's mod channel."""
+        """Orders a view posted in a channel, or else in the community's mod channel."""
         subject = self._add(
             announcements, community_id=community_id, at=now, sealed=self._cipher.encrypt(view)
         )
@@ -91,13 +91,13 @@ class Outbox(Queries):
         return _view(self._cipher.decrypt(sealed[0], dict)) if sealed else None
 
     def queues_due(self, now: float) -> dict[tuple[int, ActionQueue], int]:
-        """How many actions are due, by community and queue."""
+        """Counts the actions that are due, by community and queue."""
         return {(row[0], ActionQueue(row[1])): row[2] for row in self._rows(_QUEUES_DUE, now=now)}
 
     def claim(
         self, community_id: int, queue: ActionQueue, now: float, lease: float, most: int
     ) -> list[Action]:
-        """Take a queue's next actions. If their outcome is not written by `lease`, they are due again."""
+        """Takes a queue's next actions. If their outcome is not written by `lease`, they are due again."""
         rows = self._rows(_CLAIM, community=community_id, which=queue, now=now, lease=lease, most=most)
         return sorted(map(_action, rows), key=lambda action: action.id)
 
@@ -118,24 +118,24 @@ class Outbox(Queries):
     def in_force(
         self, community_id: int, kind: ActionKind, now: float, member: str = "", channel: str | None = None
     ) -> list[Action]:
-        """Timeouts, bans or slowings, done or to be done, that have neither ended nor been reversed."""
+        """Lists the timeouts, bans or slow modes, done or ordered, that are neither over nor reversed."""
         rows = self._rows(_IN_FORCE, community=community_id, kind=kind, member=member, now=now)
         return [_action(row) for row in rows if channel in (None, row.channel)]
 
     def cases_against(self, community_id: int, member: str, limit: int = 50) -> list[int]:
-        """The cases that a member was told of, the latest first."""
+        """Lists the cases that a member was told of, the latest first."""
         told = select(o.case_id).where(
             o.community_id == community_id, o.kind == ActionKind.NOTICE, o.member == member
         )
         return list(dict.fromkeys(self._scalars(told.order_by(o.id.desc()).limit(limit))))
 
     def told(self, community_id: int, member: str, since: float) -> list[Action]:
-        """The recent notices that reached a member."""
+        """Lists the recent notices that reached a member."""
         rows = self._rows(_TOLD, community=community_id, kind=ActionKind.NOTICE, member=member, since=since)
         return [_action(row) for row in rows]
 
     def last_due(self, community_id: int, kind: ActionKind) -> Action | None:
-        """The latest action of a kind that is about no member."""
+        """Finds the latest action of a kind that is about no member."""
         return next(map(_action, self._rows(_LATEST, community=community_id, kind=kind, member="")), None)
 
     def pending(self, community_id: int | None = None) -> int:
@@ -163,7 +163,7 @@ def _action(row: Any) -> Action:
 
 
 def _view(stored: dict[str, Any]) -> View:
-    """Each kind of block is told from the others by its first field. An announcement pings nobody."""
+    """Rebuilds a stored view, which pings nobody. Each kind of block is known by its first field."""
     kinds: dict[str, Any] = {"name": Fact, "heading": Quote, "label": Link}
     blocks = [b if isinstance(b, str) else kinds[next(iter(b))](**b) for b in stored["blocks"]]
     return View(

@@ -22,7 +22,7 @@ t = totals.c
 
 class Totals(Queries):
     def add(self, counts: Mapping[tuple[int, date, Channel], Counter[str]]) -> None:
-        """The counts are by community, day and channel."""
+        """Adds to the daily totals. The counts are by community, day and channel."""
         rows = [
             {
                 "community_id": community_id,
@@ -38,7 +38,7 @@ class Totals(Queries):
             self._connection.execute(self._prepared(totals, _adding_up), rows)
 
     def since(self, community_id: int, day: date) -> Counter[str]:
-        """Each counter's sum over all channels, from a day on."""
+        """Sums each counter over all channels, from a day on."""
         sums = select(*(func.coalesce(func.sum(t[name]), 0) for name in COUNTERS))
         (row,) = self._rows(sums.where(t.community_id == community_id, t.day >= day.toordinal()))
         return Counter(dict(zip(COUNTERS, row, strict=True)))
@@ -66,7 +66,7 @@ _OPENED_BY_KIND = (
 
 class Weeks(Queries):
     def latest(self, community: Community, now: float, *, so_far: bool, brief: bool = False) -> Week:
-        """The seven days up to yesterday in the community's time zone or, if `so_far`, up to this moment.
+        """Sums up the seven days to yesterday in the community's time zone or, if `so_far`, to this moment.
 
         A `brief` week is quick however large: it has no cases by channel or category, nor earlier decisions.
         """
@@ -163,7 +163,7 @@ class Weeks(Queries):
         return Decisions(made, self._median_wait(decided), *of_which)
 
     def _median_wait(self, decided: Sequence[ColumnElement[bool]]) -> float | None:
-        """What a moderator flagged was decided as it was opened, and nobody waited for it."""
+        """Finds the typical wait for a decision, without flagged messages, for which nobody waited."""
         waited = [*decided, c.decided_at > c.opened_at]
         wait = c.decided_at - c.opened_at
         middle = max(self._count(cases, *waited) - 1, 0) // 2

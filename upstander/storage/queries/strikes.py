@@ -18,13 +18,13 @@ _STRUCK = select(s.member).where(s.case_id == bindparam("case_id"))
 
 class Strikes(Queries):
     def add(self, case: Case, member: str, expires_at: float) -> bool:
-        """False if this case has already given the member one."""
+        """Gives a member a strike. False if this case has already given them one."""
         values = {"community_id": case.community_id, "member": member, "expires_at": expires_at}
         insert = self._prepared(strikes, _unless_struck)
         return bool(self._rows(insert, case_id=case.id, **values))
 
     def live(self, community_id: int, member: str, now: float) -> dict[int, float]:
-        """The case of each of a member's live strikes, and when it expires."""
+        """Finds the case of each of a member's live strikes, and when it expires."""
         return {row[0]: row[1] for row in self._rows(_LIVE, community=community_id, member=member, now=now)}
 
     def struck(self, case: Case) -> list[str]:

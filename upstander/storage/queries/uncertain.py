@@ -32,7 +32,7 @@ class Offer:
 
 class UncertainMessages(Queries):
     def waiting(self, community: Community, now: float) -> list[Offer]:
-        """What is left of this week's few. Their order is a keyed hash's, which is as good as random."""
+        """Lists what is left of this week's few, in a keyed hash's order, which is as good as random."""
         # A day short of a week, so that answers to the last report do not count against this one.
         recent = labels.c.at > now - (WEEK - DAY)
         theirs = labels.c.community_id == community.id
@@ -46,7 +46,7 @@ class UncertainMessages(Queries):
         return list({offer.digest: offer for offer in found}.values())[: max(0, OFFERS_A_WEEK - answered)]
 
     def get(self, community_id: int, offer_id: int) -> Offer | None:
-        """None once it is labelled, edited, in a case or past its time."""
+        """Finds an offered message, unless it is now labelled, edited, in a case or past its time."""
         theirs = (v.id == offer_id) & (v.community_id == community_id)
         return next(iter(self._unlabelled(community_id, theirs)), None)
 
