@@ -8,9 +8,7 @@ from hypothesis import strategies as st
 from upstander.config.policy import LOWEST_THRESHOLD, ChannelPolicy, Mode, Person, Policy
 from upstander.config.thresholds import Decision, Thresholds
 from upstander.domain.assessment import SEVERITY, Assessment, Finding, worst_first
-from upstander.domain.case import Pattern
 from upstander.domain.community import MemberRights, rules_for, rules_in, timeout_for
-from upstander.domain.incidents import pattern_of
 from upstander.domain.message import Channel, Chat, Member, Message, Sender, Source
 from upstander.domain.verdict import CATEGORIES, SIGNALS, Verdict
 from upstander.domain.views.text import LONGEST_TIMEOUT, parse_duration
@@ -144,16 +142,6 @@ def test_the_ladders_last_step_repeats(policy, beyond):
 def test_no_two_members_outrank_each_other(one, other):
     assert not (one.outranks(other) and other.outranks(one))
     assert not one.outranks(one)
-
-
-@seeded
-@given(st.integers(3, 50), st.integers(0, 50))
-def test_an_exchange_looks_the_same_from_both_sides(given, returned):
-    authors = ["sam"] * given + ["kim"] * returned
-    assert (pattern_of(authors, "kim") is Pattern.EXCHANGE) == (
-        pattern_of(authors, "sam") is Pattern.EXCHANGE
-    )
-    assert pattern_of(["sam"] * given + ["kim"], "kim") is Pattern.HARASSMENT
 
 
 @seeded

@@ -13,6 +13,7 @@ from upstander.domain.action import Action, ActionKind
 from upstander.domain.assessment import Assessment, Finding
 from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Parties, Purpose
 from upstander.domain.community import Rules
+from upstander.domain.conversation.turns import Conversation, Stance, Turn
 from upstander.domain.label import Content, Label, Origin
 from upstander.domain.message import Channel, Chat, Member, Message, Part, QueuedMessage, Source
 from upstander.domain.views.view import say
@@ -50,6 +51,10 @@ def evidence_from(number=1, author=AUTHOR, at=NOW, parts=(Part(Source.OWN, WORDS
     )
 
 
+def attack(number=1, at=NOW):
+    return Turn(AUTHOR.id, at, str(number), 0.9, target=TARGET.id, certainty=1.0, stance=Stance.ATTACK)
+
+
 def label(**changes):
     plain = Label(True, Origin.FLAGGED, NOW, "digest", scores={"base": 0.9}, author=AUTHOR.id)
     return replace(plain, **{"content": Content(WORDS), **changes})
@@ -64,7 +69,10 @@ def fill(database, chat=CHAT):
         store.inbox.add([("text", QueuedMessage(message(2, chat=chat), NOW))])
         store.verdicts.add({here: [assessment(message(chat=chat))]}, NOW)
         store.totals.add({(here, date(2027, 1, 15), GENERAL): Counter(messages=1)})
-        store.hostile.add(here, TARGET.id, evidence_from())
+        store.hostile.add(here, GENERAL.id, attack(), evidence_from())
+        conversation = Conversation()
+        conversation.add(attack(), AUTHOR)
+        store.conversations.save({(here, GENERAL.id): conversation})
         opened = store.cases.add(case(here, card_message="5"))
         store.evidence.add(opened, evidence_from(), [store.inbox.upload(SECRET.encode(), NOW)])
         store.strikes.add(opened, AUTHOR.id, NOW + 30 * DAY)

@@ -90,7 +90,7 @@ class Finding:
         self, rules: Rules, *, doubtful: bool = False, at_risk: bool = False, aimed: bool = False
     ) -> Decision:
         """Decides on this part. The options say what the rest of the message adds."""
-        if self.score < rules.thresholds.review:
+        if self.score < rules.thresholds.review or self.source is Source.JOINED:
             return Decision.ALLOW
         if self.basis is Basis.MODEL:
             innocent = may_be_innocent(self.categories, self.signals)
@@ -125,6 +125,10 @@ class Assessment:
     uploads: tuple[str, ...] = ()
     mood: str = ""
     """Set for the sample of messages whose mood is read."""
+    target: Member | None = None
+    """Whom the conversation shows it to be aimed at."""
+    ceiling: Decision = Decision.REMOVE
+    """The most that the conversation allows for its typed words, which may be banter or hitting back."""
 
     @property
     def worst(self) -> Finding:
@@ -160,7 +164,10 @@ class Assessment:
         # Despair covers the words that show it, but not a picture beside them, nor plain abuse in a reply.
         apart = not typed and finding.concern < CONCERN_THRESHOLD
         addressed = bool(self.message.targets) and finding.score >= self.rules.thresholds.remove
-        return finding.decide(self.rules, doubtful=shown, at_risk=self.at_risk, aimed=apart or addressed)
+        decision = finding.decide(self.rules, doubtful=shown, at_risk=self.at_risk, aimed=apart or addressed)
+        if typed and finding.basis is not Basis.BLOCKED_WORD and SEVERITY[decision] > SEVERITY[self.ceiling]:
+            return self.ceiling
+        return decision
 
     @property
     def removes(self) -> bool:
@@ -177,4 +184,8 @@ class Assessment:
 
 
 def worst_first(findings: Sequence[Finding], rules: Rules) -> list[Finding]:
-    return sorted(findings, key=lambda f: (SEVERITY[f.decide(rules)], f.score), reverse=True)
+    return sorted(
+        findings,
+        key=lambda f: (SEVERITY[f.decide(rules)], f.source is not Source.JOINED, f.score),
+        reverse=True,
+    )

@@ -45,6 +45,14 @@ class Pattern(StrEnum):
     PILE_ON = "pile-on"
     HARASSMENT = "harassment"
     EXCHANGE = "exchange"
+    """Two members trading insults evenly. Only in cases stored by 0.2.0 or earlier."""
+    RAID = "raid"
+    RUN = "run"
+    SERIOUS_RUN = "serious run"
+
+
+# These gather messages by their words or their author, and have no target.
+FLOODS = (Pattern.RAID, Pattern.RUN, Pattern.SERIOUS_RUN)
 
 
 class Severity(IntEnum):
@@ -60,7 +68,7 @@ class Severity(IntEnum):
 
 
 # The categories and patterns that are urgent, as a concern is.
-URGENT = (*URGENT_CATEGORIES, Pattern.PILE_ON)
+URGENT = (*URGENT_CATEGORIES, Pattern.PILE_ON, Pattern.RAID, Pattern.SERIOUS_RUN)
 RAISED = (CaseKind.INCIDENT, CaseKind.REPORT, CaseKind.APPEAL)
 # The kinds of case that hold something against someone.
 ACCUSATIONS = (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.NAME, CaseKind.INCIDENT)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 def _encodable(text: str) -> str:
@@ -76,6 +77,8 @@ class Source(StrEnum):
     PICTURE = "picture"
     NAME = "name"
     """A nickname, thread title or topic name."""
+    JOINED = "joined"
+    """The author's last few short messages, as one text. Only their conversation can hold it against them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +113,18 @@ class Title:
         object.__setattr__(self, "text", _encodable(self.text))
 
 
+class Line(NamedTuple):
+    """The start of an earlier message in the same channel."""
+
+    id: str
+    author: str
+    name: str
+    text: str
+    at: float
+    length: int
+    """Of the whole text."""
+
+
 @dataclass(frozen=True, slots=True)
 class Message:
     chat: Chat
@@ -126,6 +141,12 @@ class Message:
     """Shared by messages that were posted as one."""
     title: Title | None = None
     edited: bool = False
+    before: tuple[Line, ...] = ()
+    """The messages just before it, for its card."""
+    fragments: tuple[Line, ...] = ()
+    """The author's short messages that it may continue."""
+    repost_of: str = ""
+    """The id of the member's message that a proxy bot repeats with it."""
 
     @property
     def is_name_event(self) -> bool:

@@ -1,30 +1,16 @@
-"""The throwaway database of a scan: it sorts a history's hostile messages by time, and stays small."""
+"""The throwaway database of a scan, which sorts a history by time and holds the cases found in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import (
-    Column,
-    ColumnElement,
-    Double,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    func,
-    select,
-    true,
-)
+from sqlalchemy import Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, select
 
 from upstander.domain.assessment import Assessment
 from upstander.domain.case import Case, CaseKind
-from upstander.domain.incidents import WINDOW
 from upstander.storage.queries.base import Queries
-from upstander.storage.queries.cases import Cases
-from upstander.storage.tables import cases, evidence, remarks
+from upstander.storage.queries.cases import STANDS_ALONE, Cases
+from upstander.storage.tables import cases
 
-_INCIDENT, _NAME = cases.c.kind == CaseKind.INCIDENT, cases.c.kind == CaseKind.NAME
+_AT_ONCE = 500
 
 # No part of the schema, since only a scan's database has it.
 _unsorted = Table(
@@ -51,32 +37,23 @@ class Scratch(Queries):
         if rows:
             self._connection.execute(_unsorted.insert(), rows)
 
-    def take_earliest(self, most: int) -> list[Assessment]:
-        """Of those that were put aside, chat by chat."""
-        rows = self._rows(select(u.id, u.sealed).order_by(u.chat, u.at, u.id).limit(most))
-        self._change(_unsorted.delete().where(u.id.in_([row.id for row in rows])))
-        return [self._cipher.decrypt(row.sealed, Assessment) for row in rows]
+    def in_order(self, newest_first: bool) -> Iterator[list[Assessment]]:
+        """Gives what was put aside, in batches: chat by chat, and the earliest first."""
+        query = select(u.sealed).order_by(u.chat, u.at, u.id.desc() if newest_first else u.id)
+        for batch in self._connection.scalars(query).partitions(_AT_ONCE):
+            yield [self._cipher.decrypt(sealed, Assessment) for sealed in batch]
 
-    def take_names(self, most: int) -> tuple[int, list[Case]]:
-        """How many names have made a case, and the worst of them."""
-        worst = self._scalars(select(cases.c.id).where(_NAME).order_by(cases.c.score.desc()).limit(most))
-        found = sorted(self._cases(worst), key=lambda case: -case.score)
-        return self._change(cases.delete().where(_NAME)), found
+    def names(self, most: int) -> tuple[int, list[Case]]:
+        """Gives how many names have made a case, and the worst of them."""
+        is_name = cases.c.kind == CaseKind.NAME
+        worst = self._scalars(select(cases.c.id).where(is_name).order_by(cases.c.score.desc()).limit(most))
+        return self._count(cases, is_name), sorted(self._cases(worst), key=lambda case: -case.score)
 
-    def ended_incidents(self, now: float | None) -> list[Case]:
-        """Those that no message near this time can join. With no time, all of them."""
-        ended = select(cases.c.id).where(_INCIDENT, true() if now is None else ~_lively(now))
-        return self._cases(self._scalars(ended))
-
-    def sweep(self, now: float) -> None:
-        """Delete all that can play no further part in finding an incident, in every community."""
-        self._change(cases.delete().where(_INCIDENT, ~_lively(now)))
-        self._change(remarks.delete().where(func.abs(remarks.c.at - now) > WINDOW))
+    def cases(self) -> Iterator[Case]:
+        """Gives every case that is not part of another, the first opened first."""
+        query = select(cases.c.id).where(STANDS_ALONE).order_by(cases.c.id)
+        for ids in self._connection.scalars(query).partitions(_AT_ONCE):
+            yield from sorted(self._cases(ids), key=lambda case: case.id)
 
     def _cases(self, ids: Sequence[int]) -> list[Case]:
         return Cases(self._connection, self._cipher).among(ids)
-
-
-def _lively(now: float) -> ColumnElement[bool]:
-    near = func.abs(evidence.c.at - now) <= WINDOW
-    return select(evidence.c.id).where(evidence.c.case_id == cases.c.id, near).exists()

@@ -6,6 +6,7 @@ from upstander.storage.crypto import Cipher
 from upstander.storage.queries.base import Queries
 from upstander.storage.queries.cases import Cases
 from upstander.storage.queries.communities import Communities
+from upstander.storage.queries.conversations import Conversations
 from upstander.storage.queries.evidence import EvidenceQueries
 from upstander.storage.queries.hostile import HostileMessages
 from upstander.storage.queries.inbox import InboxQueries
@@ -27,6 +28,7 @@ class Store:
         self.digest = cipher.digest
         self.cases = Cases(connection, cipher)
         self.communities = Communities(connection, cipher)
+        self.conversations = Conversations(connection, cipher)
         self.erasure = Erasure(connection, cipher)
         self.evidence = EvidenceQueries(connection, cipher)
         self.member_export = MemberExport(connection, cipher)

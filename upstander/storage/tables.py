@@ -134,8 +134,23 @@ remarks = _table(
     _required("target", Text),
     _required("at", Double, index=True),
     _required("sealed", LargeBinary),
+    _required("hostility", Double, server_default="0.8"),
+    _required("certainty", Double, server_default="1"),
+    *(_required(name, Double, server_default="0") for name in ("warmth", "hurt", "support", "invitation")),
+    _required("stance", Text, server_default="attack"),
+    Column("case_id", Id),  # the incident that it is part of
     UniqueConstraint("community_id", "target", "channel", "message"),
     Index(None, "community_id", "author"),
+    Index(None, "community_id", "target", "id"),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    _community(primary_key=True),
+    Column("channel", Text, primary_key=True),
+    _required("expires_at", Double),  # when the oldest thing in it does
+    _required("sealed", LargeBinary),
 )
 
 cases = _table(

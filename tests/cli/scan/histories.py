@@ -24,5 +24,5 @@ def found_at(path):
     with replaying(Settings(), None) as replay:
         for judged in replay.assess(read_history(path)):
             findings.add(judged)
-        findings.close(replay.incident_finder, lambda done, total: None)
+        findings.close(replay.case_finder, lambda done, total: None)
     return findings

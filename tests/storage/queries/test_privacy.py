@@ -3,6 +3,7 @@ import pytest
 from tests.storage.records import (
     AUTHOR,
     ELSEWHERE,
+    GENERAL,
     NOW,
     SECRET,
     TARGET,
@@ -13,7 +14,7 @@ from tests.storage.records import (
     message,
     rows,
 )
-from upstander.config.units import DAY, HOUR
+from upstander.config.units import DAY
 from upstander.domain.action import ActionKind, Outcome
 from upstander.domain.case import State
 from upstander.domain.label import Origin
@@ -42,6 +43,8 @@ def test_a_member_is_forgotten_in_one_community_but_keeps_their_strike(database)
         assert (left.words, left.pictures, left.labels, list(left.strikes)) == ([], 0, 0, [opened.id])
         assert (left.cases[0].parties.member.name, left.cases[0].parties.target) == ("", TARGET)
         assert [item.author.id for item in store.evidence.of(opened) if item.statement] == [TARGET.id]
+        assert SECRET not in repr(store.conversations.load([(here, GENERAL.id)]))
+        assert [item.statement for item in store.hostile.aimed_at(here, TARGET.id, NOW)] == [None]
         assert ActionKind.CARD in [action.kind for action in store.outbox.of_case(opened.id)]
         assert store.member_export.of(other.community_id, AUTHOR.id, NOW) == untouched
 
@@ -50,7 +53,8 @@ def test_a_member_is_forgotten_in_one_community_but_keeps_their_strike(database)
     ("table", "lifetime"),
     [
         ("tickets", 600),
-        ("remarks", HOUR),
+        ("remarks", 14 * DAY),
+        ("conversations", 14 * DAY),
         ("announcements", 7 * DAY),
         ("verdicts", 30 * DAY),
         ("uploads", 30 * DAY),

@@ -7,7 +7,7 @@ from upstander.classifiers.text.normalise import text_digest
 from upstander.domain.assessment import Assessment, Finding
 from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Parties, Purpose
 from upstander.domain.community import aimed_at
-from upstander.domain.message import Member, Part, Source
+from upstander.domain.message import Line, Member, Message, Part, Source
 from upstander.domain.views.text import clip
 
 NOTE_CHARACTERS = 1000
@@ -39,6 +39,23 @@ def excerpt(tx: CommunityTx, assessment: Assessment) -> Evidence:
     return replace(item, statement=item.statement and item.statement.unquoted())
 
 
+def add_context(tx: CommunityTx, case: Case, message: Message) -> None:
+    """Keeps the lines before a message with its new case, so that they expire and are erased with it."""
+    if not message.before or any(one.purpose is Purpose.CONTEXT for one in tx.store.evidence.of(case)):
+        return
+    erased = tx.store.erasure.asked_since(tx.community.id, message.before[0].at)
+    for line in message.before:
+        if line.text and line.author not in erased and line not in message.fragments:
+            tx.store.evidence.add(case, replace(from_line(line, message, Purpose.CONTEXT), message=""))
+
+
+def from_line(line: Line, message: Message, purpose: Purpose) -> Evidence:
+    """Makes an item of evidence from one of the lines before a message."""
+    author = message.author if line.author == message.author.id else Member(line.author, line.name)
+    content = EvidenceContent(line.name, (Part(Source.OWN, line.text),))
+    return Evidence(purpose, author, line.at, content, message.channel.id, line.id)
+
+
 def note(tx: CommunityTx, by: Member, text: str) -> Evidence:
     parts = (Part(Source.OWN, clip(text, NOTE_CHARACTERS)),) if text else ()
     return Evidence(Purpose.NOTE, by, tx.now, EvidenceContent(by.name, parts))
@@ -46,7 +63,9 @@ def note(tx: CommunityTx, by: Member, text: str) -> Evidence:
 
 def new_case(tx: CommunityTx, kind: CaseKind, key: str, assessment: Assessment) -> Case:
     message, worst = assessment.message, assessment.worst
-    parties = Parties(message.author, message.channel, next(iter(aimed_at(message)), None))
+    parties = Parties(
+        message.author, message.channel, assessment.target or next(iter(aimed_at(message)), None)
+    )
     # Under the threshold, the likeliest kind of abuse is only noise.
     category = worst.category if worst.score >= assessment.rules.thresholds.review else ""
     if kind is CaseKind.CONCERN:

@@ -1,12 +1,11 @@
 """Hostile messages gathered into incidents, and decisions on an incident as a whole."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from upstander.bot.cases import notify, sanctions
-from upstander.bot.cases.evidence import excerpt
 from upstander.bot.context import CommunityTx
-from upstander.domain.assessment import Assessment
+from upstander.config.units import HOUR
 from upstander.domain.case import (
     Case,
     CaseKind,
@@ -18,80 +17,67 @@ from upstander.domain.case import (
     authors,
     message_key,
 )
-from upstander.domain.community import aimed_at
-from upstander.domain.incidents import MOST_TARGETS, WINDOW, find_pattern, pattern_of
-from upstander.domain.message import Member
+from upstander.domain.conversation.patterns import joins, pattern_of
+from upstander.domain.conversation.reading import Reading
+from upstander.domain.conversation.turns import MEMORY, Stance, Turn
+from upstander.domain.message import Channel, Member
 
-# A raid that goes on past this many messages makes another incident.
+# An incident that goes on past this many messages makes another.
 MOST_MESSAGES = 500
 # While messages keep joining, the card is drawn again at most this often.
 REDRAW_SECONDS = 3
+# After a pause this long, another message brings the incident before moderators again.
+PAUSE = HOUR
 
 
-def note(tx: CommunityTx, assessment: Assessment, case: Case | None) -> bool:
-    """Count a hostile message towards a pattern. True if an incident now speaks for its case."""
-    targets = aimed_at(assessment.message)
-    if len(targets) > MOST_TARGETS:
-        return False
-    item = excerpt(tx, assessment)
-    for target in targets:
-        if _join(tx, item, target) or _raise(tx, assessment, item, target):
-            break
-    latest = case and tx.store.cases.get(tx.community.id, case.id)
-    return bool(latest and latest.parent_id)
-
-
-def _join(tx: CommunityTx, item: Evidence, target: Member) -> bool:
-    """Add a message to an incident that is going on: one against its target, or one that it answers."""
-    for incident in tx.store.cases.open_incidents(tx.community.id, [target.id, item.author.id]):
-        assert incident.parties.target
-        victim, writers = incident.parties.target.id, tx.store.evidence.authors(incident)
-        answers = incident.parties.member.id == target.id and incident.category != Pattern.PILE_ON
-        current = (
-            abs(tx.store.evidence.last_added(incident) - item.at) < WINDOW and len(writers) < MOST_MESSAGES
-        )
-        if not current or not (victim == target.id or answers):
+def note(tx: CommunityTx, reading: Reading, target: Member, channel: Channel) -> bool:
+    """Opens or extends the incident that a turn is part of. False if there is none."""
+    turn = reading.turn
+    hits_back = turn.stance is Stance.RETORT and not reading.bullying
+    for incident in tx.store.cases.open_incidents(tx.community.id, [turn.author if hits_back else target.id]):
+        writers, pause = tx.store.evidence.authors(incident), turn.at - tx.store.evidence.last_added(incident)
+        if incident.category == Pattern.EXCHANGE or len(writers) >= MOST_MESSAGES or pause > MEMORY:
             continue
-        if not tx.store.evidence.holds(incident, item.channel, item.message):
-            tx.store.evidence.add(incident, item)
-            writers.append(item.author.id)
-        pattern, score = pattern_of(writers, victim), max(incident.score, item.worst.score)
-        grown = replace(incident, category=pattern, score=score)
-        _adopt(tx, grown, [item])
-        if grown.urgent and not incident.urgent:
-            notify.notify_moderators(tx, grown)
+        if hits_back:
+            turns = [turn] if turn.target in writers else []
         else:
-            tx.save(grown, REDRAW_SECONDS)
-        return True
-    return False
-
-
-def _raise(tx: CommunityTx, assessment: Assessment, item: Evidence, target: Member) -> bool:
-    store, community_id = tx.store, tx.community.id
-    store.hostile.add(community_id, target.id, item)
-    # Messages come out of order when a history is read one channel after another.
-    recent = store.hostile.involving(community_id, target.id, item.at - WINDOW, item.at + WINDOW)
-    if not (found := find_pattern(recent, item.author.id, target.id)):
+            turns = [*reading.bullying] or [
+                one for one in (*reading.claimed, turn) if joins(one, target.id, writers, pause)
+            ]
+        return bool(turns) and _extend(tx, incident, turns, writers, is_news=pause > PAUSE and not hits_back)
+    if not reading.bullying:
         return False
-    pattern, remarks = found
-    items = store.hostile.take(remarks)
-    # An edit of a message that an earlier incident began with must not take that incident's key.
-    key = f"incident:{target.id}:{max(remark.id for remark in remarks)}"
-    parties = Parties(item.author, assessment.message.channel, target)
-    score = max(one.worst.score for one in items)
-    incident = store.cases.add(Case(community_id, CaseKind.INCIDENT, key, parties, tx.now, score, pattern))
-    for one in items:
-        store.evidence.add(incident, one)
-    _adopt(tx, incident, items)
-    notify.notify_moderators(tx, incident)
+    # A message that one incident began with can begin another, once it is edited.
+    key = f"incident:{target.id}:{turn.message}:{tx.now}"
+    parties = Parties(Member(""), channel, target)
+    incident = tx.store.cases.add(Case(tx.community.id, CaseKind.INCIDENT, key, parties, tx.now))
+    return _extend(tx, incident, reading.bullying, [], is_news=True)
+
+
+def _extend(
+    tx: CommunityTx, incident: Case, turns: Sequence[Turn], writers: list[str], is_news: bool
+) -> bool:
+    assert incident.parties.target
+    items = tx.store.hostile.take(incident, turns[0].target, [turn.message for turn in turns])
+    for item in items:
+        tx.store.evidence.add(incident, item)
+    pattern = pattern_of([*writers, *(item.author.id for item in items)], incident.parties.target.id)
+    parties = incident.parties if writers else replace(incident.parties, member=items[-1].author)
+    score = max([incident.score, *(item.worst.score for item in items)])
+    grown = replace(incident, parties=parties, category=pattern, score=score)
+    _adopt(tx, grown, items)
+    if items and (is_news or grown.severity > incident.severity):
+        notify.notify_moderators(tx, grown)
+    else:
+        tx.save(grown, REDRAW_SECONDS)
     return True
 
 
 def _adopt(tx: CommunityTx, incident: Case, items: list[Evidence]) -> None:
-    """A threat keeps a card of its own, which an incident's title would not show."""
+    """Folds the messages' own cases into an incident. A more severe one keeps its own card."""
     for item in accused(incident, items):
         case = tx.store.cases.with_key(tx.community.id, message_key(item.channel, item.message))
-        if case and case.is_open and not case.parent_id and (incident.urgent or not case.urgent):
+        if case and case.is_open and not case.parent_id and case.severity <= incident.severity:
             tx.save(replace(case, parent_id=incident.id))
 
 
@@ -112,6 +98,12 @@ def punish(tx: CommunityTx, incident: Case, items: list[Evidence], timeout: int)
         sanctions.impose(
             tx, incident, theirs, strike=not sanctions.earned_a_strike(tx, theirs), timeout=timeout
         )
+    # A message's own case also holds a proxy bot's repost of it, and the earlier pieces of its sentence.
+    keys, removed = {message_key(one.channel, one.message) for one in items}, {one.message for one in items}
+    for child in tx.store.cases.children(incident):
+        if child.key in keys:
+            rest = [one for one in tx.store.evidence.accusing(child) if one.message not in removed]
+            sanctions.remove(tx, incident, rest)
 
 
 def resolve_children(tx: CommunityTx, incident: Case, covered: Collection[Evidence]) -> list[Case]:

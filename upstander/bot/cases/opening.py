@@ -3,33 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from upstander.bot.cases import incidents, notify, sanctions
-from upstander.bot.cases.evidence import evidence_from, excerpt, new_case
+from upstander.bot.cases import notify, sanctions
+from upstander.bot.cases.evidence import add_context, evidence_from, excerpt, from_line, new_case
 from upstander.bot.context import CommunityTx
 from upstander.config.thresholds import Decision
 from upstander.domain.action import ActionKind
 from upstander.domain.assessment import Assessment
-from upstander.domain.case import Case, CaseKind, Evidence, State, message_key
+from upstander.domain.case import Case, CaseKind, Evidence, Purpose, State, message_key, severity_of
 from upstander.domain.community import day_in
-from upstander.domain.incidents import is_hostile
-from upstander.domain.message import Message
+from upstander.domain.message import Message, Sender
 
 # Edits and album parts kept for one message, and messages kept for one concern.
 MOST_EVIDENCE = 20
 
 
-def handle(tx: CommunityTx, assessment: Assessment, uploads: Sequence[str]) -> None:
-    """Do whatever a version of a message that has not been seen before calls for."""
-    message, case, needs_attention = assessment.message, None, False
-    if assessment.at_risk and not assessment.rules.exempt:
+def handle(tx: CommunityTx, assessment: Assessment) -> tuple[Case | None, bool]:
+    """Opens or extends a message's own case. Returns it, and whether moderators have yet to hear of it."""
+    message = assessment.message
+    # An exemption spares a member from sanctions, and not from care.
+    if assessment.at_risk and message.author.kind is not Sender.COMMUNITY and not message.repost_of:
         raise_concern(tx, assessment)
     if assessment.decision is not Decision.ALLOW:
-        case, needs_attention = _file(tx, assessment, uploads)
-    elif message.album and not message.edited:
-        _join_album(tx, assessment, uploads)
-    in_incident = bool(message.targets) and is_hostile(assessment) and incidents.note(tx, assessment, case)
-    if case and needs_attention and not in_incident:
-        notify.notify_moderators(tx, case)
+        return _file(tx, assessment, assessment.uploads)
+    if message.album and not message.edited:
+        _join_album(tx, assessment, assessment.uploads)
+    return None, False
 
 
 def handle_name(tx: CommunityTx, assessment: Assessment) -> None:
@@ -57,11 +55,13 @@ def raise_concern(tx: CommunityTx, assessment: Assessment) -> Case:
         return case
     if len(tx.store.evidence.authors(case)) < MOST_EVIDENCE:
         tx.store.evidence.add(case, excerpt(tx, assessment))
+    if not known:
+        add_context(tx, case, message)
     return tx.save(case) if known and case.is_open else notify.notify_moderators(tx, case.reopened())
 
 
 def key_of(message: Message) -> str:
-    return message_key(message.channel.id, message.id, message.album)
+    return message_key(message.channel.id, message.repost_of or message.id, message.album)
 
 
 def is_news(tx: CommunityTx, case: Case, item: Evidence) -> bool:
@@ -79,14 +79,15 @@ def keep(tx: CommunityTx, case: Case, item: Evidence, uploads: Sequence[str]) ->
 def _file(tx: CommunityTx, assessment: Assessment, uploads: Sequence[str]) -> tuple[Case, bool]:
     """The message's case, and whether moderators have yet to hear of it."""
     item, key, worst = evidence_from(tx, assessment), key_of(assessment.message), assessment.worst
-    known = tx.store.cases.with_key(tx.community.id, key)
+    known = tx.store.cases.with_key(tx.community.id, key) or _of_fragments(tx, assessment.message)
     if known is None:
         case, needs_attention = new_case(tx, CaseKind.MESSAGE, key, assessment), True
         tx.store.evidence.add(case, item, uploads)
     elif is_news(tx, known, item):
         keep(tx, known, item, uploads)
+        worse = (severity_of(worst.category), worst.score) > (severity_of(known.category), known.score)
         case = (
-            replace(known, score=worst.score, category=worst.category) if worst.score > known.score else known
+            replace(known, score=max(known.score, worst.score), category=worst.category) if worse else known
         )
         dismissed = known.state in (State.OVERTURNED, State.CLOSED)
         case = replace(case.reopened(), parent_id=None) if dismissed else case
@@ -94,12 +95,22 @@ def _file(tx: CommunityTx, assessment: Assessment, uploads: Sequence[str]) -> tu
     else:
         return known, False
 
+    for line in assessment.message.fragments:
+        if not tx.store.evidence.holds(case, item.channel, line.id):
+            tx.store.evidence.add(case, from_line(line, assessment.message, Purpose.ACCUSING))
     if assessment.removes and case.is_open:
         case = replace(case, automatic=True)
         sanctions.impose(tx, case, [item], strike=assessment.earns_strike)
     elif known and _is_being_removed(tx, case):
         sanctions.remove(tx, case, [item])
     return tx.save(case) if known or case.automatic else case, needs_attention
+
+
+def _of_fragments(tx: CommunityTx, message: Message) -> Case | None:
+    """The open case that the earlier words of a sentence sent in pieces have made already."""
+    pieces = {(message.channel.id, line.id) for line in message.fragments}
+    held = tx.store.cases.holding(tx.community.id, message.author.id, pieces) if pieces else []
+    return next((case for case in held if case.kind is CaseKind.MESSAGE and case.is_open), None)
 
 
 def _join_album(tx: CommunityTx, assessment: Assessment, uploads: Sequence[str]) -> None:

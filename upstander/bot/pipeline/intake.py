@@ -9,6 +9,7 @@ from dataclasses import replace
 from upstander.bot.pipeline.inbox import TEXT, Inbox, downloads
 from upstander.bot.platforms.base import GATHER_SECONDS
 from upstander.config.settings import Settings
+from upstander.domain.conversation.recent import RecentMessages
 from upstander.domain.message import Chat, Message, QueuedMessage
 
 # Messages held in memory while the inbox cannot take them, and how many of those one chat may have.
@@ -23,6 +24,7 @@ class Intake:
         self._inbox, self._settings, self._clock = inbox, settings, clock
         self._held: list[QueuedMessage] = []
         self._stored = 0
+        self._recent = RecentMessages()
         self._held_of: Counter[Chat] = Counter()
         self._dropped: dict[Chat, tuple[float, float]] = {}
         self._arrived = asyncio.Event()
@@ -83,5 +85,5 @@ class Intake:
         return downloads(queued.message.chat.platform), queued
 
     def _hold(self, message: Message) -> None:
-        self._held.append(QueuedMessage(message, self._clock()))
+        self._held.append(QueuedMessage(self._recent.with_context(message), self._clock()))
         self._held_of[message.chat] += 1

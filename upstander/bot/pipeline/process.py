@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from upstander.bot.cases import opening, reports
+from upstander.bot.cases.conversations import Conversations, may_open_a_case
 from upstander.bot.context import CommunityTx
 from upstander.bot.pipeline.counters import MoodSampler, add_counts
 from upstander.bot.pipeline.names import Names
 from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.classifiers.mood import MoodModel
 from upstander.config.settings import Settings
-from upstander.config.thresholds import Decision
 from upstander.domain.assessment import Assessment, ScoringInput
-from upstander.domain.incidents import is_hostile
 from upstander.storage.database import Database
 from upstander.storage.store import Store
 
@@ -48,7 +47,7 @@ class Pipeline:
 
     def record(self, batch: Batch, now: float) -> None:
         # If a power cut undoes a verdict, its message is back in the inbox. A case's number must not change.
-        with self._database.writing(durable=any(map(_may_open_a_case, batch.assessments))) as store:
+        with self._database.writing(durable=any(map(may_open_a_case, batch.assessments))) as store:
             self._handle_messages(store, batch.assessments, now)
             if batch.uploads:
                 store.inbox.discard_uploads(batch.uploads)
@@ -76,14 +75,15 @@ class Pipeline:
             if one.community_id in communities:
                 by_community[one.community_id].append(one)
         is_fresh, counted = iter(store.verdicts.add(by_community, now)), []
+        conversations = Conversations(store, [one for theirs in by_community.values() for one in theirs])
         for community_id, theirs in by_community.items():
             tx = CommunityTx(store, communities[community_id], self._settings, now)
             for assessment in theirs:
                 if next(is_fresh):
-                    counted.append((tx.community, assessment))
-                    opening.handle(tx, assessment, assessment.uploads)
+                    counted.append((tx.community, conversations.handle(tx, assessment)))
                 if assessment.referral:
                     reports.handle(tx, assessment, assessment.referral, assessment.uploads)
+        conversations.save(now)
         add_counts(store, counted, now)
 
     def _handle_names(self, inputs: Sequence[ScoringInput], now: float) -> None:
@@ -97,8 +97,3 @@ class Pipeline:
                 if community := communities.get(one.community_id):
                     opening.handle_name(CommunityTx(store, community, self._settings, now), one)
         self._names.remember(names)
-
-
-def _may_open_a_case(assessment: Assessment) -> bool:
-    flagged = assessment.decision is not Decision.ALLOW or assessment.at_risk
-    return flagged or is_hostile(assessment) or assessment.referral is not None

@@ -26,6 +26,10 @@ def scan(
     csv: Annotated[
         Path | None, typer.Option(metavar="SHEET", help="Also write a sheet to mark up for `labels import`.")
     ] = None,
+    cases: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Also write a line of JSON for each case that the bot would open."),
+    ] = None,
     community: JudgingCommunity = None,
     split: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the rows with this in their `split` column.")
@@ -37,4 +41,4 @@ def scan(
     # A batch's objects would otherwise outlive several collections, and be gone through in each.
     gc.set_threshold(100_000)
     source = Path("/dev/stdin") if str(file) == "-" else file
-    run_scan(source, as_json=as_json, page=html, sheet=csv, community=community, split=split)
+    run_scan(source, as_json=as_json, page=html, sheet=csv, community=community, split=split, cases=cases)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from upstander.cli.scan.incident_finder import IncidentFinder
+from upstander.cli.scan.case_finder import CaseFinder
 from upstander.cli.scan.incidents import LONGEST_QUOTE, Incidents
 from upstander.cli.scan.messages import with_names
-from upstander.cli.scan.replay import Judged
+from upstander.cli.scan.replay import AssessedEntry
 from upstander.config.thresholds import PRESETS, Decision
 from upstander.domain.assessment import Assessment, worst_first
-from upstander.domain.case import Case
+from upstander.domain.case import Case, CaseKind, Evidence
 from upstander.domain.message import Source
 from upstander.domain.views.reports import spell_day
 from upstander.domain.views.text import clip, count
@@ -20,6 +20,8 @@ WORST_KEPT = 50
 CONCERNS_KEPT = 10
 NAMES_KEPT = 20
 CHANNELS_KEPT = 1000
+
+type OnCase = Callable[[Case, list[Evidence]], object]
 
 _LOWEST_REVIEW = min(preset.review for preset in PRESETS.values())
 
@@ -64,7 +66,7 @@ class Findings:
     _span: tuple[datetime, datetime] | None = None
     _worst: dict[str, Quoted] = field(default_factory=dict)
 
-    def add(self, judged: Judged) -> None:
+    def add(self, judged: AssessedEntry) -> None:
         entry, assessment = judged.entry, judged.assessment
         decision = assessment.decision
         self.messages += 1
@@ -91,11 +93,17 @@ class Findings:
             self._unread[cause] += 1
             self._first_unread.setdefault(cause, entry.id)
 
-    def close(self, incident_finder: IncidentFinder, on_progress: Callable[[int, int], object]) -> None:
-        """Add what shows only once every message has been read."""
-        self.abusive_names, worst = incident_finder.names(NAMES_KEPT)
+    def close(
+        self, finder: CaseFinder, on_progress: Callable[[int, int], object], on_case: OnCase | None = None
+    ) -> None:
+        """Adds what shows only once every message has been read."""
+        self.abusive_names, worst = finder.names(NAMES_KEPT)
         self.names = list(map(_name, worst))
-        self.incidents = incident_finder.incidents(on_progress)
+        for case, evidence in finder.cases(on_progress):
+            if case.kind is CaseKind.INCIDENT:
+                self.incidents.add(case, evidence, finder.dated)
+            if on_case:
+                on_case(case, evidence)
 
     @property
     def flagged(self) -> int:
@@ -158,7 +166,7 @@ def _name(case: Case) -> Quoted:
     )
 
 
-def _quote(judged: Judged) -> Quoted:
+def _quote(judged: AssessedEntry) -> Quoted:
     entry, worst = judged.entry, judged.assessment.worst
     kind = "" if worst.source is Source.OWN else f"({worst.source}) "
     sent = entry.sent_at and f"{entry.sent_at:%Y-%m-%d %H:%M}"

@@ -1,5 +1,6 @@
 """Entries of a history, as the messages that a platform would have handed over."""
 
+import json
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from cachetools import LRUCache
 
 from upstander.config.units import MINUTE
+from upstander.domain.conversation.recent import RecentMessages
 from upstander.domain.message import Attachment, Chat, Member, Message, Part, Sender, Source, Title
 from upstander.files.exports.entry import NOBODY, REPLY_REACH, HistoryEntry
 
@@ -19,15 +21,18 @@ class MessageBuilder:
         self.dated = False
         """Whether the file has given any time. A message without one comes a minute after the last."""
         self._time: float | None = None
+        self._steps_back = 0
+        self._recent = RecentMessages()
         self._authors: LRUCache[str, Member] = LRUCache(REPLY_REACH)
         self._members: LRUCache[str, Member] = LRUCache(2 * REPLY_REACH)
         """By id, and by `@name`."""
 
     def message(self, entry: HistoryEntry) -> Message:
-        """Messages are numbered afresh, since a file's ids may repeat."""
+        """Builds the next message. Its id is its number and the file's own id, which may repeat."""
         self.length += 1
         if entry.sent_at:
-            self._time, self.dated = entry.sent_at.timestamp(), True
+            last, self._time, self.dated = self._time, entry.sent_at.timestamp(), True
+            self._steps_back += 0 if last is None else (self._time < last) - (self._time > last)
         else:
             self._time = time.time() if self._time is None else self._time + MINUTE
         author, channel = entry.author, entry.channel
@@ -36,10 +41,10 @@ class MessageBuilder:
             self._authors[_place(entry, entry.id)] = author
             self._members[author.id] = author
             self._members[f"@{author.name.lower()}"] = author
-        return Message(
+        message = Message(
             Chat(entry.chat_id),
             channel,
-            str(self.length),
+            f"{self.length} {json.dumps(entry.id)}",
             author,
             self._time,
             (Part(Source.FORWARD if entry.forwarded else Source.OWN, _as_sent(entry)),),
@@ -47,15 +52,24 @@ class MessageBuilder:
             targets,
             title=Title(channel.name, NOBODY) if channel.parent else None,
         )
+        return self._recent.with_context(message)
+
+    @property
+    def backwards(self) -> bool:
+        """Whether the file seems to come newest first."""
+        return self._steps_back > 0
 
     def identified(self, targets: Iterable[Member]) -> tuple[Member, ...]:
         """With each stand-in replaced by the member, if the history has shown by now who that is."""
         return tuple(self._authors.get(one.id) or self._members.get(one.id) or one for one in targets)
 
 
-def people_among(targets: Iterable[Member]) -> tuple[Member, ...]:
-    """Those who can be bullied, which leaves out bots and stand-ins."""
-    return tuple(one for one in targets if one.kind in (Sender.PERSON, Sender.CHANNEL))
+def number_of(message_id: str) -> int:
+    return int(message_id.partition(" ")[0])
+
+
+def id_in_file(message_id: str) -> object:
+    return json.loads(message_id.partition(" ")[2])
 
 
 def with_names(text: str, entry: HistoryEntry) -> str:
@@ -81,6 +95,10 @@ def _addressed(entry: HistoryEntry) -> Iterator[Member]:
         yield from entry.mentions
     elif "@" in entry.text:
         yield from map(_stand_in, _TYPED_MENTION.findall(entry.text.lower()))
+
+
+def is_stand_in(member: Member) -> bool:
+    return member.kind is Sender.WEBHOOK and not member.name
 
 
 def _stand_in(key: str) -> Member:

@@ -15,7 +15,7 @@ from upstander.classifiers.images.limits import UnreadableImageError
 from upstander.classifiers.images.process import ImageProcess
 from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.pictures import picture_process
-from upstander.cli.scan.incident_finder import IncidentFinder
+from upstander.cli.scan.case_finder import CaseFinder
 from upstander.cli.scan.messages import MessageBuilder
 from upstander.config.settings import Settings
 from upstander.domain.assessment import UNTAUGHT, Assessment, ScoringInput
@@ -31,7 +31,7 @@ _SWITCHED_OFF = "Pictures are switched off by the `images` setting."
 
 
 @dataclass(frozen=True, slots=True)
-class Judged:
+class AssessedEntry:
     entry: HistoryEntry
     assessment: Assessment
     pictures: dict[Path, Picture]
@@ -53,13 +53,18 @@ class _Scorer:
 
 class Replay:
     def __init__(
-        self, settings: Settings, scratch: Database, batch_scorer: _Scorer, images: ImageProcess
+        self,
+        settings: Settings,
+        scratch: Database,
+        batch_scorer: _Scorer,
+        images: ImageProcess,
+        every_case: bool,
     ) -> None:
         self._settings, self._batch_scorer, self._images = settings, batch_scorer, images
         self._builder, self._names = MessageBuilder(), Names()
-        self.incident_finder = IncidentFinder(settings, scratch, self._builder)
+        self.case_finder = CaseFinder(settings, scratch, self._builder, every_case)
 
-    def assess(self, entries: Iterable[HistoryEntry]) -> Iterator[Judged]:
+    def assess(self, entries: Iterable[HistoryEntry]) -> Iterator[AssessedEntry]:
         """One for each entry, in order."""
         for batch in _batches(entries):
             inputs, pictures = zip(*map(self._arrive, batch), strict=True)
@@ -67,8 +72,8 @@ class Replay:
             assessments = self._batch_scorer.assess(inputs)
             names = self._batch_scorer.assess(list(new_names.values()))
             self._names.remember(new_names)
-            self.incident_finder.handle(zip(batch, assessments, strict=True), names)
-            yield from map(Judged, batch, assessments, pictures, strict=False)
+            self.case_finder.add(zip(batch, assessments, strict=True), names)
+            yield from map(AssessedEntry, batch, assessments, pictures, strict=False)
 
     def _arrive(self, entry: HistoryEntry) -> tuple[ScoringInput, dict[Path, Picture]]:
         pictures, unread = {}, [_MISSING] * entry.missing_images
@@ -90,7 +95,7 @@ class Replay:
 
 
 @contextmanager
-def replaying(settings: Settings, community: str | None) -> Iterator[Replay]:
+def replaying(settings: Settings, community: str | None, every_case: bool = False) -> Iterator[Replay]:
     scorer = MessageScorer(Classifier.load(settings.model))
     with ExitStack() as stack:
         home = Path(stack.enter_context(TemporaryDirectory(prefix="upstander-scan-")))
@@ -105,7 +110,7 @@ def replaying(settings: Settings, community: str | None) -> Iterator[Replay]:
             # Today's shields would cover all of the past.
             batch_scorer = _Scorer(scorer, database, replace(named, policy=named.policy.changed(shields={})))
         images = stack.enter_context(picture_process(settings))
-        yield Replay(settings, scratch, batch_scorer, images)
+        yield Replay(settings, scratch, batch_scorer, images, every_case)
 
 
 def _batches(entries: Iterable[HistoryEntry]) -> Iterator[list[HistoryEntry]]:

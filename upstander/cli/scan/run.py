@@ -1,5 +1,6 @@
 """A scan from start to end: read, replay, and write each output as the verdicts come."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,8 +10,9 @@ from rich.progress import Progress, TextColumn
 
 from upstander.admin.pages import render
 from upstander.cli.output import console, print_json, stderr, verdict_record
-from upstander.cli.scan.findings import Findings
-from upstander.cli.scan.replay import Judged, replaying
+from upstander.cli.scan.case_finder import case_record
+from upstander.cli.scan.findings import Findings, OnCase
+from upstander.cli.scan.replay import AssessedEntry, replaying
 from upstander.cli.scan.sheet import marking_sheet
 from upstander.cli.scan.summary import show_summary
 from upstander.config.atomic import replacing
@@ -28,15 +30,17 @@ def run_scan(
     sheet: Path | None,
     community: str | None,
     split: str | None,
+    cases: Path | None = None,
 ) -> None:
-    outputs = [path for path in (page, sheet) if path]
+    outputs = [path for path in (page, sheet, cases) if path]
     require_apart([file], outputs)
     findings = Findings(file.resolve().name, community)
     with ExitStack() as stack:
         # Opened first, so that a place that cannot be written is known before the wait and not after.
         page_file = page and stack.enter_context(replacing(page))
         write_rows = sheet and stack.enter_context(marking_sheet(sheet))
-        replay = stack.enter_context(replaying(load_settings(), community))
+        write_case = cases and stack.enter_context(_case_lines(cases))
+        replay = stack.enter_context(replaying(load_settings(), community, every_case=bool(cases)))
         with _progress(findings, hidden=as_json and console.is_terminal) as stage:
             for judged in replay.assess(_in_split(read_history(file, stage("Scanning")), split)):
                 findings.add(judged)
@@ -44,7 +48,7 @@ def run_scan(
                     print_json(_record(judged))
                 if write_rows:
                     write_rows(judged)
-            findings.close(replay.incident_finder, stage("Finding incidents"))
+            findings.close(replay.case_finder, stage("Following conversations"), write_case)
         if split is not None and not findings.messages:
             raise UpstanderError(f"No row of {file} has {split!r} in a split column. Leave out --split.")
         if page_file:
@@ -61,10 +65,16 @@ def _in_split(entries: Iterator[HistoryEntry], split: str | None) -> Iterator[Hi
     return entries if split is None else (entry for entry in entries if entry.split == split.lower())
 
 
-def _record(judged: Judged) -> dict[str, Any]:
+def _record(judged: AssessedEntry) -> dict[str, Any]:
     assessment = judged.assessment
     unread = {"unread": assessment.unread} if assessment.unread else {}
     return verdict_record(judged.entry.id, assessment.verdict, assessment.decision) | unread
+
+
+@contextmanager
+def _case_lines(path: Path) -> Iterator[OnCase]:
+    with replacing(path) as file:
+        yield lambda case, evidence: file.write(f"{json.dumps(case_record(case, evidence))}\n".encode())
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from upstander.cli.scan.replay import Judged
+from upstander.cli.scan.replay import AssessedEntry
 from upstander.config.atomic import UnwritableFileError
 from upstander.files.table import DELIMITED, read_rows
 from upstander.files.text import UnreadableFileError, ending, open_text
@@ -28,7 +28,7 @@ COLUMNS = (
 
 
 @contextmanager
-def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
+def marking_sheet(path: Path) -> Iterator[Callable[[AssessedEntry], None]]:
     """A function that writes a message's rows: its words and each picture are labelled apart."""
     if ending(path) not in DELIMITED:
         raise UnwritableFileError(f"End the name of {path} in .csv or .tsv, so that it can be read back.")
@@ -38,7 +38,7 @@ def marking_sheet(path: Path) -> Iterator[Callable[[Judged], None]]:
         )
     folder = path.absolute().parent
 
-    def write(judged: Judged) -> None:
+    def write(judged: AssessedEntry) -> None:
         entry, assessment = judged.entry, judged.assessment
         about = {
             "id": entry.id,

@@ -7,14 +7,16 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, Table, select, text
 
 from upstander.config.settings import Settings
-from upstander.config.units import DAY, WEEK
+from upstander.config.units import DAY, HOUR, WEEK
 from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, State
-from upstander.domain.incidents import WINDOW
+from upstander.domain.conversation.turns import MEMORY
 from upstander.domain.label import EXAMPLES, Content
 from upstander.domain.message import Member, Source
 from upstander.storage import tables
 from upstander.storage.queries.base import Queries
 from upstander.storage.queries.cases import Cases
+from upstander.storage.queries.conversations import Conversations
+from upstander.storage.queries.hostile import HostileMessages
 from upstander.storage.queries.labels import Labels
 from upstander.storage.queries.outbox import Outbox
 from upstander.storage.queries.strikes import Strikes
@@ -56,7 +58,9 @@ class MemberExport(Queries):
             StoredText(at, "evidence", _own(decrypt(one, EvidenceContent))) for at, one in sealed(evidence)
         ]
         words += [
-            StoredText(at, "remark", _own(decrypt(one, Evidence).statement)) for at, one in sealed(remarks)
+            StoredText(at, "remark", _own(statement))
+            for at, one in sealed(remarks)
+            if (statement := decrypt(one, Evidence).statement)
         ]
         words += [StoredText(at, "label", decrypt(one, Content).text) for at, one in sealed(labels)]
         return MemberData(
@@ -90,9 +94,8 @@ class Erasure(Queries):
         """Erase a member's content and name, but not their strikes. Returns the items erased."""
         self._add(tables.erasures, community_id=community_id, member=member, at=now)
         labelled = Labels(self._connection, self._cipher).retract_author(community_id, member, now)
-        self._change(
-            remarks.delete().where(remarks.c.community_id == community_id, remarks.c.author == member)
-        )
+        HostileMessages(self._connection, self._cipher).forget(community_id, member)
+        Conversations(self._connection, self._cipher).forget(community_id, member)
         wiped = self._wipe(evidence.c.community_id == community_id, evidence.c.author == member)
         here = select(cases.c.id).where(cases.c.community_id == community_id)
         aimed_at_them = here.where(cases.c.target == member)
@@ -101,6 +104,13 @@ class Erasure(Queries):
         for case in self._cases({*wiped, *theirs}):
             self._save(_without_names(case, {member}), now)
         return labelled + len(wiped)
+
+    def asked_since(self, community_id: int, since: float) -> set[str]:
+        """Gives the members who have had their content erased since a time."""
+        asked = tables.erasures.c
+        return set(
+            self._scalars(select(asked.member).where(asked.community_id == community_id, asked.at >= since))
+        )
 
     def requests(self) -> set[tuple[int, str, float]]:
         """The community, member and time of each erasure."""
@@ -116,6 +126,10 @@ class Erasure(Queries):
             return True
         if self._expire_evidence(now - settings.evidence_days * DAY, now):
             return True
+        if Conversations(self._connection, self._cipher).expire(now):
+            return True
+        remembered = min(MEMORY, settings.evidence_days * DAY)
+        HostileMessages(self._connection, self._cipher).expire(now - remembered, now - HOUR)
         members_own = labels.c.origin.not_in(EXAMPLES) & labels.c.sealed.is_not(None)
         past = labels.c.at < now - settings.label_days * DAY
         self._change(labels.update().where(members_own, past).values(sealed=None))
@@ -130,7 +144,6 @@ class Erasure(Queries):
         sent = tables.outbox.c.case_id.is_(None) & (tables.outbox.c.created_at < now - WEEK)
         for table, ended in (
             (cases, aged & ~(struck.exists() | quoted.exists() | busy.exists())),
-            (remarks, remarks.c.at < now - WINDOW),
             (uploads, uploads.c.evidence_id.is_(None) & (uploads.c.at < now - DAY)),
             (tables.inbox, tables.inbox.c.received_at < now - settings.evidence_days * DAY),
             (tables.erasures, tables.erasures.c.at < now - history),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
 
-from sqlalchemy import Executable, select, text
+from sqlalchemy import Executable, func, select, text
 
 from upstander.config.thresholds import Decision
 from upstander.domain.assessment import Assessment
@@ -26,6 +26,13 @@ class Verdicts(Queries):
         insert = self._prepared(verdicts, _unless_known)
         fresh = {tuple(row): True for row in self._connection.execute(insert, rows).all()}
         return [fresh.pop(itemgetter(*_VERSION)(row), False) for row in rows]
+
+    def amend(self, community_id: int, assessment: Assessment) -> None:
+        """Changes a message's latest verdict to what its conversation made of it."""
+        message, worst = assessment.message, assessment.worst
+        same = v.community_id == community_id, v.channel == message.channel.id, v.message == message.id
+        latest = verdicts.update().where(v.id == select(func.max(v.id)).where(*same).scalar_subquery())
+        self._change(latest.values(score=worst.score, category=worst.category, decision=assessment.decision))
 
     def of_message(self, community_id: int, message: Message) -> list[tuple[float, Decision]]:
         """The score and the decision for each version of a message, the oldest first."""
@@ -74,5 +81,5 @@ def _unless_known(insert: Upsert) -> Executable:
 
 def _content(message: Message) -> str:
     """What an edit must change to count as one. The message that it replies to may change by itself."""
-    words = [part.text for part in message.parts if part.source is not Source.QUOTE]
+    words = [part.text for part in message.parts if part.source not in (Source.QUOTE, Source.JOINED)]
     return "\0".join(words + [attachment.key for attachment in message.attachments])

@@ -1,0 +1,193 @@
+"""Whether the bot sees who is bullied, through the code of `upstander scan --cases`, and what that costs.
+
+python -m benchmarks.conversations DATA_FOLDER [--fit]
+
+With --fit it measures on what the rules were tuned on, and records nothing.
+"""
+
+import argparse
+import time
+from collections import Counter, defaultdict
+from contextlib import closing
+from itertools import batched
+from pathlib import Path
+from statistics import mean, median
+from tempfile import TemporaryDirectory
+
+from benchmarks.conversation_sets import public, stories
+from benchmarks.results import record, table
+from upstander.bot.cases.conversations import Conversations
+from upstander.bot.context import CommunityTx
+from upstander.bot.pipeline.base_scoring import assess_by_base
+from upstander.classifiers.text.classifier import Classifier
+from upstander.cli.scan.case_finder import case_record
+from upstander.cli.scan.replay import replaying
+from upstander.config.settings import Settings, load_settings
+from upstander.config.thresholds import Decision
+from upstander.domain.assessment import ScoringInput
+from upstander.domain.conversation.recent import RecentMessages
+from upstander.domain.message import Channel, Chat, Message, Part, Source
+from upstander.storage.database import Database
+
+
+def cases_in(talks):
+    """Gives each talk with its cases, and how many of its messages are flagged when read alone."""
+    found, flagged = defaultdict(list), Counter()
+    with replaying(load_settings(), None, every_case=True) as replay:
+        for one in replay.assess(entry for talk in talks for entry in talk.entries):
+            flagged[one.entry.chat_id] += one.assessment.decision is not Decision.ALLOW
+        for case, evidence in replay.case_finder.cases(lambda done, total: None):
+            if (line := case_record(case, evidence))["messages"]:
+                found[line["messages"][0].partition("#")[0]].append(line)
+    return [(talk, found[talk.name], flagged[talk.name]) for talk in talks]
+
+
+def incidents(cases):
+    return [case for case in cases if case["kind"] == "incident"]
+
+
+def share(facts):
+    return f"{sum(facts)} of {len(facts)} ({mean(facts):.0%})"
+
+
+def accused(talk, cases):
+    return any(talk.victims & set(case["accused"]) for case in cases)
+
+
+def by_kind(results, prefix, row):
+    kinds = defaultdict(list)
+    for result in results:
+        if result[0].kind.startswith(prefix):
+            kinds[result[0].kind.removeprefix(prefix)].append(result)
+    kinds["**all**"] = [result for theirs in kinds.values() for result in theirs]
+    return [[kind, *row(theirs)] for kind, theirs in kinds.items()]
+
+
+def bullying_row(results):
+    return (
+        share([any(one["target"] in talk.victims for one in incidents(cases)) for talk, cases, _ in results]),
+        sum(any(one["target"] not in talk.victims for one in incidents(cases)) for talk, cases, _ in results),
+        sum(accused(talk, incidents(cases)) for talk, cases, _ in results),
+        sum(accused(talk, cases) for talk, cases, _ in results),
+    )
+
+
+def innocent_row(results):
+    return (
+        share([bool(incidents(cases)) for _, cases, _ in results]),
+        f"{mean(len(cases) for _, cases, _ in results):.2f}",
+        f"{mean(flagged for _, _, flagged in results):.2f}",
+    )
+
+
+def role_play(results):
+    def most_targeted(cases):
+        targeted = Counter()
+        for case in incidents(cases):
+            targeted[case["target"]] += len(case["messages"])
+        return max(targeted, key=targeted.get, default=None)
+
+    names = [
+        name in talk.victims for talk, cases, _ in results for c in incidents(cases) for name in c["accused"]
+    ]
+    return [
+        [
+            "Conversations whose most-targeted member is a victim",
+            share([most_targeted(c) in t.victims for t, c, _ in results]),
+        ],
+        ["Victims among those accused in incidents", share(names or [False])],
+        ["Conversations with a victim accused in any case", share([accused(t, c) for t, c, _ in results])],
+    ]
+
+
+def ordinary_row(name, results):
+    messages = sum(len(talk.entries) for talk, _, _ in results)
+    found = sum(len(incidents(cases)) for _, cases, _ in results)
+    cases = sum(len(cases) for _, cases, _ in results)
+    return [
+        name,
+        f"{messages:,}",
+        found,
+        f"{found / messages * 10_000:.2f}",
+        f"{cases / messages * 10_000:.0f}",
+    ]
+
+
+def cost(talks):
+    """Times all that the conversation adds to harmless messages, beside the models alone, by processor time."""
+    classifier, chat = Classifier.load(load_settings().model), Chat("1")
+    entries = [entry for talk in talks for entry in talk.entries][:3000]
+    messages = [
+        Message(chat, Channel(str(n % 5)), str(n), entry.author, n * 2.0, (Part(Source.OWN, entry.text),))
+        for n, entry in enumerate(entries)
+    ]
+    alone = assess_by_base(classifier, [ScoringInput(one, 0) for one in messages])
+    harmless = [one.message for one in alone if one.decision is Decision.ALLOW]
+    ratios = []
+    for _ in range(3):
+        with (
+            TemporaryDirectory() as home,
+            closing(Database.open(settings := Settings(home=Path(home)))) as database,
+        ):
+            with database.writing() as store:
+                community = store.communities.get_or_create(chat)
+            recent, spent = RecentMessages(), Counter()
+            for batch in batched(harmless, 100, strict=False):
+                started = time.process_time()
+                assess_by_base(classifier, [ScoringInput(one, 0, community=community) for one in batch])
+                spent["alone"] += time.process_time() - started
+                started = time.process_time()
+                inputs = [ScoringInput(recent.with_context(one), 0, community=community) for one in batch]
+                assessments = assess_by_base(classifier, inputs)
+                with database.writing(durable=False) as store:
+                    conversations, now = Conversations(store, assessments), batch[-1].sent_at
+                    for one in assessments:
+                        conversations.handle(CommunityTx(store, community, settings, now), one)
+                    conversations.save(now)
+                spent["together"] += time.process_time() - started
+            ratios.append((spent["together"] / spent["alone"] - 1, spent["together"] - spent["alone"]))
+    added, seconds = median(ratios)
+    return (
+        f"Following the conversation adds {seconds / len(harmless) * 1e6:.0f} µs to a harmless message of chat_games "
+        f"in batches of 100, which is {added:.0%} of what the models alone take."
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--fit", action="store_true")
+    options = parser.parse_args()
+    told = cases_in(stories("fit" if options.fit else "test"))
+    french = cases_in(public(options.data, "fr_cyberado", {"train" if options.fit else "test"}))
+    splits = {"dev"} if options.fit else {"train", "dev", "test"}
+    ordinary = {name: public(options.data, name, splits) for name in ("chat_crd3", "chat_games")}
+    wrong = ["An incident with another target", "Victim accused in an incident", "In any case"]
+    parts = (
+        table(
+            ["Bullying", "An incident with the right target", *wrong],
+            by_kind(told, "bullying-", bullying_row),
+        ),
+        table(
+            ["Innocent", "Any incident", "Cases a story", "Messages flagged alone"],
+            by_kind(told, "fine-", innocent_row),
+        ),
+        table(["fr_cyberado, as plain messages with authors", ""], role_play(french)),
+        table(
+            ["Ordinary chat", "Messages", "Incidents", "In 10,000", "Cases in 10,000"],
+            [ordinary_row(name, cases_in(talks)) for name, talks in ordinary.items()],
+        ),
+        cost(ordinary["chat_games"]),
+    )
+    if options.fit:
+        print(*parts, sep="\n\n")
+    else:
+        method = (
+            "The stories are model-written, and apart from those that the rules were tuned on, as is fr_cyberado's "
+            "test split. The ordinary chat is whole, and includes what the model and the rules were fitted on."
+        )
+        record("Conversations", method, *parts)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Follows a conversation one message at a time. The bot and `scan` both come through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from upstander.config.thresholds import Decision
+from upstander.domain.assessment import Assessment
+from upstander.domain.conversation.patterns import claimed_by, find_bullying
+from upstander.domain.conversation.tone import ceiling, own_words, read_turn, stance_of
+from upstander.domain.conversation.turns import MEMORY, Conversation, Turn
+
+
+class Recall(Protocol):
+    def __call__(self, members: Sequence[str], /) -> tuple[list[Turn], set[str]]:
+        """Gives the stored turns from and to these members, and which messages are in an incident."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    turn: Turn
+    worth_keeping: bool = False
+    """It is hostile, or shows how its author took an attack, so it outlasts the channel's last turns."""
+    ceiling: Decision = Decision.REMOVE
+    """The most that the bot does about its words."""
+    claimed: Sequence[Turn] = ()
+    """Earlier turns that it shows to have been aimed at its author."""
+    bullying: Sequence[Turn] = ()
+    """The attacks that add up to an incident, as of this message."""
+
+
+def follow(conversation: Conversation, assessment: Assessment, at: float, recall: Recall) -> Reading:
+    """Reads a message in the light of those before it, and adds it to the conversation."""
+    return take_turn(conversation, read_turn(conversation, assessment, at), assessment, recall)
+
+
+def take_turn(conversation: Conversation, turn: Turn, assessment: Assessment, recall: Recall) -> Reading:
+    """As `follow`, for a turn whose target is known."""
+    claimed = claimed_by(conversation, turn)
+    for one in claimed:
+        conversation.replace(one)
+    answers = bool(turn.hurt or turn.warmth) and any(one.target == turn.author for one in conversation.turns)
+    if not turn.target and not (answers and turn.hurt):
+        conversation.add(turn, assessment.message.author)
+        return Reading(turn, answers or bool(turn.hostility))
+
+    stored, spent = recall([turn.author, turn.target] if turn.target else [turn.author])
+    history, most = _merged(conversation, [*stored, *claimed], turn), Decision.REMOVE
+    if turn.target:
+        turn = turn._replace(stance=stance_of(turn, history))
+        most = ceiling(turn, history, own_words(assessment))
+    conversation.add(turn, assessment.message.author)
+    victim = turn.author if answers and turn.hurt > turn.weight else turn.target
+    bullying = find_bullying(conversation, [*history, turn], victim, turn.at, spent)
+    return Reading(turn, True, most, claimed, bullying)
+
+
+def _merged(conversation: Conversation, stored: Sequence[Turn], latest: Turn) -> list[Turn]:
+    """Hostile turns come only from the store, since a moderator may have cleared one."""
+    turns = {one.message: one for one in conversation.turns if not one.hostility}
+    turns |= {one.message: one for one in stored}
+    turns.pop(latest.message, None)
+    return sorted((one for one in turns.values() if abs(latest.at - one.at) < MEMORY), key=lambda one: one.at)
