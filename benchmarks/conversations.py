@@ -114,7 +114,7 @@ def ordinary_row(name, results):
 
 
 def cost(talks):
-    """Times all that the conversation adds to harmless messages, beside the models alone, by processor time."""
+    """Times what the conversation adds to harmless messages, beside the models alone."""
     classifier, chat = Classifier.load(load_settings().model), Chat("1")
     entries = [entry for talk in talks for entry in talk.entries][:3000]
     messages = [
@@ -148,8 +148,8 @@ def cost(talks):
             ratios.append((spent["together"] / spent["alone"] - 1, spent["together"] - spent["alone"]))
     added, seconds = median(ratios)
     return (
-        f"Following the conversation adds {seconds / len(harmless) * 1e6:.0f} µs to a harmless message of chat_games "
-        f"in batches of 100, which is {added:.0%} of what the models alone take."
+        f"Following the conversation adds {seconds / len(harmless) * 1e6:.0f} µs of processor time to a "
+        f"harmless message of chat_games, in batches of 100. That is {added:.0%} of what scoring alone takes."
     )
 
 
@@ -183,8 +183,8 @@ def main():
         print(*parts, sep="\n\n")
     else:
         method = (
-            "The stories are model-written, and apart from those that the rules were tuned on, as is fr_cyberado's "
-            "test split. The ordinary chat is whole, and includes what the model and the rules were fitted on."
+            "The stories are model-written. They and fr_cyberado's test split are apart from what the rules "
+            "were tuned on. The ordinary chat is whole, and includes what the model and the rules saw."
         )
         record("Conversations", method, *parts)
 

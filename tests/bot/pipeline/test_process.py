@@ -11,7 +11,7 @@ from upstander.bot.pipeline.process import Pipeline
 from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.config.policy import Mode, Policy
 from upstander.config.settings import Settings
-from upstander.config.units import HOUR
+from upstander.config.units import WEEK
 from upstander.domain.action import ActionKind
 from upstander.domain.assessment import ScoringInput
 from upstander.domain.case import CaseKind
@@ -85,8 +85,8 @@ def test_nothing_is_removed_on_the_quick_scorers_word(process, database):
     assert kinds(database) == []
 
 
-def test_insults_hours_apart_are_no_incident_when_they_arrive_together(process, database):
-    late = [replace(said(text, to=KIM, at=NOW - 2 * HOUR * n), at=NOW) for n, text in enumerate(INSULTS[:3])]
+def test_insults_weeks_apart_are_no_incident_when_they_arrive_together(process, database):
+    late = [replace(said(text, to=KIM, at=NOW - 3 * WEEK * n), at=NOW) for n, text in enumerate(INSULTS[:3])]
     process(late)
 
     assert [case.kind for case in cases(database)] == [CaseKind.MESSAGE] * 3

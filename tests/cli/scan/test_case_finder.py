@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.scan.histories import FRIENDLY, HOUR, INSULT, NOON, found_at, found_in
+from tests.cli.scan.histories import FRIENDLY, HOUR, INSULT, NOON, found_at, found_in, history
+from tests.stories.lines import DESPAIR, INSULTS
+from upstander.cli.scan.run import run_scan
 
 
 def attack(author, at, victim="vic", **more):
@@ -20,11 +22,32 @@ def test_a_pile_on_is_one_incident_however_the_batches_fall():
 
 
 @pytest.mark.parametrize("step", [24 * HOUR, -24 * HOUR], ids=["oldest first", "newest first"])
-def test_only_messages_close_in_time_make_an_incident(step):
+def test_a_campaign_adds_up_over_days_and_not_over_months(step):
     hello = {"author": "vic", "sent_at": NOON, "text": FRIENDLY}
-    scattered = [attack(name, NOON + day * step) for day, name in enumerate("abcde")]
-    runs = [attack("z", NOON + day * step + minute) for day in (10, 11) for minute in (0, 60, 120)]
-    assert found_in([hello, *scattered, *runs]).incidents.tally == "2 one-sided runs"
+    scattered = [attack(name, NOON + day * 20 * step) for day, name in enumerate("abcde", 1)]
+    campaign = [attack("z", NOON + day * step) for day in (200, 201, 202)]
+    assert found_in([hello, *scattered, *campaign]).incidents.tally == "1 campaign"
+
+
+def test_cases_are_written_with_the_files_own_ids_and_names():
+    def row(number, author, text, minute):
+        return {"id": number, "author": author, "text": text, "sent_at": NOON + 60 * minute}
+
+    rows = [row(1, "Priya N", FRIENDLY, 0), *(row(n, f"b{n}", f"priya {INSULTS[n]}", n) for n in (2, 3, 4))]
+    rows += [row(f"r{n}", f"raider {n}", f"{INSULT} {n}", 30_000) for n in range(3)]
+    rows += [row(9.5, "Kim", DESPAIR, 60_000), {"id": "", "text": INSULTS[1]}]
+    run_scan(
+        history(rows), as_json=False, page=None, sheet=None, community=None, split=None, cases=Path("out")
+    )
+
+    written = [json.loads(line) for line in Path("out").read_text().splitlines()]
+    assert [tuple(case.values()) for case in written] == [
+        ("incident", "pile-on", "Priya N", ["b2", "b3", "b4"], [2, 3, 4]),
+        ("message", "insult", None, ["raider 0", "raider 1", "raider 2"], ["r0", "r1", "r2"]),
+        ("concern", "", "Kim", [], [9.5]),
+        ("message", "insult", None, [], [9]),
+    ]
+    assert list(written[0]) == ["kind", "category", "target", "accused", "messages"]
 
 
 def export(channel, *messages, guild="1", **about):
@@ -44,7 +67,7 @@ def user(number, name, **more):
 
 @pytest.mark.parametrize(
     ("guilds", "target", "tally"),
-    [("111", {}, "1 pile-on"), ("112", {}, ""), ("111", {"isBot": True}, "")],
+    [("111", {}, "1 pile-on"), ("112", {}, ""), ("111", {"isBot": True}, "1 raid")],
     ids=["one server", "two servers", "at a bot"],
 )
 def test_a_pile_on_is_found_across_the_files_of_a_server(guilds, target, tally):
@@ -54,7 +77,7 @@ def test_a_pile_on_is_found_across_the_files_of_a_server(guilds, target, tally):
         export(f"c{n}", (user(n, f"m{n}"), NOON - 60 * n, f"@vic {INSULT}", [vic]), *later, guild=guild)
     incidents = found_at(Path()).incidents
     assert incidents.tally == tally
-    for incident in incidents.worst:
+    for incident in incidents.worst if not target else ():
         assert incident.caption.endswith("c0 and 2 other channels")
         assert incident.remarks == [(f"m{n}", f"@vic {INSULT}") for n in (2, 1, 0)]
 
@@ -63,7 +86,9 @@ def test_newest_first_a_reply_or_a_name_reaches_someone_who_writes_further_down(
     rows = [attack("a", NOON + 3), attack("b", NOON + 2), attack("c", NOON + 1, text=INSULT, reply_to="v")]
     rows += [attack(name, NOON, victim="everyone") for name in "abc"]
     rows += [{"text": FRIENDLY}] * 1000 + [{"id": "v", "author": "Vic", "sent_at": NOON, "text": FRIENDLY}]
-    (incident,) = found_in(rows).incidents.worst
+    incidents = found_in(rows).incidents
+    assert incidents.tally == "1 raid, 1 pile-on"
+    incident = incidents.worst[0]
     assert incident.caption.startswith("3 members piled on Vic")
 
 

@@ -18,8 +18,8 @@ _LETTERS = dict(zip("01345", "oieas", strict=True))
 _UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\ud7af]{2,}")
 _OUTSIDER = re.compile(
     r"\b(?:(?:my|our) (?:\w+ )?(?:boss|manager|supervisor|teacher|tutor|coach|landlord|landlady|neighbou?r|ex"
-    r"|co-?worker|colleague|client|roommate|flatmate|housemate|brother|sister|cousin|uncle|aunt"
-    r"|stepdad|cat|dog)|senator|president|minister|governor|mayor|councillor|different|other|also called|also named)"
+    r"|co-?worker|colleague|client|(?:room|flat|house)mate|brother|sister|cousin|uncle|aunt|stepdad|cat|dog)"
+    r"|senator|president|minister|governor|mayor|councillor|different|other|also called|also named)"
     r"(?: is)?(?: called| named)?,? (\w+)|\bnot (?:you|our|this) (\w+)",
     re.IGNORECASE,
 )
