@@ -5,7 +5,7 @@ import pytest
 from tests.fakes.platform import eventually
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS, THREAT
-from upstander.config.units import HOUR
+from upstander.config.units import DAY, HOUR
 
 SNIDE = "nobody asked for your silly opinion"
 
@@ -37,19 +37,18 @@ def test_remarks_that_are_far_apart_or_aimed_at_nobody_do_not(club, sam, kim, ju
     for _ in range(2):
         sam.say(just_under, mention=[kim])
         sam.say(just_under)
-    club.age(2 * HOUR)
+    club.age(15 * DAY)
     sam.say(just_under, mention=[kim])
 
     assert club.cards == []
 
 
-def test_two_members_trading_insults_evenly_are_not_called_harassers(club, sam, kim, just_under):
-    for _ in range(3):
+def test_whoever_answers_in_kind_is_not_accused(club, sam, kim, just_under):
+    for _ in range(4):
         sam.say(just_under, mention=[kim])
         kim.say(just_under, mention=[sam])
 
-    assert "an even exchange" in club.card.text
-    assert "harassment" not in club.card.text
+    assert "Kim got 4 hostile messages, and sent 2 back" in club.card.text
 
 
 def test_a_message_cannot_forge_a_line_of_the_timeline(club, sam, kim):

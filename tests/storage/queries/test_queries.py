@@ -14,6 +14,7 @@ from tests.storage.records import (
     TARGET,
     WORDS,
     assessment,
+    attack,
     case,
     evidence_from,
     label,
@@ -24,6 +25,7 @@ from upstander.config.units import HOUR
 from upstander.domain.case import Attention, CaseKind, State
 from upstander.domain.message import Channel, Chat, Part, Source
 from upstander.storage.queries.communities import Change, UnknownCommunityError
+from upstander.storage.queries.hostile import MOST_TURNS
 
 
 def test_a_chat_is_enrolled_once_and_a_mod_channel_never(store, here):
@@ -168,14 +170,25 @@ def test_a_case_gives_a_member_one_strike_which_ends(store, here):
     assert (store.strikes.revoke(opened.id), store.strikes.struck(opened)) == (1, [])
 
 
-def test_a_remark_counts_once_until_it_is_taken_or_withdrawn(store, here):
-    for item in (evidence_from(1), evidence_from(1), evidence_from(2), evidence_from(3, at=NOW - HOUR)):
-        store.hostile.add(here, TARGET.id, item)
+def test_an_attack_counts_once_and_is_evidence_once_unless_it_is_withdrawn(store, here):
+    for number in (1, 1, 2):
+        store.hostile.add(here, GENERAL.id, attack(number), evidence_from(number))
     store.hostile.withdraw(here, evidence_from(2))
-    found = store.hostile.involving(here, TARGET.id, NOW)
-    assert found == store.hostile.involving(here, AUTHOR.id, NOW)
-    assert store.hostile.take(found) == [evidence_from(1)]
-    assert store.hostile.involving(here, TARGET.id, NOW) == []
+    for member in (AUTHOR, TARGET):
+        assert store.hostile.involving(here, [member.id]) == ([attack(1)], set())
+    incident = store.cases.add(case(here))
+    assert [store.hostile.take(incident, TARGET.id, ["1"]) for _ in range(2)] == [[evidence_from(1)], []]
+    assert store.hostile.involving(here, [TARGET.id]) == ([attack(1)], {"1"})
+    assert store.hostile.aimed_at(here, TARGET.id, NOW) == [evidence_from(1)]
+
+
+def test_only_the_latest_attacks_of_a_member_on_another_are_kept(store, here):
+    for number in range(MOST_TURNS + 5):
+        store.hostile.add(here, GENERAL.id, attack(number, NOW + number), evidence_from(number))
+    store.hostile.expire(NOW, NOW)
+    assert [item.message for item in store.hostile.aimed_at(here, TARGET.id, NOW)] == [
+        str(number) for number in range(5, MOST_TURNS + 5)
+    ]
 
 
 def test_a_ticket_is_redeemed_once_by_its_holder_in_time(store):
