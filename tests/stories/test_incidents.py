@@ -35,8 +35,9 @@ def test_remarks_that_pass_alone_add_up_to_harassment(club, sam, kim, just_under
 
 def test_remarks_that_are_far_apart_or_aimed_at_nobody_do_not(club, sam, kim, just_under):
     for _ in range(2):
-        sam.say(just_under, mention=[kim])
         sam.say(just_under)
+    for _ in range(2):
+        sam.say(just_under, mention=[kim])
     club.age(15 * DAY)
     sam.say(just_under, mention=[kim])
 
@@ -192,7 +193,7 @@ def test_a_threat_pings_whoever_is_on_call_once_and_passes_the_budget(club, mode
     club.set("cards", number=1)
     sam.say(INSULT)
     club.settle()
-    sam.say(INSULTS[1])
+    club.member("Lee").say(INSULTS[1])
     sam.say(THREAT)
     kim.say(f"{THREAT}!")
 

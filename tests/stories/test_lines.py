@@ -3,8 +3,8 @@
 import pytest
 
 from tests.stories.lines import DESPAIR, HARMLESS, INSULTS, THREAT
+from upstander.bot.cases.labels import NEAR
 from upstander.config.thresholds import CONCERN_THRESHOLD, DEFAULT_THRESHOLDS, Decision
-from upstander.domain.incidents import NEAR
 
 
 @pytest.mark.parametrize("line", [*INSULTS, THREAT])

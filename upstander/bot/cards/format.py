@@ -36,6 +36,9 @@ _PATTERNS = {
     Pattern.PILE_ON: "pile-on",
     Pattern.HARASSMENT: "harassment",
     Pattern.EXCHANGE: "two members trading insults",
+    Pattern.RAID: "raid",
+    Pattern.RUN: "a run of abuse",
+    Pattern.SERIOUS_RUN: "a run of serious abuse",
 }
 
 

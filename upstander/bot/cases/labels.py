@@ -4,10 +4,11 @@ from upstander.bot.cases.evidence import digest_of
 from upstander.bot.context import CommunityTx
 from upstander.domain.assessment import Finding
 from upstander.domain.case import Case, CaseKind, Evidence
-from upstander.domain.incidents import NEAR
 from upstander.domain.label import Content, Label, Origin
 from upstander.domain.retraining import Level, level_of
 
+# From this share of the review threshold, a part of a message may be what a decision is about.
+NEAR = 0.6
 # A decision on an incident is about its pattern, and says little about any one message.
 ORIGINS = {CaseKind.MESSAGE: Origin.FLAGGED, CaseKind.REPORT: Origin.REPORTED}
 

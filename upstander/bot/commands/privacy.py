@@ -4,8 +4,9 @@ from upstander.bot.cards.format import gist, topic, when
 from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext
 from upstander.bot.routing.definition import Audience, Command, Permission
+from upstander.config.units import DAY
 from upstander.domain.case import CaseKind, Purpose
-from upstander.domain.incidents import WINDOW
+from upstander.domain.conversation.turns import MEMORY
 from upstander.domain.reports import reports_in
 from upstander.domain.views.text import count, spell_length
 from upstander.domain.views.view import Block, Fact, Link, Quote, Tone, View, say
@@ -28,7 +29,11 @@ async def privacy(ctx: CommandContext) -> View:
             "Every message",
             f"its score and who posted it, without the content, for {count(settings.verdict_days, 'day')}",
         ),
-        Fact("A hostile reply or mention", f"its content for {spell_length(WINDOW)}, to notice patterns"),
+        Fact(
+            "To see who is being bullied",
+            f"the names of those who wrote lately and the tone of their messages, for {spell_length(MEMORY)}; "
+            f"the content of a hostile one for {spell_length(min(MEMORY, settings.evidence_days * DAY))}",
+        ),
         Fact(
             "A flagged or reported message",
             f"its content, with the few messages before it, for {count(settings.evidence_days, 'day')}",

@@ -47,6 +47,9 @@ def take_turn(conversation: Conversation, turn: Turn, assessment: Assessment, re
     stored, spent = recall([turn.author, turn.target] if turn.target else [turn.author])
     history, most = _merged(conversation, [*stored, *claimed], turn), Decision.REMOVE
     if turn.target:
+        for member in assessment.message.targets:
+            if member.id == turn.target and member.id not in conversation.speakers:
+                conversation.meet(member, turn.at)
         turn = turn._replace(stance=stance_of(turn, history))
         most = ceiling(turn, history, own_words(assessment))
     conversation.add(turn, assessment.message.author)

@@ -67,13 +67,17 @@ class Conversation:
 
     def add(self, turn: Turn, author: Member) -> None:
         """Adds a turn, or puts an edit in the place of its message."""
-        self.speakers.pop(author.id, None)
-        self.speakers[author.id] = Speaker(author.name, author.kind, turn.at)
-        if len(self.speakers) > MEMBERS_KEPT:
-            del self.speakers[next(iter(self.speakers))]
+        self.meet(author, turn.at)
         if not self.replace(turn):
             self.turns.append(turn)
             del self.turns[:-TURNS_KEPT]
+
+    def meet(self, member: Member, at: float) -> None:
+        """Notes the name of a member who has written, or has been attacked by a reply or mention."""
+        self.speakers.pop(member.id, None)
+        self.speakers[member.id] = Speaker(member.name, member.kind, at)
+        if len(self.speakers) > MEMBERS_KEPT:
+            del self.speakers[next(iter(self.speakers))]
 
     def replace(self, turn: Turn) -> bool:
         """False if its message is not among the turns."""
