@@ -203,20 +203,21 @@ def test_a_threat_pings_whoever_is_on_call_once_and_passes_the_budget(club, mode
 
 def test_in_a_flood_with_rate_limits_everything_is_removed_and_moderators_get_a_digest(club, fake):
     club.enforce()
-    club.set("cards", number=3)
+    club.set("cards", number=0)
     club.set("ladder", steps="warn")
     traffic = [club.member(f"Guest {number}") for number in range(4)]
     fake.fail("remove", 429, times=2)
     fake.fail("post", 429, times=2)
 
     posts = [traffic[number % 4].say(f"{INSULT} {number}") for number in range(200)]
+    club.member("Lee").say(INSULTS[1])
 
-    assert len(club.cards) == 3
+    assert "4 members sent 200 hostile messages" in club.card.text
     assert all(post.removed for post in posts)
     club.age(60)
-    digest = club.announced("Digest: 200 open cases")
-    assert "page 1 of" in club.moderator.press(digest, "Open the queue").text
-    assert [len(embedded.inbox) for embedded in traffic] == [5] * 4
+    digest = club.announced("Digest: 2 open cases")
+    assert "raid" in club.moderator.press(digest, "Open the queue").text
+    assert [len(member.inbox) for member in traffic] == [5] * 4
 
 
 def test_the_bot_falls_back_to_review_when_moderators_keep_overturning_it(club, kim):

@@ -133,7 +133,7 @@ def test_evidence_is_shown_as_text_and_pings_nobody(club):
 
 def test_the_queue_is_paged_and_lesser_cases_can_be_dismissed_in_bulk(club, moderator, sam, kim):
     club.set("cards", number=0)
-    posts = [sam.say(f"{INSULTS[number % len(INSULTS)]} {number}") for number in range(9)]
+    posts = [club.member(f"Guest {n}").say(INSULTS[n % len(INSULTS)]) for n in range(9)]
     kim.command("report", on=sam.say(HARMLESS))
     club.settle()
 

@@ -107,7 +107,8 @@ def test_a_named_moderator_can_decide_until_that_is_taken_away(club, sam, kim):
 def test_blocked_words_are_found_in_disguise_but_not_inside_others(club, sam):
     club.enforce()
     club.set("block", words="zorble, go home")
-    blocked = [sam.say(text) for text in ("what a Z0RBLE", "z o r b l e", "zо\u200brrrble", "just GO HOME")]
+    disguises = ("what a Z0RBLE", "z o r b l e", "zо\u200brrrble", "just GO HOME")
+    blocked = [club.member(f"Guest {n}").say(text) for n, text in enumerate(disguises)]
     passed = [sam.say(text) for text in ("the zorbleton road", "I will go homewards")]
     assert all("a word that this community blocks" in card.text for card in club.cards)
 

@@ -101,6 +101,8 @@ def _messages(details: CaseDetails, strongest_word: str) -> Iterator[Block]:
     if context := [item for item in details.items(Purpose.CONTEXT) if item.statement]:
         yield Quote("Just before", "\n".join(f"{item.author}: {gist(item)}" for item in context))
     accusing = details.items(Purpose.ACCUSING)
+    # The pieces of a sentence that was sent a word at a time have no findings. It is shown whole.
+    accusing = [one for one in accusing if not one.statement or one.statement.findings] or accusing
     worst = max(accusing, key=lambda item: item.worst.score, default=None)
     shown = [item for item in accusing if item is worst or item in (accusing[0], accusing[-1])]
     blocks = [

@@ -14,6 +14,7 @@ from upstander.domain.community import aimed_at, rules_for
 from upstander.domain.conversation.floods import RecentFlags
 from upstander.domain.conversation.reading import Reading, follow, take_turn
 from upstander.domain.conversation.recent import read_together
+from upstander.domain.conversation.targets import SURE
 from upstander.domain.conversation.tone import HURT, hostility_of, own_words
 from upstander.domain.conversation.turns import Conversation, Stance, Turn
 from upstander.domain.message import Channel, Member, Message, Part, Source
@@ -95,7 +96,8 @@ def _read(tx: CommunityTx, conversation: Conversation, sent: Assessment) -> tupl
     at = tx.now if message.edited else min(message.sent_at, tx.now)
     reading = follow(conversation, assessment, at, partial(tx.store.hostile.involving, tx.community.id))
     if reading.turn.target:
-        target = _member(conversation, message, reading.turn.target)
+        known = reading.turn.certainty >= SURE
+        target = _member(conversation, message, reading.turn.target) if known else None
         assessment = replace(assessment, target=target, ceiling=reading.ceiling)
     if assessment is not sent and (assessment.decision, assessment.worst) != (sent.decision, sent.worst):
         tx.store.verdicts.amend(tx.community.id, assessment)

@@ -17,7 +17,8 @@ def gather(tx: CommunityTx, flags: RecentFlags, assessment: Assessment, case: Ca
     worst, serious = assessment.worst, case.severity >= Severity.SERIOUS
     words = hashed_words(digest_of(tx, worst) if worst.picture and not worst.text else worst.text)
     at = min(assessment.message.sent_at, tx.now)
-    flags.add(Flagged(case.id, case.parties.member.id, at, words, serious))
+    target = case.parties.target.id if case.parties.target else ""
+    flags.add(Flagged(case.id, case.parties.member.id, at, words, serious, target))
     while flood := flags.flood():
         pattern, members = flood
         parent_id, loose = max(one.parent for one in members), [one for one in members if not one.parent]

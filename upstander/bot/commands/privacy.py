@@ -31,7 +31,7 @@ async def privacy(ctx: CommandContext) -> View:
         ),
         Fact(
             "To see who is being bullied",
-            f"the names of those who wrote lately and the tone of their messages, for {spell_length(MEMORY)}; "
+            f"the names of recent writers and the tone of their messages, for {spell_length(MEMORY)}; "
             f"the content of a hostile one for {spell_length(min(MEMORY, settings.evidence_days * DAY))}",
         ),
         Fact(

@@ -25,6 +25,7 @@ class Flagged(NamedTuple):
     at: float
     words: frozenset[int]
     serious: bool = False
+    target: str = ""
     parent: int = 0
     """The raid or run that it is part of."""
 
@@ -54,7 +55,8 @@ class RecentFlags:
         if len({one.author for one in alike}) >= RAID_MEMBERS:
             return Pattern.RAID, alike
         theirs = [one for one in self.flagged if one.author == new.author]
-        if len(theirs) < RUN_MESSAGES:
+        # More at the same target makes an incident, and not a run. A serious harm may not fit in that.
+        if len({one.case if one.serious else one.target or one.case for one in theirs}) < RUN_MESSAGES:
             return None
         return Pattern.SERIOUS_RUN if any(one.serious for one in theirs) else Pattern.RUN, theirs
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from upstander.config.units import HOUR, MINUTE
 from upstander.domain.case import Pattern
+from upstander.domain.conversation.targets import SURE
 from upstander.domain.conversation.tone import HURT, rapport
 from upstander.domain.conversation.turns import Conversation, Stance, Turn
 
@@ -18,8 +19,6 @@ HURT_ADDS, DEFENCE_ADDS, RAPPORT_TAKES = 1.0, 0.5, 1.0
 LEAST_PART = 0.25
 # One remark each from members who never came back to it adds up only within this time.
 TOGETHER = 3 * HOUR
-# A target that was only guessed from the turns is forgotten once the talk has moved on.
-SURE = 0.85
 CLAIM_WITHIN, CLAIM_TURNS, CLAIM_CERTAINTY = 30 * MINUTE, 6, 0.7
 
 
@@ -42,6 +41,7 @@ def find_bullying(
     by_author = defaultdict(list)
     for one in history:
         counts = one.target == target and one.stance in (Stance.ATTACK, Stance.BANTER)
+        # A guess from the turns is forgotten once the talk has moved on.
         if counts and one.message not in spent and (one.certainty >= SURE or one.message in present):
             by_author[one.author].append(one)
     attacks = [
@@ -55,6 +55,9 @@ def find_bullying(
         return []
     since = [one for one in history if one.at >= min(attack.at for attack in attacks)]
     hurt = max((one.hurt for one in since if one.author == target), default=0.0)
+    answers = hurt >= HURT or any(one.author == target and one.stance is Stance.RETORT for one in since)
+    if not answers and all(one.certainty < SURE for one in attacks):
+        return []
     defence = max((one.support for one in since if one.author not in (target, *by_author)), default=0.0)
     weight = sum(one.weight for one in attacks) * (1 + HURT_ADDS * hurt + DEFENCE_ADDS * defence)
     enough = weight - RAPPORT_TAKES * rapport(history, target, now) >= ENOUGH

@@ -83,7 +83,8 @@ def read_together(conversation: Conversation, assessment: Assessment) -> Assessm
         return alone
     ids = {line.id for line in message.fragments}
     apart = max([alone.worst.score, *(turn.score for turn in conversation.turns if turn.message in ids)])
-    abusive = joined.score >= max(assessment.rules.thresholds.review, apart + GAIN)
+    review = assessment.rules.thresholds.review
+    abusive = joined.score > apart if apart >= review else joined.score >= max(review, apart + GAIN)
     if not abusive and (joined.concern < CONCERN_THRESHOLD or alone.at_risk):
         return alone
     parts = (Part(Source.OWN, joined.text), *(part for part in parts if part.source is not Source.OWN))

@@ -18,6 +18,8 @@ NOBODY = ""
 # Someone who mentions more people than this is addressing a crowd.
 MOST_TARGETS = 3
 LEAST_CERTAINTY = 0.4
+# A target who is named or addressed is sure. One found from the turns alone is at best a good guess.
+SURE, BEST_GUESS = 0.85, 0.8
 
 type Clues = dict[str, float]
 
@@ -62,7 +64,10 @@ def find_target(
     }
     likeliest = max(odds.keys() - {NOBODY}, key=lambda member: (odds[member], member), default=NOBODY)
     certainty = odds[likeliest] / sum(odds.values())
-    return (likeliest, certainty) if likeliest and certainty >= LEAST_CERTAINTY else (NOBODY, 0.0)
+    if not likeliest or certainty < LEAST_CERTAINTY:
+        return NOBODY, 0.0
+    pointed_at = certainty >= LIKELY and clues[likeliest].keys() & {"named", "short_name", "addressed"}
+    return likeliest, max(certainty, SURE) if pointed_at else min(certainty, BEST_GUESS)
 
 
 def is_plain(clues: Mapping[str, Clues], signals: Mapping[str, float], addressed: Sequence[str]) -> bool:
