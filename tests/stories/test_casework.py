@@ -118,7 +118,7 @@ def test_notes_are_for_moderators_and_nobody_deletes_one_on_themselves(club, mod
 def test_a_member_reports_without_a_message_and_hears_back_once(club, fake, moderator, kim):
     club.set("oncall", who=moderator)
     assert "say what happened" in kim.command("report").text
-    thanks = kim.command("report", reason="Sam keeps writing to me in private")
+    thanks = kim.command("report", reason=f"Sam keeps writing to me in private: {THREAT}")
 
     card = club.card
     assert not thanks.public and card.pings == [moderator.id]

@@ -15,10 +15,12 @@ from upstander.domain.reports import reports_in
 MEMBERS_SHARE, FEWEST_FOR_A_MEMBER = 1 / 3, 3
 # Undecided cards of the last hour that are alike: of one writer, target and harm, or of one reporter.
 MOST_ALIKE, MOST_FROM_A_REPORTER = 3, 5
-# Past this many unposted cards of one severity, each waits longer, which leaves room for the others.
+# Past this many undecided reports in an hour, each reporter has one card at a time.
+MANY_REPORTS = 20
+# Past this many unposted cards of one kind and harm, each waits longer, which leaves room for others.
 BURST, SPACING_SECONDS = 10, 3
 # In this period: one ping about each member, and a few about each kind of harm.
-BETWEEN_PINGS, MOST_PINGS = 5 * MINUTE, 1
+BETWEEN_PINGS, MOST_CONCERN_PINGS, MOST_PINGS = 5 * MINUTE, 10, 1
 FIRST_DIGEST_SECONDS = 10
 BETWEEN_DIGESTS = 30 * MINUTE
 # The card of a message that the bot removes waits for the member's notice too, and is then drawn only once.
@@ -34,9 +36,15 @@ def notify_moderators(tx: CommunityTx, case: Case, reporter: Member | None = Non
         return tx.store.cases.save(replace(case, attention=Attention.DIGEST))
     ping = (bool(case.urgent or reporter) and _may_ping(tx, case, reporter)) or bool(case.card_message)
     delay = AFTER_NOTICE_SECONDS if case.automatic else CARD_DELAY_SECONDS
-    if case.kind is not CaseKind.CONCERN and not case.has_card:
+    if not case.has_card:
         delay += SPACING_SECONDS * max(tx.store.cases.unposted_like(case, tx.now - HOUR) - BURST, 0)
     return tx.save(replace(case, attention=Attention.CARD, ping=ping), delay)
+
+
+def show_report(tx: CommunityTx, case: Case, reporter: Member) -> None:
+    """Shows the first report on a card that pinged nobody, by posting it anew with a ping if one is due."""
+    calls = tx.policy.on_call is not None and not case.urgent and _may_ping(tx, case, reporter)
+    tx.save(replace(case, ping=case.ping or calls))
 
 
 def bring_forward(tx: CommunityTx) -> None:
@@ -67,8 +75,10 @@ def _gets_a_card(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:
     cases = tx.store.cases
     if case.kind in (CaseKind.CONCERN, CaseKind.INCIDENT):
         return True
-    if reporter and cases.open_cards_from(tx.community.id, reporter.id, tx.now - HOUR) < MOST_FROM_A_REPORTER:
-        return True
+    if reporter:
+        reported, by_them = cases.reported_cards(tx.community.id, reporter.id, tx.now - HOUR)
+        if by_them < (MOST_FROM_A_REPORTER if reported < MANY_REPORTS else 1):
+            return True
     if case.severity is not Severity.LESSER and case.kind is not CaseKind.REPORT:
         return cases.open_cards_like(case, tx.now - HOUR) < MOST_ALIKE
     if reporter:
@@ -79,12 +89,13 @@ def _gets_a_card(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:
 
 
 def _may_ping(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:
-    """Whether to ping. Fifty threats in a raid are one emergency, but each person at risk is their own."""
+    """Whether to ping. Fifty threats in a raid are one emergency, but two people at risk are two."""
     tickets, about = tx.store.tickets, "report" if reporter else case.category
     code = f"ping:{tx.community.id}:{about}"
     if not tickets.once_per(f"{code}:{(reporter or case.parties.member).id}", tx.now, BETWEEN_PINGS):
         return False
-    return case.kind is CaseKind.CONCERN or tickets.at_most(MOST_PINGS, f"{code}:all", tx.now, BETWEEN_PINGS)
+    most = MOST_CONCERN_PINGS if case.kind is CaseKind.CONCERN else MOST_PINGS
+    return tickets.at_most(most, f"{code}:all", tx.now, BETWEEN_PINGS)
 
 
 def _enqueue_digest(tx: CommunityTx) -> None:

@@ -98,7 +98,14 @@ COMMANDS = (
         "Tell the moderators about a message, or about something elsewhere, in confidence",
         Permission.ANYONE,
         report,
-        (Argument("reason", "What happened", Kind.TEXT, required=False),),
+        (
+            Argument(
+                "reason",
+                "What happened. With no message, every moderator sees your name",
+                Kind.TEXT,
+                required=False,
+            ),
+        ),
         "/report they keep following me",
         Audience.CALLER,
         menu="Report to moderators",

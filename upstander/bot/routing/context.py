@@ -1,7 +1,9 @@
 """A command in progress, as its handler sees it."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from upstander.bot.cases.authority import Moderator
 from upstander.bot.context import CommunityTx, Services
@@ -15,6 +17,8 @@ from upstander.domain.views.view import Button, Tone
 from upstander.errors import UpstanderError
 from upstander.storage.queries.communities import Change
 from upstander.storage.store import Store
+
+LOOKUPS_AT_ONCE = 10
 
 
 class CommandError(UpstanderError):
@@ -83,7 +87,10 @@ class CommandContext:
 
     async def moderator_over(self, members: Iterable[Member]) -> Moderator:
         """Gives the caller, with those of these members whom they outrank at this moment."""
-        below = [one.id for one in members if self.caller.outranks(await self.member_rights(one))]
+        below: list[str] = []
+        for some in batched(members, LOOKUPS_AT_ONCE, strict=False):
+            found = await asyncio.gather(*map(self.member_rights, some))
+            below += [one.id for one, rights in zip(some, found, strict=True) if self.caller.outranks(rights)]
         return Moderator(self.caller, frozenset(below))
 
 

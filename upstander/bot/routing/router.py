@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+
+from cachetools import TTLCache
 
 from upstander.bot.cards.format import one_line
 from upstander.bot.context import Services
@@ -13,6 +16,7 @@ from upstander.bot.routing.context import CommandContext, CommandError, permissi
 from upstander.bot.routing.definition import Argument, Audience, Command, Invocation, Kind, Permission, Reply
 from upstander.bot.routing.disambiguation import ask_which, resumed
 from upstander.config.policy import Policy
+from upstander.config.units import MINUTE
 from upstander.domain.community import Community, MemberRights
 from upstander.domain.message import Chat, Sender
 from upstander.domain.views.view import Button, View, say
@@ -22,6 +26,8 @@ from upstander.storage.store import Store
 
 # Each community that a private command might mean costs a request to the platform.
 ASKED_AT_ONCE = 40
+# So one caller may make the bot search only this often in a minute, or they could use up its rate limit.
+MOST_SEARCHES = 20
 DURATIONS = ("10m", "1h", "6h", "1d", "3d", "7d", "28d")
 NOWHERE = Community(0, Chat(""), Policy())
 
@@ -38,6 +44,7 @@ class _NotAuthorisedError(CommandError):
 class CommandRouter:
     def __init__(self, services: Services, commands: Sequence[Command]) -> None:
         self._services, self._commands = services, commands
+        self._searches: TTLCache[str, list[float]] = TTLCache(10_000, MINUTE)
 
     async def invoke(self, invocation: Invocation) -> Reply:
         # Until it is known where the reply would go, it goes to the caller alone.
@@ -46,6 +53,8 @@ class CommandRouter:
             invocation, further = await resumed(self._services, invocation)
             command, rest = self._command(invocation)
             communities, unasked = await self._communities(invocation, command, further)
+            if communities[1:] and invocation.chat is None:
+                self._count_search(invocation)
             private = _is_private(invocation, command, communities)
             authorised = await self._authorised(invocation, command.permission, communities)
             if await self._must_ask(invocation, command, authorised, unasked) or (further and authorised):
@@ -84,6 +93,16 @@ class CommandRouter:
                     (one_line(case, now), str(case.id)) for case in cases if str(case.id).startswith(start)
                 ]
         return []
+
+    def _count_search(self, invocation: Invocation) -> None:
+        """Counts a private command that must look for its caller in several communities, up to a limit."""
+        caller, now = f"{invocation.platform}:{invocation.caller.id}", time.monotonic()
+        recent = [at for at in self._searches.get(caller, ()) if at > now - MINUTE]
+        if len(recent) >= MOST_SEARCHES:
+            raise CommandError(
+                "That is too many commands at once. Wait a minute, or give it in the community."
+            )
+        self._searches[caller] = [*recent, now]
 
     def _command(self, invocation: Invocation) -> tuple[Command, str]:
         found = find_command(self._commands, invocation.line)

@@ -61,8 +61,12 @@ _LESSER_CARDS = _CARDS.add_columns(func.count().filter(c.member == bindparam("me
     int(Severity.LESSER) == _SEVERITY
 )
 _ALIKE = _OPEN_CARDS.where(*(c[name] == bindparam(name) for name in ("kind", "member", "target", "category")))
-_FROM_REPORTER = _OPEN_CARDS.where(_REPORTS.where(e.author == bindparam("reporter")).exists())
-_UNPOSTED = _OPEN_CARDS.where(c.card_message == "", bindparam("severity") == _SEVERITY)
+_REPORTED = _OPEN_CARDS.where(_REPORTS.exists()).add_columns(
+    func.count().filter(_REPORTS.where(e.author == bindparam("reporter")).exists())
+)
+_UNPOSTED = _OPEN_CARDS.where(
+    c.card_message == "", c.kind == bindparam("kind"), c.category == bindparam("category")
+)
 
 
 class PostedCard(NamedTuple):
@@ -196,14 +200,15 @@ class Cases(Queries):
         same["target"] = parties.target.id if parties.target else ""
         return int(self._scalars(_ALIKE, community=like.community_id, since=since, **same)[0])
 
-    def open_cards_from(self, community_id: int, reporter: str, since: float) -> int:
-        """Counts the undecided cards that hold a report by one member."""
-        return int(self._scalars(_FROM_REPORTER, community=community_id, since=since, reporter=reporter)[0])
+    def reported_cards(self, community_id: int, reporter: str, since: float) -> tuple[int, int]:
+        """Counts the undecided cards that hold a report: in all, and by one member."""
+        ((every, theirs),) = self._rows(_REPORTED, community=community_id, since=since, reporter=reporter)
+        return every, theirs
 
     def unposted_like(self, like: Case, since: float) -> int:
-        """Counts the cards of this case's severity that are yet to be posted."""
-        severity = int(like.severity)
-        return int(self._scalars(_UNPOSTED, community=like.community_id, since=since, severity=severity)[0])
+        """Counts the cards with this case's kind and category that are yet to be posted."""
+        same = {"kind": like.kind, "category": like.category}
+        return int(self._scalars(_UNPOSTED, community=like.community_id, since=since, **same)[0])
 
     def without_cards(self, community_id: int, member: str) -> int:
         """Counts the open cases about a member that got no card."""

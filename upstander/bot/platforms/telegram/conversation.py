@@ -93,6 +93,9 @@ class Conversation:
         command = self._taking_text(message)
         if command is None:
             return list(map(_without_command, heard))
+        if command.message_optional and not replied_to(message):
+            # Such words go before moderators as a report, and must not also open a case against the reporter.
+            return [_as_passed_on(one) if one.attachments else _wordless(one) for one in heard]
         return [
             _as_passed_on(one) if command.permission is Permission.ANYONE else _wordless(one) for one in heard
         ]
