@@ -40,6 +40,7 @@ def test_the_story_goes_as_its_headings_say(output):
     assert re.search(r"Done: removed the message.*\n.*Decided: abusive, by Nadia", output)
     assert [decision == "allow" for decision in decisions(output, BANTER)] == [False, True]
     assert re.search("Read in the picture.*LOSER", output)
+    assert "lena_m got 3 hostile messages" in output
     assert re.search(r"Case \d+: pile-on", output)
     assert "timeout of 1 hour" in output
 

@@ -14,7 +14,9 @@ from upstander.bot.routing.definition import Invocation
 from upstander.cli.demo.platform import DemoPlatform
 from upstander.cli.output import DECISION_STYLES, console, draw_view, member_text
 from upstander.config.thresholds import Decision
+from upstander.config.units import DAY
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Source
+from upstander.domain.views.text import spell_length
 from upstander.domain.views.view import View
 from upstander.storage.store import Store
 
@@ -28,6 +30,7 @@ class Line:
     text: str
     to: Member | None = None
     picture: bytes = b""
+    days_ago: int = 0
 
 
 class Scene:
@@ -55,6 +58,7 @@ class Scene:
                 " ",
                 member_text(line.text),
                 (" (with a picture)" if line.picture else "", "italic"),
+                (f" ({spell_length(line.days_ago * DAY)} ago)" if line.days_ago else "", "italic"),
                 (" (removed)" if message.id in self._platform.removed else "", "red"),
             )
             table.add_row(Text(f"{score:.2f} {decision}", DECISION_STYLES[decision]), said)
@@ -122,7 +126,7 @@ class Scene:
             GENERAL,
             number,
             line.author,
-            time.time(),
+            time.time() - line.days_ago * DAY,
             (Part(Source.OWN, line.text),),
             (Attachment(number, number),) if line.picture else (),
             (line.to,) if line.to else (),

@@ -13,9 +13,11 @@ from upstander.config.settings import Settings
 from upstander.domain.message import Member
 from upstander.domain.views.view import View
 
-NADIA, ROBIN, THEO, PRIYA, SAM, JAX, VIC, KAI = (
+NADIA, ROBIN, THEO, PRIYA, SAM, JAX, VIC, KAI, LENA, DREW = (
     Member(str(number), name)
-    for number, name in enumerate(("Nadia", "Robin", "Theo", "Priya", "Sam", "Jax", "Vic", "Kai"), 101)
+    for number, name in enumerate(
+        ("Nadia", "Robin", "Theo", "Priya", "Sam", "Jax", "Vic", "Kai", "lena_m", "Drew"), 101
+    )
 )
 BANTER = "you absolute idiot, how did you even survive that"
 # An insult of this chat's own, which no model has seen.
@@ -76,6 +78,15 @@ async def _story(scene: Scene) -> View:
         await scene.press(card, "harmless")
     scene.aside("Later, the same words again:")
     await scene.chat(Line(PRIYA, BANTER, to=THEO))
+
+    scene.heading("A campaign over days, with no reply or mention")
+    await scene.chat(
+        Line(LENA, "finally got my new staff!", days_ago=4),
+        Line(DREW, "lena is the most useless idiot in this guild", days_ago=4),
+        Line(DREW, "reminder that lena is a pathetic loser", days_ago=2),
+        Line(LENA, "please stop, it really hurts", days_ago=2),
+        Line(DREW, "nobody likes you lena, you stupid crybaby"),
+    )
 
     scene.heading("Words in a picture")
     await scene.command("mode enforce")
