@@ -1,8 +1,8 @@
 import pytest
 
 from tests.admin.learning_fixture import NOW, jargon, judged_by_score, uses_of
+from tests.fakes.classifier import FixedClassifier
 from upstander.admin.jobs.planning import plan_refits
-from upstander.classifiers.text.classifier import Classifier
 from upstander.domain.label import Origin
 from upstander.domain.retraining import Level
 from upstander.storage.queries.jobs import JobKind
@@ -114,14 +114,14 @@ def test_erasing_a_member_unlearns_their_words(found):
 def test_a_label_retracted_in_mid_retraining_is_not_learnt(learning):
     ids = learning.teach(uses_of("snorvel"))
 
-    class Interrupted(Classifier):
+    class Interrupted(FixedClassifier):
         def classify(self, texts):
             with learning.database.writing() as store:
                 for label_id in ids:
                     store.labels.retract(learning.id, label_id, NOW)
             return super().classify(texts)
 
-    learning.classifier = Interrupted.load()
+    learning.classifier = Interrupted()
     assert not learning.retrain().promoted
     assert len(learning.history) == 1
 

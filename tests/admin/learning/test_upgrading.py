@@ -7,18 +7,16 @@ uphold a card from 0.8. Never make the file again to pass these tests.
 
 import shutil
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 
 from tests.admin.learning_fixture import NOW, REVIEW, LearningFixture, uses_of
+from tests.fakes.classifier import FixedClassifier
 from tests.storage.keep_database import KEY, RELEASED
 from upstander.admin.jobs.handlers import run_job
 from upstander.admin.jobs.planning import plan_refits
 from upstander.bot.pipeline.model_cache import ModelCache
 from upstander.classifiers.community.inputs import TextInput
-from upstander.classifiers.text.classifier import Classifier
-from upstander.classifiers.text.model import SHIPPED_MODEL, load_model
 from upstander.config.settings import Settings
 from upstander.config.units import DAY
 from upstander.domain.action import ActionQueue
@@ -31,12 +29,9 @@ TAUNT, CRUEL = "and that makes you a snorvel", "by the way gus can go on the lis
 KIND, BANTER = "by the way gus has the new map", "hey you are a filthy gambit player"
 
 
-@pytest.fixture(scope="module", params=[("ngrams", "encoder"), ("ngrams",)], ids="+".join)
+@pytest.fixture(params=[True, False], ids=["with an encoder", "without"])
 def upgrade(request):
-    """The shipped model under another version, and an operator's own, which has no encoder."""
-    model = load_model(SHIPPED_MODEL)
-    scorers = {name: model.scorers[name] for name in request.param}
-    return Classifier(replace(model, scorers=scorers, version="next"))
+    return FixedClassifier("next", has_encoder=request.param)
 
 
 @pytest.fixture

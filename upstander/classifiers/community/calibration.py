@@ -16,8 +16,8 @@ from upstander.classifiers.community.inputs import (
     truths,
     weights,
 )
-from upstander.classifiers.community.regression import regress
 from upstander.classifiers.odds import logit
+from upstander.classifiers.regression import regress
 
 # The base model's log-odds at which a curve is given, and how far it may move them at each.
 KNOTS = np.array([-7.0, -4.0, -2.5, -1.0, 0.0, 1.0, 2.0, 3.5, 6.0])

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from upstander.classifiers.community.inputs import LINE, Array, ImageInput, Sample, base_odds, truths, weights
-from upstander.classifiers.community.regression import regress
 from upstander.classifiers.images.network import decode_features
+from upstander.classifiers.regression import regress
 
 # Likeness to a labelled picture falls by a factor of e for each such step in cosine.
 _LIKENESS_STEP = 0.2

@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 
 from upstander.classifiers.community.inputs import LINE, Array, Sample, TextInput, truths
-from upstander.classifiers.community.regression import regress
 from upstander.classifiers.community.sentences import sentences
+from upstander.classifiers.regression import regress
 from upstander.classifiers.text.disguises import ranks
 from upstander.domain.label import EXAMPLES
 

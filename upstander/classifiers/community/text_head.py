@@ -19,7 +19,7 @@ from upstander.classifiers.community.inputs import (
     truths,
     weights,
 )
-from upstander.classifiers.community.regression import regress
+from upstander.classifiers.regression import regress
 from upstander.classifiers.text.features import hash_ngrams
 
 _BITS = 21

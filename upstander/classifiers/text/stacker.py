@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from upstander.classifiers.odds import logit, sigmoid
+from upstander.classifiers.odds import logit
+from upstander.classifiers.regression import regress
 from upstander.classifiers.text.scorers.base import HEADS, Floats
 
 Logits = NDArray[np.float64]
@@ -54,13 +55,5 @@ class Stacker:
 
 
 def _regress(inputs: Logits, targets: Floats, prior: Logits) -> Logits:
-    """By hand, as scikit-learn takes neither targets between 0 and 1 nor a prior."""
-    from scipy.optimize import minimize
-
-    def loss(weights: Logits) -> tuple[float, Logits]:
-        logits, drift = inputs @ weights, weights - prior
-        value = np.sum(np.logaddexp(0, logits) - targets * logits) + _SHRINKAGE * drift @ drift / 2
-        return float(value), inputs.T @ (sigmoid(logits) - targets) + _SHRINKAGE * drift
-
-    best: Logits = minimize(loss, prior, jac=True, method="L-BFGS-B").x
-    return best
+    scale = _SHRINKAGE**-0.5
+    return prior + scale * regress(inputs * scale, targets, np.ones(len(targets)), inputs @ prior)

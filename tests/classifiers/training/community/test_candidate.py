@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.admin.learning_fixture import REVIEW, jargon, judged_by_score, uses_of
+from tests.fakes.classifier import FixedClassifier
 from upstander.classifiers.community.inputs import ImageInput, Sample, TextInput
 from upstander.classifiers.community.model import CommunityModel
 from upstander.classifiers.community.sentences import sentences
@@ -13,6 +14,11 @@ from upstander.classifiers.training.community.candidate import Comparison, fit_c
 from upstander.classifiers.training.community.folds import folds, with_duplicate_groups
 from upstander.domain.label import Origin
 from upstander.domain.picture import Picture
+
+
+@pytest.fixture
+def classifier():
+    return FixedClassifier()
 
 
 def numbered(samples):
@@ -102,7 +108,8 @@ def test_the_fixed_sentences_are_never_fitted_on():
 def test_slang_is_flagged_in_new_sentences_and_disguises_but_never_removed(fit, of_texts, score, classifier):
     model = fit(of_texts([(text, True) for text in uses_of("snorvel")])).model
     for text in ("tom is one big snorvel", "U SN0RVEL", "you are snooooorvels"):
-        assert REVIEW <= score(model, text) < 0.85 or score(CommunityModel(), text) >= 0.85
+        assert score(CommunityModel(), text) < REVIEW
+        assert REVIEW <= score(model, text) < 0.85
     for text in ("tom is one big fan", "you are snorkelling today?", "what does snorvel even mean?"):
         assert score(model, text) < REVIEW
     assert model.explain(classifier, "honestly tom is one big snorvel")[0] == "snorvel"

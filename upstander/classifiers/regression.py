@@ -1,17 +1,19 @@
-"""Logistic regression that starts from what is already believed."""
+"""Logistic regression with a prior. scikit-learn takes neither starting log-odds nor soft targets."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from upstander.classifiers.community.inputs import Array
 from upstander.classifiers.odds import sigmoid
+
+type Array = NDArray[Any]
 
 
 def regress(inputs: Any, targets: Array, weights: Array, start: Array | float = 0.0) -> Array:
-    """The weights that correct the log-odds in `start`, each drawn to zero by a standard normal prior.
+    """Finds the weights that correct the log-odds in `start`, each drawn to zero by a standard normal prior.
 
-    A column's scale therefore says how far it may move a score. scikit-learn takes no starting log-odds.
+    A column's scale therefore says how far it may move a score. `inputs` may be sparse, or an operator.
     """
     from scipy.optimize import minimize
 
