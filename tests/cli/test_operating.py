@@ -41,9 +41,10 @@ def test_forgetting_asks_first_and_outlasts_a_restore(cli, tmp_path):
     assert str(tmp_path / "secret.key") in cli("backup").stdout
     (backup,) = (tmp_path / "backups").iterdir()
     assert cli("member", "forget", AUTHOR.id, typed="n\n").returncode == 1
-    assert "Pieces erased: 2." in cli("member", "forget", AUTHOR.id, "--community", CHAT.id, "--yes").stdout
+    said = cli("member", "forget", AUTHOR.id, "--community", CHAT.id, "--yes").stdout
+    assert "Pieces erased: 1." in said and "once they are decided: 1." in said
     assert "repeated: 1." in cli("restore", backup).stdout
-    assert [len(one["words"]) for one in records(cli)] == [0, 3]
+    assert [len(one["words"]) for one in records(cli)] == [1, 3]
 
 
 def test_a_channels_negative_id_is_no_option_and_a_blank_community_is_not_all_of_them(cli):

@@ -21,6 +21,7 @@ from tests.storage.records import (
 )
 from upstander.config.settings import Settings
 from upstander.domain.action import ActionKind
+from upstander.domain.case import State
 from upstander.domain.message import QueuedMessage
 from upstander.errors import UpstanderError
 from upstander.storage.backup import SKIPPED_CASE_NUMBERS, BackupError, NewerCards, back_up, restore
@@ -88,9 +89,11 @@ def test_restoring_under_a_running_bot_keeps_what_waits_and_reuses_no_id(databas
 
 
 def test_restoring_does_not_bring_back_what_a_member_had_erased(database, settings, file):
-    here = fill(database).community_id
+    opened = fill(database)
+    here = opened.community_id
     back_up(settings, file)
     with database.writing() as store:
+        store.cases.save(replace(opened, state=State.UPHELD))
         store.erasure.forget(here, AUTHOR.id, NOW)
     assert restore(settings, file, NOW).erased_again == 1
     with database.reading() as store:

@@ -6,14 +6,16 @@ from tests.stories.lines import DESPAIR, HARMLESS, INSULT, INSULTS, THREAT
 
 def test_a_card_shows_what_was_answered_and_how_often_its_target_was_targeted(club, sam, kim):
     sam.say(INSULTS[1], mention=[kim])
-    sam.say(INSULT, reply_to=kim.say(HARMLESS))
+    asked = kim.say(HARMLESS)
+    club.member("Lee").say("Bring the spare boards")
+    sam.say(INSULT, reply_to=asked)
 
     card = club.cards[-1]
     assert f"In reply to\n{HARMLESS}" in card.text
+    assert "Just before" in card.text and "Lee: Bring the spare boards" in card.text
     assert "Kim was targeted 2 times this week, all by Sam." in card.text
     assert list(card.buttons)[:2] == ["Abusive: remove", "Not abusive"]
 
-    club.age(1)
     kim.press(kim.command("forget"), "Erase")
     assert not any(HARMLESS in card.text or "Kim" in card.text.replace("@Kim", "") for card in club.cards)
 
@@ -135,9 +137,12 @@ def test_a_member_reports_without_a_message_and_hears_back_once(club, fake, mode
 
 def test_a_reporter_hears_back_in_private_or_not_at_all(club, sam, kim):
     lee = club.member("Lee")
+    club.set("oncall", who=club.moderator)
     insult = sam.say(INSULT)
+    assert club.card.pings == []
     for reporter in (kim, lee):
         reporter.command("report", on=insult)
+    assert club.card.pings == [club.moderator.id]
     lee.accepts_private_messages = False
     public = len(club.general.shown)
 

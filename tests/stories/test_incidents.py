@@ -191,11 +191,11 @@ def test_clearing_an_incident_takes_back_what_the_bot_did_about_each_message(clu
 def test_a_threat_pings_whoever_is_on_call_once_and_passes_the_budget(club, moderator, sam, kim):
     club.set("oncall", who=moderator)
     club.set("cards", number=1)
-    sam.say(INSULT)
+    club.member("Ash").say(INSULT)
     club.settle()
     club.member("Lee").say(INSULTS[1])
     sam.say(THREAT)
-    kim.say(f"{THREAT}!")
+    sam.say(f"{THREAT}!", mention=[kim])
 
     assert [card.pings for card in club.cards] == [[], [moderator.id], []]
     assert "threat" in club.cards[1].text

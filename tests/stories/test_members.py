@@ -146,15 +146,17 @@ def test_no_content_is_readable_in_the_database_or_the_log(club, bot, sam):
 def test_erasure_is_no_escape_from_an_open_case(club, sam, kim):
     alone, *aimed = [sam.say(INSULT), *(sam.say(insult, mention=[kim]) for insult in INSULTS[1:4])]
     club.settle()
-    sam.press(sam.command("forget"), "Erase")
+    alone.edit(HARMLESS)
+    assert "kept until that is decided" in sam.press(sam.command("forget"), "Erase").text
     [incident] = [card for card in club.cards if "Timeline" in card.text]
-    assert not any(insult in card.text for insult in INSULTS for card in club.cards)
+    assert INSULT in club.cards[0].text and INSULTS[1] in incident.text
 
     club.decide(club.cards[0], "Abusive")
     club.decide(club.decide(incident, "Remove all"), "Confirm")
 
     assert all(post.removed for post in (alone, *aimed))
     assert (club.strikes(sam), club.labels) == (2, [])
+    assert not any(words in card.text for words in (*INSULTS, "Sam") for card in club.cards)
 
 
 def test_an_appeal_ends_when_its_case_is_taken_back_another_way(club, moderator, sam):

@@ -1,7 +1,11 @@
 """Nobody can turn the bot against the people whom it protects."""
 
+from tests.pictures import encoded, photo
 from tests.stories.club import number_of
 from tests.stories.lines import HARMLESS, INSULT, INSULTS, THREAT
+
+# These rules are the same everywhere, and `test_casework.py` presses the buttons on both platforms.
+PLATFORMS = ("telegram",)
 
 
 def test_clearing_a_threat_between_friends_clears_it_for_nobody_else(club, sam, kim):
@@ -26,6 +30,36 @@ def test_flagging_a_mocking_laugh_condemns_no_other(club, moderator, sam, kim):
     sam.say("lol")
 
     assert (club.cards, club.labels) == ([], [True])
+
+
+def test_one_members_threats_use_up_nobody_elses_card_or_ping(club, moderator, sam, kim):
+    club.set("oncall", who=moderator)
+    club.set("cards", number=1)
+    for number in range(60):
+        sam.say(f"{THREAT} on day {number}")
+    before = len(club.cards)
+    assert before <= 4
+
+    club.member("Lee").say("I will find you and stab you to death")
+    kim.command("report", on=club.member("Ash").say(HARMLESS))
+    for number in range(3):
+        club.member(f"Guest {number}").say(INSULTS[number], mention=[kim])
+
+    pinging = [card.text for card in club.cards[before:] if card.pings == [moderator.id]]
+    for words in ("stab you", "reported message", "pile-on"):
+        assert any(words in text for text in pinging), words
+    assert "stab you" in moderator.command("queue").text
+
+
+def test_a_flagged_picture_is_still_caught_after_its_poster_is_forgotten(club, moderator, sam, kim):
+    picture = encoded(photo(52))
+    moderator.command("flag", on=sam.say(images=[picture]))
+    club.settle()
+    sam.press(sam.command("forget"), "Erase")
+
+    kim.say(images=[picture])
+
+    assert "marked the same picture as abusive" in club.card.text
 
 
 def test_dismissing_in_bulk_is_previewed_spares_what_matters_and_is_undone_whole(club, moderator, sam, kim):

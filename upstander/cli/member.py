@@ -62,11 +62,14 @@ def forget(
         if not yes:
             items = sum(len(data.words) for _, data in held)
             typer.confirm(f"Erase the content of {member_id} for good? Pieces stored: {items}.", abort=True)
-        erased = 0
+        erased = waiting = 0
         for where, _ in held:
             with database.writing() as store:
                 store.communities.lock(where.id)
                 erased += store.erasure.forget(where.id, member_id, time.time())
+                waiting += len(store.erasure.awaiting(where.id, member_id))
+    if waiting:
+        console.print(f"Open cases against them, whose evidence is erased once they are decided: {waiting}.")
     console.print(
         f"Pieces erased: {erased}. The bot will redraw the cards that quoted them, and refit any model that "
         "learnt from them. Backups made before now still hold them, until you delete those.",

@@ -263,6 +263,7 @@ def _replace(source: Connection, target: Connection, cipher: Cipher, now: float)
     store = Store(target, cipher)
     same_key = stored_key_check(target) == cipher.check
     erasures = store.erasure.requests() if same_key else set()
+    erased = store.erasure.erased_items() if same_key else set()
     posted = store.cases.posted_cards() if same_key else None
     revision = tables.communities.c.revision
     highest = target.scalar(select(func.max(revision))) or 0
@@ -277,6 +278,7 @@ def _replace(source: Connection, target: Connection, cipher: Cipher, now: float)
     cards = _warn_of_cards(store, now) if posted is None else _follow_cards(store, posted, now)
     undone = {(where, member) for where, member, _ in erasures - store.erasure.requests()}
     undone = {(where, member) for where, member in undone if store.communities.get(where)}
+    store.erasure.erase_again(erased, now)
     for community_id, member in undone:
         store.erasure.forget(community_id, member, now)
     return len(undone), cards

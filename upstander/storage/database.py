@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from sqlalchemy import Engine
@@ -70,6 +70,10 @@ class Database:
             yield store
         if store.outbox.has_new_work:
             self.on_action()
+        if store.erasure.has_erased:
+            # The erasure is stored, whatever becomes of this.
+            with suppress(DatabaseError):
+                self.empty_log()
 
     def empty_log(self) -> None:
         """Leaves no copy of deleted content in SQLite's log."""

@@ -142,7 +142,7 @@ def test_the_queue_has_the_worst_first_and_an_incident_speaks_for_its_messages(s
     assert store.cases.children(incident) == [part]
     assert store.cases.open_incidents(here, [TARGET.id]) == [incident]
     assert store.cases.lesser(here, mild.id, "mod", 9) == store.cases.awaiting_digest(here) == [mild]
-    assert store.cases.given(here, Attention.DIGEST, NOW) == 1
+    assert store.cases.without_cards(here, mild.parties.member.id) == 1
 
 
 def test_evidence_comes_back_as_it_went_in_with_its_pictures(store, here):

@@ -89,6 +89,8 @@ def _substance(details: CaseDetails, words: Sequence[str]) -> Iterator[Block]:
         yield Fact("Appeals against", f"case {details.appealed.case.id}, {topic(details.appealed.case)}")
         yield from _substance(details.appealed, words)
         yield from (fact for fact in outcomes(details.appealed) if fact.name == "Done")
+        if moderator := details.appealed.case.parties.moderator:
+            yield Fact("Decided by", f"{moderator}. If you can, let another moderator hear the appeal.")
     elif case.kind is CaseKind.INCIDENT:
         yield from timeline(details)
     else:

@@ -199,6 +199,7 @@ def conclude(tx: CommunityTx, case: Case) -> Case:
     """Does what was waiting for a decision."""
     notify.tell_reporters(tx, case)
     notify.bring_forward(tx)
+    tx.store.erasure.resume(tx.now, tx.community.id)
     return case
 
 

@@ -20,7 +20,7 @@ MANY_REPORTS = 20
 # Past this many unposted cards of one kind and harm, each waits longer, which leaves room for others.
 BURST, SPACING_SECONDS = 10, 3
 # In this period: one ping about each member, and a few about each kind of harm.
-BETWEEN_PINGS, MOST_CONCERN_PINGS, MOST_PINGS = 5 * MINUTE, 10, 1
+BETWEEN_PINGS, MOST_CONCERN_PINGS, MOST_PINGS = 5 * MINUTE, 10, 3
 FIRST_DIGEST_SECONDS = 10
 BETWEEN_DIGESTS = 30 * MINUTE
 # The card of a message that the bot removes waits for the member's notice too, and is then drawn only once.
@@ -41,10 +41,10 @@ def notify_moderators(tx: CommunityTx, case: Case, reporter: Member | None = Non
     return tx.save(replace(case, attention=Attention.CARD, ping=ping), delay)
 
 
-def show_report(tx: CommunityTx, case: Case, reporter: Member) -> None:
-    """Shows the first report on a card that pinged nobody, by posting it anew with a ping if one is due."""
-    calls = tx.policy.on_call is not None and not case.urgent and _may_ping(tx, case, reporter)
-    tx.save(replace(case, ping=case.ping or calls))
+def ping_for_report(tx: CommunityTx, case: Case, reporter: Member) -> None:
+    """Posts a card anew with a ping, when one that had pinged nobody is reported."""
+    if tx.policy.on_call and not case.urgent and _may_ping(tx, case, reporter):
+        tx.save(replace(case, ping=True))
 
 
 def bring_forward(tx: CommunityTx) -> None:

@@ -73,9 +73,13 @@ def handle(tx: CommunityTx, assessment: Assessment, referral: ManualReport, uplo
         decisions.uphold(tx, tx.store.cases.save(case.reopened()), moderator)
     elif case.is_open and (case.has_card or case.parent_id):
         tx.redraw(case)
-        incident = tx.store.cases.get(tx.community.id, case.parent_id or 0)
-        if incident and _add_report(tx, incident, replace(referral, by=Member(referral.by.id, UNNAMED))):
-            tx.redraw(incident)
+        # The report goes on the card that speaks for the message, and an incident's may accuse a moderator.
+        if incident := tx.store.cases.get(tx.community.id, case.parent_id or 0):
+            case, first = incident, not reports_in(incident, tx.store.evidence.of(incident))
+            reported = _add_report(tx, case, replace(referral, by=replace(referral.by, name=UNNAMED)))
+            tx.redraw(case)
+        if reported and first and case.has_card:
+            notify.ping_for_report(tx, case, referral.by)
     elif is_news or reported:
         notify.notify_moderators(tx, replace(case.reopened(), parent_id=None), referral.by)
 

@@ -2,9 +2,9 @@
 
 from upstander.bot.cards.format import gist, topic, when
 from upstander.bot.context import CommunityTx
-from upstander.bot.routing.context import CommandContext
+from upstander.bot.routing.context import CommandContext, CommandError
 from upstander.bot.routing.definition import Audience, Command, Permission
-from upstander.config.units import DAY
+from upstander.config.units import DAY, HOUR
 from upstander.domain.case import CaseKind, Purpose
 from upstander.domain.conversation.turns import MEMORY
 from upstander.domain.reports import reports_in
@@ -12,6 +12,8 @@ from upstander.domain.views.text import count, spell_length
 from upstander.domain.views.view import Block, Fact, Link, Quote, Tone, View, say
 
 CASES_SHOWN = 10
+MOST_ERASURES = 3
+WAITS = "The evidence in any open case against you is kept until that is decided, and erased then."
 
 
 async def privacy(ctx: CommandContext) -> View:
@@ -42,6 +44,7 @@ async def privacy(ctx: CommandContext) -> View:
             "Cases and strikes",
             f"who, when and the outcome, for {count(history_days, 'day')}",
         ),
+        Fact("Moderators' notes on a member", f"for {count(history_days, 'day')}"),
         Fact("A moderator's decision", learnt),
         "/record shows what is kept about you, and /forget erases your content.",
     ]
@@ -95,17 +98,32 @@ async def record(ctx: CommandContext) -> View:
 async def forget(ctx: CommandContext) -> View:
     return say(
         "This erases your words, pictures and name from the cases, cards and labels of "
-        f"{ctx.community.chat}, and from what the bot has learnt there. Live strikes, and the fact that "
-        "there was a case, remain. It cannot be undone.",
+        f"{ctx.community.chat}, and from what the bot has learnt there. It cannot be undone.",
+        f"{WAITS} Live strikes, the fact that there was a case, and a hash of any picture that moderators "
+        "found abusive remain.",
         buttons=(ctx.button("Erase my content", "erase", Tone.DANGER),),
     )
 
 
 async def erase(ctx: CommandContext) -> View:
-    erased = await ctx.write(
-        lambda tx: tx.store.erasure.forget(tx.community.id, ctx.caller.member.id, tx.now)
-    )
-    return say(f"Erased: {count(erased, 'piece')} of your content. Live strikes remain until they expire.")
+    def run(tx: CommunityTx) -> View:
+        erasure, here, member = tx.store.erasure, tx.community.id, ctx.caller.member.id
+        # Each erasure redraws cards, which could otherwise be made to crowd out new ones.
+        if not tx.store.tickets.at_most(MOST_ERASURES, f"erase:{here}:{member}", tx.now, HOUR):
+            raise CommandError(
+                "You have had your content erased several times just now. Try again in an hour."
+            )
+        erased = erasure.forget(here, member, tx.now)
+        # That someone reported a message would often give away who.
+        known = [case for case in erasure.awaiting(here, member) if case.kind is not CaseKind.REPORT]
+        days = count(tx.settings.evidence_days, "day")
+        waiting = f"That applies to {count(len(known), 'case')} now, for {days} at most." if known else ""
+        return say(
+            f"Erased: {count(erased, 'piece')} of your content. Live strikes remain until they expire.",
+            f"{WAITS} {waiting}".strip(),
+        )
+
+    return await ctx.write(run)
 
 
 COMMANDS = (

@@ -179,12 +179,6 @@ class Cases(Queries):
         query = select(c.state).where(c.community_id == community_id, c.automatic, c.opened_at >= since)
         return [State(state) for state in self._scalars(query.order_by(c.opened_at.desc()).limit(limit))]
 
-    def given(self, community_id: int, attention: Attention, since: float) -> int:
-        """Counts the cases that got a card, or a place in the digest."""
-        return self._count(
-            cases, c.community_id == community_id, c.attention == attention, c.opened_at >= since
-        )
-
     def lesser_cards(self, like: Case, since: float) -> tuple[int, int]:
         """Counts the cards that lesser cases have got: in all, and about this case's member."""
         member = like.parties.member.id

@@ -32,6 +32,8 @@ class Clock(Queries):
             return 0
         self._bring_back_deadlines(now, step)
         self._bring_back_actions(now)
+        # Its turns hold times of their own, and the next few messages make up for it.
+        self._change(tables.conversations.delete())
         for column in _PAST:
             self._change(column.table.update().where(column > now).values({column: now}))
         return step

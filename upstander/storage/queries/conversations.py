@@ -43,8 +43,13 @@ class Conversations(Queries):
 
     def forget(self, community_id: int, member: str) -> None:
         """Erases a member's name, and the hashes of their words."""
-        self._change(conversations.delete().where(c.community_id == community_id, c.channel == _EVERYWHERE))
-        channels = self._scalars(select(c.channel).where(c.community_id == community_id))
+        # Only their own, or one raider's erasure would break up the raid.
+        if flagged := self.flags(community_id).flagged:
+            others = RecentFlags([one for one in flagged if one.author != member])
+            self.save_flags(community_id, others, max(one.at for one in flagged))
+        channels = self._scalars(
+            select(c.channel).where(c.community_id == community_id, c.channel != _EVERYWHERE)
+        )
         held = self.load([(community_id, channel) for channel in channels])
         theirs = {place: one for place, one in held.items() if member in one.speakers}
         for one in theirs.values():

@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from upstander.domain.case import Case, Evidence, EvidenceContent, Purpose
+from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Purpose, State
 from upstander.domain.message import Member, Sender
 from upstander.storage.queries.base import Queries
-from upstander.storage.tables import evidence, uploads
+from upstander.storage.tables import cases, evidence, uploads
 
 e = evidence.c
 _OF_CASE = select(evidence).where(e.case_id == bindparam("case_id")).order_by(e.at, e.id)
@@ -33,7 +33,7 @@ class EvidenceQueries(Queries):
             self._change(uploads.update().where(uploads.c.id.in_(upload_ids)).values(evidence_id=evidence_id))
 
     def of(self, case: Case) -> list[Evidence]:
-        """The oldest first."""
+        """Lists a case's evidence, the oldest first."""
         return [self._evidence(row) for row in self._rows(_OF_CASE, case_id=case.id)]
 
     def accusing(self, case: Case) -> list[Evidence]:
@@ -48,7 +48,7 @@ class EvidenceQueries(Queries):
         return float(times[0]) if times else case.opened_at
 
     def authors(self, case: Case) -> list[str]:
-        """Who wrote each item of evidence."""
+        """Lists who wrote each accusing item."""
         return self._scalars(select(e.author).where(e.case_id == case.id, e.purpose == Purpose.ACCUSING))
 
     def originals(self, case: Case) -> list[bytes]:
@@ -56,9 +56,12 @@ class EvidenceQueries(Queries):
         return [self._cipher.decrypt(sealed, bytes) for sealed in self._scalars(query.limit(10))]
 
     def kept_of(self, community_id: int, author: str) -> int:
-        """How many items of a member's content are held."""
+        """Counts a member's items, but not in undecided or rejected reports, which would give those away."""
+        c = cases.c
+        hidden = select(c.id).where(c.id == e.case_id, c.kind == CaseKind.REPORT, c.state != State.UPHELD)
+        shown = (e.purpose == Purpose.NOTE) | ~hidden.exists()
         return self._count(
-            evidence, e.community_id == community_id, e.author == author, e.sealed.is_not(None)
+            evidence, e.community_id == community_id, e.author == author, e.sealed.is_not(None), shown
         )
 
     def _evidence(self, row: Any) -> Evidence:

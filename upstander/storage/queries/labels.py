@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import batched
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, select, true
 
 from upstander.domain.label import EXAMPLES, Content, Label, Origin
 from upstander.domain.precedent import Precedent
@@ -89,8 +89,23 @@ class Labels(Queries):
     def retract_case(self, community_id: int, case_id: int, now: float) -> int:
         return self._retract(community_id, c.case_id == case_id, now)
 
-    def retract_author(self, community_id: int, author: str, now: float) -> int:
-        return self._retract(community_id, c.author == author, now)
+    def forget(self, community_id: int, author: str, now: float, case_id: int | None = None) -> int:
+        """Deletes the labels of a member's messages. A condemned picture keeps its fingerprint alone."""
+        theirs = (c.author == author) & (c.case_id == case_id if case_id else true())
+        condemned = labels.update().where(
+            c.community_id == community_id, theirs, c.abusive, c.fingerprint.is_not(None)
+        )
+        bared = self._scalars(condemned.values(author="", scores={}, sealed=None).returning(c.id))
+        if bared:
+            Models(self._connection, self._cipher).withdraw(community_id, min(bared), now)
+        return len(bared) + self._retract(community_id, theirs, now)
+
+    def anonymise(self, before: float) -> None:
+        """Strips old labels of their content and ids. An example keeps its text, and its writer's id."""
+        old = labels.update().where(c.at < before)
+        named = (c.author != "") | c.sealed.is_not(None)
+        self._change(old.where(c.origin.not_in(EXAMPLES), named).values(author="", sealed=None))
+        self._change(old.where(c.moderator != "").values(moderator=""))
 
     def _retract(self, community_id: int, which: ColumnElement[bool], now: float) -> int:
         """Deletes labels, and withdraws every model that was fitted on one of them."""
