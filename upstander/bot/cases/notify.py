@@ -19,6 +19,8 @@ MOST_ALIKE, MOST_FROM_A_REPORTER = 3, 5
 MANY_REPORTS = 20
 # Past this many unposted cards of one kind and harm, each waits longer, which leaves room for others.
 BURST, SPACING_SECONDS = 10, 3
+# Past this many, the next is not ordered until one has been posted.
+MOST_UNPOSTED = 20
 # In this period: one ping about each member, and a few about each kind of harm.
 BETWEEN_PINGS, MOST_CONCERN_PINGS, MOST_PINGS = 5 * MINUTE, 10, 3
 FIRST_DIGEST_SECONDS = 10
@@ -36,8 +38,7 @@ def notify_moderators(tx: CommunityTx, case: Case, reporter: Member | None = Non
         return tx.store.cases.save(replace(case, attention=Attention.DIGEST))
     ping = (bool(case.urgent or reporter) and _may_ping(tx, case, reporter)) or bool(case.card_message)
     delay = AFTER_NOTICE_SECONDS if case.automatic else CARD_DELAY_SECONDS
-    if not case.has_card:
-        delay += SPACING_SECONDS * max(tx.store.cases.unposted_like(case, tx.now - HOUR) - BURST, 0)
+    delay += 0 if case.has_card else _spacing(tx, case)
     return tx.save(replace(case, attention=Attention.CARD, ping=ping), delay)
 
 
@@ -48,11 +49,11 @@ def ping_for_report(tx: CommunityTx, case: Case, reporter: Member) -> None:
 
 
 def bring_forward(tx: CommunityTx) -> None:
-    """Gives cards to the worst cases that were waiting behind others like them, if those are now decided."""
+    """Gives cards to the worst cases that were waiting behind others like them, if there is room now."""
     for case in tx.store.cases.awaiting_digest(tx.community.id, lesser=False):
         reporter = next((item.author for item in reports_in(case, tx.store.evidence.of(case))), None)
         if _gets_a_card(tx, case, reporter):
-            tx.save(replace(case, attention=Attention.CARD))
+            tx.save(replace(case, attention=Attention.CARD), CARD_DELAY_SECONDS + _spacing(tx, case))
 
 
 def tell_reporters(tx: CommunityTx, case: Case) -> None:
@@ -73,19 +74,26 @@ def tell_reporters(tx: CommunityTx, case: Case) -> None:
 def _gets_a_card(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:
     """Whether a case gets a card now. Only lesser ones have a budget, and nobody can use up another's."""
     cases = tx.store.cases
-    if case.kind in (CaseKind.CONCERN, CaseKind.INCIDENT):
+    if case.kind is CaseKind.CONCERN:
         return True
     if reporter:
         reported, by_them = cases.reported_cards(tx.community.id, reporter.id, tx.now - HOUR)
         if by_them < (MOST_FROM_A_REPORTER if reported < MANY_REPORTS else 1):
             return True
     if case.severity is not Severity.LESSER and case.kind is not CaseKind.REPORT:
-        return cases.open_cards_like(case, tx.now - HOUR) < MOST_ALIKE
+        has_room = cases.unposted_like(case, tx.now - HOUR) < MOST_UNPOSTED
+        return has_room and (
+            case.kind is CaseKind.INCIDENT or cases.open_cards_like(case, tx.now - HOUR) < MOST_ALIKE
+        )
     if reporter:
         return False
     given, theirs = cases.lesser_cards(case, tx.now - DAY)
     budget = tx.policy.cards_per_day
     return given < budget and theirs < max(budget * MEMBERS_SHARE, FEWEST_FOR_A_MEMBER)
+
+
+def _spacing(tx: CommunityTx, case: Case) -> int:
+    return SPACING_SECONDS * max(tx.store.cases.unposted_like(case, tx.now - HOUR) - BURST, 0)
 
 
 def _may_ping(tx: CommunityTx, case: Case, reporter: Member | None) -> bool:

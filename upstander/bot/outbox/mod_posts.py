@@ -7,11 +7,12 @@ from functools import partial
 from upstander.bot.cards import lists
 from upstander.bot.cards.card import draw_card
 from upstander.bot.cards.details import CaseDetails
+from upstander.bot.cases import notify
 from upstander.bot.context import CommunityTx
 from upstander.bot.outbox.context import ActionContext, NotNeededError, NotYetError
 from upstander.bot.pipeline.scoring import Explain
 from upstander.bot.platforms.base import GoneError, RefusedError, TryLaterError
-from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Purpose
+from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Purpose, Severity
 from upstander.domain.message import Member, Message, Role
 from upstander.domain.views.view import View
 
@@ -43,6 +44,8 @@ async def card(ctx: ActionContext) -> None:
         latest = ctx.case(tx)
         ping = latest.ping and not case.ping
         tx.store.cases.save(replace(latest, card_channel=mod_channel, card_message=posted, ping=ping))
+        if case.severity is not Severity.LESSER:
+            notify.bring_forward(tx)
 
     return await ctx.write(remember)
 

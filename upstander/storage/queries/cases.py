@@ -206,7 +206,12 @@ class Cases(Queries):
 
     def without_cards(self, community_id: int, member: str) -> int:
         """Counts the open cases about a member that got no card."""
-        return self._count(cases, *_queued(community_id), c.member == member, c.attention == Attention.DIGEST)
+        waiting = (c.state == State.OPEN) & STANDS_ALONE & (c.attention == Attention.DIGEST)
+        # Outside the WHERE clause, so that the index of members serves, and not that of the whole queue.
+        theirs = select(func.count().filter(waiting)).where(
+            c.community_id == community_id, c.member == member
+        )
+        return int(self._scalars(theirs)[0])
 
     def awaiting_digest(self, community_id: int, *, lesser: bool = True) -> list[Case]:
         """Lists the worst few open cases that got no card."""
