@@ -8,6 +8,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from benchmarks.results import record, table
 from upstander.admin.report import weekly_view
 from upstander.config.settings import Settings
 from upstander.config.units import DAY
@@ -33,7 +34,7 @@ _CASES = f"""{_ROWS}
 
 
 def fill(database: Database, community_id: int, verdicts: int, now: float) -> None:
-    """A month of a very large community."""
+    """Stores a month of a very large community."""
     with database.writing() as store:
         day = Counter(messages=verdicts // DAYS // CHANNELS, negative=20, neutral=50, positive=30)
         channels = [Channel(str(number), f"channel-{number}") for number in range(CHANNELS)]
@@ -45,13 +46,13 @@ def fill(database: Database, community_id: int, verdicts: int, now: float) -> No
             connection.exec_driver_sql(
                 statement, {"rows": rows, "now": now, "id": community_id, "parties": parties}
             )
-    print(f"{verdicts:,} verdicts, {verdicts // MESSAGES_PER_CASE:,} cases, {CHANNELS} channels", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--verdicts", type=int, default=10_000_000)
     verdicts, now = parser.parse_args().verdicts, time.time()
+    rows = []
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=Path(home), database_url=None)
         with closing(Database.open(settings)) as database:
@@ -60,16 +61,22 @@ def main() -> None:
             assert community
             fill(database, community.id, verdicts, now)
             with database.reading() as store:
-                for name, tx in {
+                for name, build in {
                     "/stats, the figures": lambda: store.weeks.latest(
                         community, now, so_far=True, brief=True
                     ),
                     "The whole report": lambda: weekly_view(store, community, settings, now),
                 }.items():
                     began, began_cpu = time.perf_counter(), time.process_time()
-                    tx()
+                    build()
                     seconds, cpu = time.perf_counter() - began, time.process_time() - began_cpu
-                    print(f"{name}: {seconds:.2f} s ({cpu:.2f} s of CPU)")
+                    rows.append([name, f"{seconds:.2f}", f"{cpu:.2f}"])
+    record(
+        "The weekly report",
+        f"One community with {verdicts:,} verdicts, {verdicts // MESSAGES_PER_CASE:,} cases and {CHANNELS} "
+        "channels, in SQLite.",
+        table(["Building", "Clock, s", "CPU, s"], rows),
+    )
 
 
 if __name__ == "__main__":

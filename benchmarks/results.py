@@ -18,7 +18,7 @@ def table(header, rows):
 
 def record(title, method, *parts):
     """Prints a section, and puts it in the place of the page's section of that title, or at its end."""
-    module = sys.modules["__main__"].__spec__.name
+    module = sys.modules["__main__"].__spec__.name.removesuffix(".__main__")
     heading = f"## {title}\n\n{method} `python -m {module}`, {datetime.now(UTC):%Y-%m-%d}."
     section = "\n\n".join([heading, *parts]) + "\n"
     print(section, flush=True)

@@ -12,6 +12,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
+from benchmarks.results import record, table
 from upstander import Classifier
 from upstander.config.settings import load_settings
 from upstander.files.examples import read_examples
@@ -111,19 +112,22 @@ def main():
     began = time.process_time()
     classifier.classify(sample)
     alone = (time.process_time() - began) / len(sample)
-    print(f"Model {classifier.version} alone: {1e6 * alone:.0f} µs of CPU a message.\n")
-    print("| Messages | File, MB | Clock, s | CPU, s | CPU each, µs | To the model alone | Peak memory, MB |")
-    print("|---|---|---|---|---|---|---|")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "export.json"
         for size in options.sizes:
             write_export(file, options.export, texts, size)
             seconds, cpu, peak = measure(file)
-            print(
-                f"| {size:,} | {file.stat().st_size / 1e6:.0f} | {seconds:.0f} | {cpu:.0f} "
-                f"| {1e6 * cpu / size:.0f} | {cpu / size / alone:.2f}× | {peak:.0f} |",
-                flush=True,
-            )
+            megabytes, ratio = file.stat().st_size / 1e6, cpu / size / alone
+            figures = (f"{figure:.0f}" for figure in (megabytes, seconds, 1e6 * cpu / size, peak))
+            rows.append([f"{size:,}", *figures, f"{ratio:.2f}×"])
+    header = ["Messages", "File, MB", "Clock, s", "CPU each, µs", "Peak memory, MB", "CPU to the model's"]
+    record(
+        "Scanning history",
+        f"`upstander scan` reads a {options.export.title()} export of IRC and game chat among {MEMBERS} "
+        f"members. Model {classifier.version} alone takes {1e6 * alone:.0f} µs of CPU a message.",
+        table(header, rows),
+    )
 
 
 if __name__ == "__main__":

@@ -1,19 +1,20 @@
-"""How long each thing that a user calls takes: on the command line, in chat and in Python."""
+"""How long each thing that a user calls takes: on the command line and in chat."""
 
 import argparse
 import itertools
 import json
+import statistics
 import tempfile
 from functools import partial
 from pathlib import Path
 
 from benchmarks import traffic
 from benchmarks.large_database import timed
+from benchmarks.results import record, table
 from tests.fakes.bot_process import BotProcess
 from tests.pictures import captioned, encoded, photo
 from tests.stories.club import Club
 from tests.stories.hand import Hand
-from upstander import Classifier
 from upstander.bot.commands import COMMANDS
 from upstander.classifiers.text.classifier import MAX_CHARACTERS
 
@@ -40,9 +41,7 @@ def command_line(folder):
         words, typed = line.format(size).split(), long_text() if size == "large" else "hello"
         return f"{timed(partial(_succeed, bot, *words, typed=typed)):.2f}"
 
-    print("| Command | Small, s | Large, s |\n|---|---|---|")
-    for line in ("--help", "demo"):
-        print(f"| `{line}` | {seconds(line)} | |", flush=True)
+    rows = [[f"`{line}`", seconds(line), ""] for line in ("--help", "demo")]
     for name, rest in (
         ("check", "-"),
         ("check --image", "{0}.jpg"),
@@ -58,20 +57,24 @@ def command_line(folder):
         ("member forget", "1 --yes --community {0}"),
         ("labels retract", "{0}.jsonl --community {0}"),
     ):
-        small, large = (seconds(f"{name} {rest}", size) for size in ("small", "large"))
-        print(f"| `{name}` | {small} | {large} |", flush=True)
+        rows.append([f"`{name}`", *(seconds(f"{name} {rest}", size) for size in ("small", "large"))])
     trained = seconds("train {0}.jsonl --out model --scorer ngrams", "large")
-    print(f"| `train --scorer ngrams` | | {trained} |", flush=True)
-    for name in ("backup", "restore"):
-        print(f"| `{name}` | {seconds(f'{name} copy.db')} | |")
+    rows.append(["`train --scorer ngrams`", "", trained])
+    rows += [[f"`{name}`", seconds(f"{name} copy.db"), ""] for name in ("backup", "restore")]
     with traffic.STAGES["discord"]() as fake:
         bot = BotProcess(folder / "new", fake)
-        print(f"| `run`, until it is connected | {timed(bot.start):.2f} | |")
+        rows.append(["`run`, until it is connected", f"{timed(bot.start):.2f}", ""])
         try:
             for name, typed in (("doctor", None), ("init", "\n\nscores\n")):
-                print(f"| `{name}` | {timed(partial(_succeed, bot, name, typed=typed)):.2f} | |", flush=True)
+                rows.append([f"`{name}`", f"{timed(partial(_succeed, bot, name, typed=typed)):.2f}", ""])
         finally:
             bot.stop()
+    record(
+        "The command line",
+        f"One call of each, by the clock, with the start of Python. Small is {SMALL} messages or labels, one "
+        f"word, or 640 × 480 pixels; large is {LARGE:,}, {MAX_CHARACTERS:,} characters, or 4,000 × 3,000.",
+        table(["Command", "Small, s", "Large, s"], rows),
+    )
 
 
 def _succeed(bot, *words, typed):
@@ -90,25 +93,18 @@ def chat(folder):
             for command in commands
             if command.name != "settings"
         }
-    for name, seconds in sorted(times.items(), key=lambda pair: -pair[1]):
-        print(f"/{name}: {1000 * seconds:.0f} ms")
-
-
-def python(_folder):
-    print(f"Classifier.load: {timed(Classifier.load):.2f} s")
-    classifier, texts, long = (
-        Classifier.load(),
-        list(itertools.islice(traffic.ordinary(), LARGE)),
-        long_text(),
+    slowest = max(times, key=times.get)
+    record(
+        "Chat commands",
+        f"Each of {len(times)} commands and buttons is given once through `upstander run` and the Discord "
+        "stand-in, which looks for an answer every 20 ms. There is one case, so some answers are refusals.",
+        f"The median is {1000 * statistics.median(times.values()):.0f} ms, and the slowest is `{slowest}`, "
+        f"at {1000 * times[slowest]:.0f} ms.",
     )
-    singly = timed(lambda: [classifier.classify([text]) for text in texts[:1000]])
-    print(f"classify, one message: {singly:.2f} ms")
-    print(f"classify, {LARGE:,} messages: {timed(partial(classifier.classify, texts)):.2f} s")
-    print(f"classify, {len(long):,} characters: {timed(partial(classifier.classify, [long])):.2f} s")
 
 
 def main():
-    parts = {part.__name__: part for part in (command_line, chat, python)}
+    parts = {part.__name__: part for part in (command_line, chat)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=f"some of: {', '.join(parts)}")
     for name in parser.parse_args().parts:

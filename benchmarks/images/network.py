@@ -1,6 +1,6 @@
 """The deep belief network against an SVM, plain heads and words alone, on memes, and what it makes of photos.
 
-python -m benchmarks.images_network DATA_FOLDER
+python -m benchmarks.images.network DATA_FOLDER
 """
 
 from importlib.resources import files
@@ -10,10 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
-from benchmarks.images_sets import MEME_SETS, arguments, pictures_in, read, table
+from benchmarks.images.sets import MEME_SETS, arguments, pictures_in, read
+from benchmarks.results import record, table
 from upstander import Classifier
 from upstander.classifiers.images.verdict import judge_words
-from upstander.classifiers.methods.neural.belief import FEATURES, feature_lessons, fit_belief_network
+from upstander.classifiers.methods.neural.belief import FEATURES, feature_dataset, fit_belief_network
 from upstander.classifiers.methods.neural.fitting import fit_network
 from upstander.classifiers.onnx import import_keras
 from upstander.classifiers.text.scorers.base import quiet
@@ -24,7 +25,7 @@ SEEDS = (0, 1, 2)
 
 
 def belief(inputs, truth, seed):
-    network = fit_belief_network(feature_lessons(inputs, truth), OPTIONS.model_copy(update={"seed": seed}))
+    network = fit_belief_network(feature_dataset(inputs, truth), OPTIONS.model_copy(update={"seed": seed}))
     return lambda rows: network.probabilities({FEATURES: rows})[:, 0]
 
 
@@ -44,7 +45,7 @@ def cnn_head(inputs, truth, seed):
         return keras.Model([features], keras.Sequential(layers)(features))
 
     schedule = OPTIONS.model_copy(update={"seed": seed})
-    network = fit_network(build, schedule, feature_lessons(inputs, truth), None, quiet)
+    network = fit_network(build, schedule, feature_dataset(inputs, truth), None, quiet)
     return lambda rows: network.probabilities({FEATURES: rows})[:, 0]
 
 
@@ -82,8 +83,7 @@ def main():
     by_text = [
         [v.score for v in judge_words(classifier, [p for _, p in pairs])] for pairs in held_out.values()
     ]
-    print(f"ROC AUC, after learning from {len(train)} memes. Networks: the mean of {len(SEEDS)} seeds.")
-    table(
+    aucs = table(
         ["Model", *(f"{name} ({len(pairs)})" for name, pairs in held_out.items())],
         [
             row("Deep belief network", belief, seeds=SEEDS),
@@ -108,9 +108,13 @@ def main():
         "Everyday photos": [read(file, options.cache).score for file in photos],
         "A portrait before a flag": [read(portrait).score],
     }
-    table(
-        ["The shipped network on", "Median", "Highest"],
-        [[name, f"{np.median(each):.2f}", f"{max(each):.2f}"] for name, each in scores.items()],
+    shipped = [[name, f"{np.median(each):.2f}", f"{max(each):.2f}"] for name, each in scores.items()]
+    record(
+        "Images: the network",
+        f"ROC AUC after learning from {len(train)} memes, for networks as the mean of {len(SEEDS)} seeds. "
+        "The first three models see the same features and words. Each figure is uncertain by about 0.1.",
+        aucs,
+        table(["The shipped network's score for", "Median", "Highest"], shipped),
     )
 
 

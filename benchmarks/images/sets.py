@@ -74,7 +74,7 @@ def rendered(data, texts):
             type_size=pick.randint(*sizes),
             font=pick.choice(FONTS),
         )
-        yield f"screenshot {width} by {height}", encoded(image, pick.choice(["PNG", "JPEG"]), quality=80)
+        yield "screenshot", encoded(image, pick.choice(["PNG", "JPEG"]), quality=80)
 
 
 def _caption(text, photo, pick):
@@ -133,12 +133,6 @@ def arguments(description, *, cache=True):
     if cache:
         parser.add_argument("--cache", type=Path, help="keeps what was read, until the reader changes")
     return parser
-
-
-def table(columns, rows):
-    print("\n| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
 def share(outcomes):

@@ -1,4 +1,4 @@
-"""Each paper's own comparison, rerun on public data. Prints the tables of docs/methods.md.
+"""Each paper's own comparison, rerun on public data.
 
 python -m benchmarks.papers DATA_FOLDER
 """
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.papers_trials import Trials, sample
+from benchmarks.papers.trials import Trials, sample
+from benchmarks.results import record, table
 
 PAPER = {"paper": True}
 CONSTANT = PAPER | {"rate_shape": "constant", "rate": 1e-3}
@@ -18,27 +19,21 @@ MALAY = {"language": "ms", "stems": False}
 
 
 def difference(ours, theirs):
-    """With a 95% interval that allows for the draw of test rows, which are paired, and for that of seeds."""
+    """Gives the gain, with a 95% interval that allows for the draw of paired test rows and of seeds."""
     gains = ours.mean(axis=0) - theirs.mean(axis=0)
     by_seed = sum(each.mean(axis=1).var(ddof=1) / len(each) for each in (ours, theirs))
     return f"{gains.mean():+.1f} ± {1.96 * np.sqrt(gains.var(ddof=1) / len(gains) + by_seed):.1f}"
 
 
-def table(trials, task, rows):
-    """Each row is a name, a scorer, its options, and the name of an earlier row to compare it with."""
-    sizes = sample(trials.data, task)
-    lines = [
-        f"\n| {task.capitalize()}: {len(sizes.train):,} rows, {len(sizes.test):,} to test "
-        "| Accuracy, % | Each seed | Against | Difference |",
-        "|---|---|---|---|---|",
-    ]
-    right = {}
+def compare(trials, task, rows):
+    """Makes a table. Each row is a name, a scorer, its options, and an earlier row to compare it with."""
+    right, lines = {}, []
     for name, scorer, options, rival in rows:
         seeds = right[name] = 100 * trials.right(task, scorer, options)
-        each = ", ".join(f"{accuracy:.1f}" for accuracy in seeds.mean(axis=1))
-        gap = difference(seeds, right[rival]) if rival else ""
-        lines.append(f"| {name} | {seeds.mean():.1f} | {each} | {rival} | {gap} |")
-    print("\n".join(lines), flush=True)
+        lines.append([name, f"{seeds.mean():.1f}", rival, difference(seeds, right[rival]) if rival else ""])
+    sizes = sample(trials.data, task)
+    title = f"{task.capitalize()}: {len(sizes.train):,} rows, {len(sizes.test):,} to test"
+    return table([title, "Accuracy, %", "Against", "Difference"], lines)
 
 
 def cyclic_rate(trials):
@@ -55,8 +50,8 @@ def cyclic_rate(trials):
         ("LSTM, cyclic by epoch", "cyclic_lstm", PAPER | {"rate_shape": "cyclic_by_epoch"}, "LSTM, cyclic"),
         ("LSTM, constant at 0.01", "cyclic_lstm", CONSTANT | {"rate": 0.01}, "LSTM, cyclic"),
     ]
-    table(trials, "abuse", [*rows, default])
-    table(trials, "rumours", [*pair("lstm"), default])
+    yield compare(trials, "abuse", [*rows, default])
+    yield compare(trials, "rumours", [*pair("lstm"), default])
 
 
 def word_vectors(trials):
@@ -71,7 +66,7 @@ def word_vectors(trials):
         ("Default", "vector_svm", {}, "SVM, skip-gram"),
         ("Default, with logistic regression", "vector_svm", {"classifier": "logistic"}, "Default"),
     ]
-    table(trials, "abuse", rows)
+    yield compare(trials, "abuse", rows)
 
 
 def hybrid(trials):
@@ -83,7 +78,7 @@ def hybrid(trials):
         ("Default, words alone", "hybrid", {"branches": "words"}, "Default"),
         ("Default, characters alone", "hybrid", {"branches": "characters"}, "Default"),
     ]
-    table(trials, "English sentiment", rows)
+    yield compare(trials, "English sentiment", rows)
 
 
 def belief_network(trials):
@@ -95,7 +90,7 @@ def belief_network(trials):
         ("TF-IDF and CNN", "cyclic_lstm", {"network": "cnn"}, "DBN"),
         ("Default", "belief", {}, "DBN"),
     ]
-    table(trials, "abuse", rows)
+    yield compare(trials, "abuse", rows)
 
 
 def cnn_sweep(trials):
@@ -112,12 +107,18 @@ def cnn_sweep(trials):
     }
     for task, paper in (("English sentiment", PAPER), ("Malay sentiment", PAPER | MALAY)):
         rows = [(name, "region_cnn", paper | change, "Paper") for name, change in changes.items()]
-        table(
+        yield compare(
             trials, task, [("Paper", "region_cnn", paper, ""), *rows, ("Default", "region_cnn", {}, "Paper")]
         )
 
 
-COMPARISONS = {1: cyclic_rate, 2: word_vectors, 3: hybrid, 4: belief_network, 5: cnn_sweep}
+COMPARISONS = {
+    1: ("a cyclic learning rate", cyclic_rate),
+    2: ("word vectors and an SVM", word_vectors),
+    3: ("words with characters", hybrid),
+    4: ("a deep belief network", belief_network),
+    5: ("a multi-region CNN", cnn_sweep),
+}
 
 
 def main():
@@ -130,8 +131,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         trials = Trials(arguments.data, arguments.cache or Path(scratch), arguments.seeds)
         for number in arguments.methods:
-            print(f"\n## Method {number}")
-            COMPARISONS[number](trials)
+            title, tables = COMPARISONS[number]
+            method = f"The mean of {trials.seeds} seeds, on [balanced samples](methods.md#the-comparisons)."
+            record(f"Published method {number}: {title}", method, *tables(trials))
 
 
 if __name__ == "__main__":

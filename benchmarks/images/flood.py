@@ -1,6 +1,6 @@
 """What a flood of pictures does to the time that a text takes, and to the image process's memory.
 
-python -m benchmarks.images_flood DATA_FOLDER
+python -m benchmarks.images.flood DATA_FOLDER
 """
 
 import os
@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.images_sets import arguments, mix, sentences, table
+from benchmarks.images.sets import arguments, mix, sentences
+from benchmarks.results import record, table
 from tests.pictures import animation, captioned, encoded, photo, scene, screenshot, video
 from tests.processes import family
 from upstander import Classifier
@@ -86,9 +87,15 @@ def main():
         for name, file in large_files():
             process.read(file).result()
             memory.append(memory_row(name))
-    rows = {"Quiet, ms": quiet, "In the flood, ms": busy, "Ratio": busy / quiet}
-    table(["A text", "Median", "95th percentile"], [[name, *each.round(2)] for name, each in rows.items()])
-    table(["After", "Highest, MB", "Then, MB"], memory)
+    median, slow = busy / quiet
+    record(
+        "Images: a flood, and memory",
+        f"{FLOOD} images are queued while texts are classified, and then large files are read one by one. "
+        "Memory is the image process's resident set, of which about 40 MB is libraries that the bot has too.",
+        f"In the flood a text takes {median:.1f} times as long at the median, and {slow:.1f} times at the "
+        "95th percentile.",
+        table(["After", "Highest, MB", "Then, MB"], memory),
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Balanced samples of the public data, and cached fits of a scorer on them, for `papers.py`."""
+"""Balanced samples of the public data, and cached fits of a scorer on them."""
 
 import hashlib
 import random
@@ -53,7 +53,7 @@ def _balanced(rows: list[tuple[str, bool]], most: int) -> Rows:
 
 @cache
 def sample(data: Path, task: str) -> Sample:
-    """Half of each label, as in the papers, so that guessing scores 50%."""
+    """Draws half of each label, as in the papers, so that guessing scores 50%."""
     splits = {"train": {}, "dev": {}, "test": {}}
     for name in TASKS[task]:
         for example in read_examples(data / f"{name}.jsonl.gz"):
@@ -80,7 +80,7 @@ class Trials:
         return (np.array(scores) >= 0.5) == labels
 
     def _path(self, ending: str, task: str, settings: object) -> Path:
-        """Named after the rows too, so that nothing is reused when they change."""
+        """Names a cached file, after the rows too, so that nothing is reused when they change."""
         rows = sample(self.data, task)
         key = (rows.train.texts, rows.test.texts, rows.unlabelled, settings)
         self.cache.mkdir(parents=True, exist_ok=True)

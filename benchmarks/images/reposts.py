@@ -1,13 +1,14 @@
 """How many altered reposts are recognised, and whether distinct pictures are mistaken for each other.
 
-python -m benchmarks.images_reposts DATA_FOLDER
+python -m benchmarks.images.reposts DATA_FOLDER
 """
 
 import random
 
 from PIL import Image
 
-from benchmarks.images_sets import MEME_SETS, arguments, pictures_in, read, share, table
+from benchmarks.images.sets import MEME_SETS, arguments, pictures_in, read, share
+from benchmarks.results import record, table
 from tests.pictures import ALTERATIONS, captioned, encoded, screenshot
 from upstander.classifiers.images.reposts import RepostIndex
 
@@ -20,9 +21,9 @@ REWORDINGS = [
 
 
 def reposts(options, examples, pictures):
-    """Each repost is looked up among all the pictures. A match with a duplicate of its original counts."""
+    """Looks altered copies up among all the pictures. A match with a duplicate of the original counts."""
     known = RepostIndex(enumerate(picture.fingerprint for picture in pictures))
-    found = {name: {"memes": [], "photos": []} for name in [*ALTERATIONS, "all"]}
+    found = {name: [] for name in ALTERATIONS}
     for kind in ("memes", "photos"):
         numbers = [
             n for n, example in enumerate(examples) if (example.source in MEME_SETS) == (kind == "memes")
@@ -31,16 +32,9 @@ def reposts(options, examples, pictures):
             original = Image.open(examples[number].image).convert("RGB")
             for name, alter in ALTERATIONS.items():
                 match = known.match(read(encoded(alter(original), compress_level=1), options.cache))
-                right = match is not None and alike(pictures[match], pictures[number])
-                found[name][kind].append(right)
-                found["all"][kind].append(right)
-    table(
-        ["Repost", "Memes", "Photos", "Both"],
-        [
-            [name, *map(share, [*each.values(), each["memes"] + each["photos"]])]
-            for name, each in found.items()
-        ],
-    )
+                found[name].append(match is not None and alike(pictures[match], pictures[number]))
+    found["all"] = [right for each in found.values() for right in each]
+    return table(["Repost", "Recognised"], [[name, share(each)] for name, each in found.items()])
 
 
 def alike(one, other):
@@ -48,14 +42,14 @@ def alike(one, other):
 
 
 def strangers(examples, pictures):
-    """The sets hold some pictures twice, so every pair that matches is printed, to be looked at."""
+    """Counts the pictures that match an earlier one, and prints each pair: the sets hold some twice."""
     known, pairs = RepostIndex(), []
     for number, picture in enumerate(pictures):
         if (match := known.match(picture)) is not None:
             pairs.append([f"{examples[n].source}/{examples[n].image.name}" for n in (match, number)])
         known.add(number, picture.fingerprint)
-    print(f"\n{len(pairs)} of {len(pictures):,} pictures match an earlier one:")
-    table(["Earlier", "Later"], pairs)
+    print(table(["Earlier", "Later"], pairs))
+    return len(pairs)
 
 
 def templates(options):
@@ -65,7 +59,7 @@ def templates(options):
         [screenshot(text, dark=dark) for text in texts] for dark in (False, True) for texts in REWORDINGS
     ]
     matches = [alike(*(read(encoded(image), options.cache) for image in pair)) for pair in pairs]
-    print("\nOne template with other words matches:", share(matches))
+    return share(matches)
 
 
 def main():
@@ -75,9 +69,14 @@ def main():
     options = parser.parse_args()
     examples = pictures_in(options.data, "everyday_photos", *MEME_SETS)
     pictures = [read(example.image.read_bytes(), options.cache) for example in examples]
-    reposts(options, examples, pictures)
-    strangers(examples, pictures)
-    templates(options)
+    record(
+        "Images: reposts",
+        f"{options.each} memes and {options.each} photos are altered in {len(ALTERATIONS)} ways, and each "
+        f"copy is looked up among {len(pictures):,} images.",
+        reposts(options, examples, pictures),
+        f"{strangers(examples, pictures)} of the images match an earlier one; the sets hold some twice. "
+        f"Pairs of one template with other words that match: {templates(options)}.",
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""The mood model's accuracy on test splits. Prints the table of docs/mood.md.
+"""The mood model's accuracy on test splits.
 
-python -m benchmarks.papers_mood DATA_FOLDER
+python -m benchmarks.mood DATA_FOLDER
 """
 
 import argparse
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import f1_score
 
+from benchmarks.results import record, table
 from upstander.classifiers.mood import MOODS, SHIPPED_MOOD, MoodModel
 from upstander.classifiers.training.mood.rows import mood_of
 from upstander.files.examples import read_examples
@@ -29,8 +30,7 @@ def main():
     arguments = parser.parse_args()
     model = MoodModel.load(arguments.model)
 
-    print("| Set | Rows | Negative or positive, % | Three ways, % | Commonest class, % | Macro F1 |")
-    print("|---|---|---|---|---|---|")
+    lines = []
     for name in SETS:
         examples = read_examples(arguments.data / f"{name}.jsonl.gz")
         rows = [each for each in examples if mood_of(each) and (name in WHOLE or each.split == "test")]
@@ -43,7 +43,14 @@ def main():
         if polar.all():
             three_ways = f1 = ""
         commonest = 100 * np.bincount(truth).max() / len(truth)
-        print(f"| {name} | {len(rows):,} | {two_ways} | {three_ways} | {commonest:.1f} | {f1} |")
+        lines.append([name, f"{len(rows):,}", two_ways, three_ways, f"{commonest:.1f}", f1])
+    header = ["Set", "Rows", "Negative or positive, %", "Three ways, %", "Commonest class, %", "Macro F1"]
+    record(
+        "Mood",
+        "Accuracy with 95% intervals, on test splits and on all of the last two sets. The model learnt from "
+        "the first two only. The first accuracy leaves out the neutral rows.",
+        table(header, lines),
+    )
 
 
 if __name__ == "__main__":

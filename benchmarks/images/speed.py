@@ -1,8 +1,6 @@
 """The whole image path against RapidOCR alone, the cost of a repeat, and a lookup among 100,000 pictures.
 
-python -m benchmarks.images_speed DATA_FOLDER
-
-RapidOCR keeps its defaults, except that it has one thread, as the image process does.
+python -m benchmarks.images.speed DATA_FOLDER
 """
 
 import os
@@ -15,7 +13,8 @@ from collections import Counter
 import numpy as np
 from rapidocr import RapidOCR
 
-from benchmarks.images_sets import EACH, arguments, mix, table
+from benchmarks.images.sets import EACH, arguments, mix
+from benchmarks.results import record, table
 from tests.processes import cpu_seconds
 from upstander import Classifier
 from upstander.classifiers.images.process import ImageProcess
@@ -28,7 +27,7 @@ def words_in(text):
 
 
 def measure(read, files):
-    """The processor time taken, the known words that were read, and how many there were."""
+    """Gives the processor time taken, the known words that were read, and how many there were."""
     start = cpu_seconds(os.getpid())
     found = [words_in(read(file)) & words_in(text) for file, text in files]
     seconds = cpu_seconds(os.getpid()) - start
@@ -43,7 +42,7 @@ def milliseconds(action, each):
         start = time.perf_counter()
         action(item)
         times.append(1000 * (time.perf_counter() - start))
-    return f"median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms"
+    return f"{statistics.median(times):.1f} ms"
 
 
 def row(name, ours, theirs, count):
@@ -52,8 +51,8 @@ def row(name, ours, theirs, count):
     return [name, *times, f"{theirs[0] / ours[0]:.1f}", *recall]
 
 
-def senders(pictures):
-    """These pictures among 100,000 others, which have the same words and random hashes."""
+def large_index(pictures):
+    """Indexes these pictures among 100,000 others, which have the same words and random hashes."""
     prints = [picture.fingerprint for picture in pictures if picture.fingerprint]
     pick = random.Random(0)
     others = [pick.randbytes(HASH_BYTES) + pick.choice(prints)[HASH_BYTES:] for _ in range(100_000)]
@@ -84,7 +83,7 @@ def main():
         for read in readers:
             read(files[0] + b"warming up")
         figures = {kind: np.array([measure(read, each) for read in readers]) for kind, each in kinds.items()}
-        table(
+        rates = table(
             ["Pictures", "Upstander, ms", "RapidOCR, ms", "Times as fast", "Words read", "By RapidOCR"],
             [
                 *(row(kind, *both, EACH) for kind, both in figures.items()),
@@ -92,12 +91,15 @@ def main():
             ],
         )
         pictures = [process.read(file).result() for file in files]
-        print(
-            "\nA repeated file, to its picture:",
-            milliseconds(lambda file: process.read(file).result(), files),
-        )
-        print("A repeated file, to its verdict:", milliseconds(whole_path, files))
-    print("A lookup among 100,000:", milliseconds(senders(pictures[::2]).match, pictures))
+        repeat = milliseconds(whole_path, files)
+    lookup = milliseconds(large_index(pictures[::2]).match, pictures)
+    record(
+        "Images: speed",
+        "Processor time from bytes to verdict, beside RapidOCR alone at its defaults, each on one thread and "
+        f"{EACH} images of a kind. Words read are those of the drawn sentence, or of the meme's transcript.",
+        rates,
+        f"At the median, a repeated file takes {repeat}, and a lookup among 100,000 images {lookup}.",
+    )
 
 
 if __name__ == "__main__":
