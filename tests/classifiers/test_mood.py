@@ -1,7 +1,9 @@
+import shutil
+
 import numpy as np
 import pytest
 
-from upstander.classifiers.mood import MOODS, MoodModel
+from upstander.classifiers.mood import MOODS, SHIPPED_MOOD, MoodModel
 from upstander.errors import UpstanderError
 from upstander.files.examples import read_examples
 
@@ -50,8 +52,16 @@ def test_a_folder_with_no_model_says_how_to_build_one(tmp_path):
         MoodModel.load(tmp_path)
 
 
-def test_a_damaged_network_is_named_as_such(model, tmp_path):
-    model.save(tmp_path)
-    (tmp_path / "hybrid" / "network.onnx").write_bytes(b"cut short")
+def test_a_changed_file_is_found_by_the_manifest(tmp_path):
+    copy = shutil.copytree(SHIPPED_MOOD, tmp_path / "mood")
+    shutil.copy(copy / "region_cnn" / "network.onnx", copy / "hybrid")
+    with pytest.raises(UpstanderError, match=r"hybrid/network\.onnx is damaged"):
+        MoodModel.load(copy)
+
+
+def test_a_model_without_a_manifest_loads_unless_it_is_damaged(model, tmp_path):
+    copy = shutil.copytree(SHIPPED_MOOD, tmp_path / "mood", ignore=shutil.ignore_patterns("manifest.json"))
+    assert MoodModel.load(copy).read(["lovely"]) == pytest.approx(model.read(["lovely"]))
+    (copy / "hybrid" / "network.onnx").write_bytes(b"cut short")
     with pytest.raises(UpstanderError, match="Cannot read a mood model"):
-        MoodModel.load(tmp_path)
+        MoodModel.load(copy)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
@@ -20,6 +22,7 @@ def test_a_model_is_built_from_a_spreadsheet(posts, tmp_path):
     assert result.exit_code == 0, result.exception
     moods = MoodModel.load(tmp_path / "mood").read([f"{word} post" for word in WORDS.values()])
     assert list(moods.argmax(axis=1)) == [0, 1, 2]
+    assert json.loads((tmp_path / "mood" / "manifest.json").read_text())["sources"] == {"posts": 300}
 
 
 def test_a_folder_that_cannot_be_made_is_refused(posts):

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from upstander.classifiers.manifest import MANIFEST, checked_version, write_manifest
 from upstander.classifiers.methods.hybrid import HybridScorer
 from upstander.classifiers.methods.published import PublishedMethod
 from upstander.classifiers.methods.region_cnn import RegionCnnScorer
@@ -29,20 +30,30 @@ class MoodModel:
 
     @classmethod
     def load(cls, folder: Path = SHIPPED_MOOD) -> Self:
+        """Loads a model, checked against its manifest. Those that 0.2.0 wrote have none."""
+        if (folder / MANIFEST).exists():
+            checked_version(folder, _unreadable)
         try:
             return cls({name: method.load(folder / name) for name, method in METHODS.items()})
         except Exception as error:  # ONNX Runtime's errors have no narrower base.
-            raise UpstanderError(
-                f"Cannot read a mood model from {folder}: {error}. `upstander train-mood` builds one."
-            ) from None
+            raise _unreadable(folder, str(error)) from None
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, sources: Mapping[str, int]) -> None:
+        """Writes the networks and a manifest. `sources` counts the examples that each data set gave."""
         for name, scorer in self.scorers.items():
             scorer.save(folder / name)
+        files = [path for name in self.scorers for path in (folder / name).iterdir()]
+        write_manifest(folder, files, {"sources": dict(sorted(sources.items()))})
 
     def read(self, texts: Sequence[str]) -> Floats:
-        """A row for each text, with a probability for each of `MOODS`. A bare link or mention is neutral."""
+        """Gives each text a probability for each of `MOODS`. A bare link or mention is neutral."""
         plain = [normalise(text[:_LONGEST]) for text in texts]
         moods: Floats = np.mean([scorer.probabilities(plain) for scorer in self.scorers.values()], axis=0)
         moods[[not text for text in plain]] = np.equal(MOODS, "neutral")
         return moods
+
+
+def _unreadable(folder: Path, cause: str) -> UpstanderError:
+    return UpstanderError(
+        f"Cannot read a mood model from {folder}: {cause}. `upstander train-mood` builds one."
+    )

@@ -1,5 +1,6 @@
 """`upstander train-mood`: build the model that reads a channel's mood."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +36,7 @@ def train_mood(
         try:
             # Before the minutes of training, so that a wrong path costs nothing.
             out.mkdir(parents=True, exist_ok=True)
-            fit_mood(examples, progress_of).save(out)
+            fit_mood(examples, progress_of).save(out, Counter(example.source for example in examples))
         except OSError as error:
             raise UpstanderError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from None
     console.print(f"Wrote the mood model to {out}.")
