@@ -15,10 +15,10 @@ SECRETS = {
 }
 PRELUDE = """
 import asyncio, logging, os, sys, threading, warnings
-from upstander.config.settings import Settings
+from upstander.config.settings import load_settings
 from upstander.errors import UpstanderError
 from upstander.logs import configure_logging
-configure_logging(Settings(log_level="debug"))
+configure_logging(load_settings().model_copy(update={"log_level": "debug"}))
 ours, theirs, words = logging.getLogger("upstander.bot"), logging.getLogger("telegram"), sys.argv[1]
 """
 
@@ -70,8 +70,8 @@ except KeyError as error:
     ("program", "line"),
     [
         (
-            "for _ in range(9): ours.warning('Failed. %s', UpstanderError('Mend it.'))",
-            "WARNING Failed. Mend it.",
+            "for _ in range(9): ours.warning('Failed. %s', UpstanderError('Fix it.'))",
+            "WARNING Failed. Fix it.",
         ),
         ("theirs.warning(\"Can't reach '%s'\" % words)", "WARNING telegram: Can't reach"),
         ("ours.info('Joined %s', 'club\\nERROR \\x1b[2J')", "INFO Joined club\\nERROR \\x1b[2J"),
