@@ -5,4 +5,4 @@ OWN_FAULT = "The bot met a fault of its own. Its operator can see the log."
 
 
 class UpstanderError(Exception):
-    """Something a person can mend. The message names the cause and the remedy, and holds no secret."""
+    """Something a person can fix. The message names the cause and the remedy, and holds no secret."""

@@ -65,7 +65,7 @@ class _Private(logging.Formatter):
 
 
 class _Once(logging.Filter):
-    """A fault that strikes a thousand times in a minute gets one line."""
+    """Drops a warning that was logged within the last minute."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,7 +94,7 @@ def _our_words(record: logging.LogRecord) -> str:
 
 
 def _library_words(record: logging.LogRecord) -> str:
-    """Its template with only the numbers filled in, up to where it may have had data pasted into it."""
+    """Formats a library's line with only its numbers, and cuts it where pasted data may start."""
 
     def harmless(value: object) -> object:
         return value if isinstance(value, int | float) else ...
@@ -119,7 +119,7 @@ def _filled(record: logging.LogRecord, values: object) -> str:
 
 
 def _cause(error: BaseException) -> str:
-    """An exception's message often quotes the value at fault, which here is likely to be a member's words."""
+    """Names an exception without its message, which may quote a member's words."""
     if isinstance(error, UpstanderError):
         return str(error)
     name = type(error).__name__
@@ -139,12 +139,12 @@ def _traceback(error: BaseException, seen: set[int]) -> str:
 
 
 def _one_line(words: str) -> str:
-    """So that a server's name can neither forge a line nor act on a terminal."""
+    """Escapes controls, so that a server's name can neither forge a line nor act on a terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], words)
 
 
 def _secrets(settings: Settings) -> list[str]:
-    """The longest first, since one may hold another."""
+    """Lists the secrets to hide, the longest first, since one may hold another."""
     found = set()
     for name, value in settings:
         if isinstance(value, SecretStr):

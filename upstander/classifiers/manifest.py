@@ -11,14 +11,14 @@ _FORMAT = 1
 
 
 def write_manifest(folder: Path, paths: Iterable[Path], about: Mapping[str, Any]) -> None:
-    """`about` is for people to read: sources and figures."""
+    """Writes the files' hashes and the version that they make. `about` holds sources and figures."""
     files = {path.relative_to(folder).as_posix(): _hash(path) for path in sorted(paths) if path.is_file()}
     manifest = {"format": _FORMAT, "version": _version(files), "files": files, **about}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def checked_version(folder: Path, damaged: Callable[[Path, str], Exception]) -> str:
-    """The model's version if its files match the manifest. `damaged` makes the error for a fault."""
+    """Checks the files against the manifest, and gives the version. `damaged` makes the error."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] != _FORMAT:

@@ -26,7 +26,7 @@ def import_keras() -> ModuleType:
 
 
 def to_onnx(model: Any) -> bytes:
-    """A Keras model that has been called at least once, as an ONNX file's content."""
+    """Converts a Keras model that has been called at least once to an ONNX file's content."""
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder, "model.onnx")
         model.export(str(path), format="onnx", verbose=False)
@@ -34,7 +34,7 @@ def to_onnx(model: Any) -> bytes:
 
 
 def onnx_content(model: bytes | Path) -> bytes:
-    """Of a network that was just fitted, or of one that was opened from its file."""
+    """Gives the bytes of a network that was just fitted, or that was opened from its file."""
     return model if isinstance(model, bytes) else model.read_bytes()
 
 

@@ -59,7 +59,7 @@ def _examine(settings: Settings) -> Iterator[Diagnosis]:
 
 
 def _storage(settings: Settings) -> tuple[list[Diagnosis], list[Community]]:
-    """Opens the database as `upstander run` would."""
+    """Checks the database and the key, by opening them as `upstander run` would."""
     from contextlib import closing
 
     from upstander.storage.crypto import SecretKeyError

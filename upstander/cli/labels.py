@@ -156,7 +156,7 @@ def _scored(marked: MarkedUp, evaluator: Evaluator) -> list[Label]:
 
 
 def _known(store: Store, name: str | None) -> Community | None:
-    """The community to import into, unless it has yet to be made."""
+    """Finds the community to import into, or None if it has yet to be made."""
     from upstander.cli.options import the_one
 
     if name is not None and not name.strip():

@@ -21,12 +21,12 @@ JudgingCommunity = Annotated[str | None, _community("Judge by this community's s
 
 
 def chosen(store: Store, name: str | None) -> list[Community]:
-    """The one that is named, or else all of them."""
+    """Selects the community that is named, or else all of them."""
     return store.communities.all() if name is None else [store.communities.named(name)]
 
 
 def at_least_one(store: Store, name: str | None) -> list[Community]:
-    """While the bot moderates any, not those that it has left, among which a moderators' group counts."""
+    """Selects communities, or raises. Those that the bot has left count only if there is no other."""
     if communities := chosen(store, name):
         return [one for one in communities if one.left_at is None] or communities
     raise UpstanderError(

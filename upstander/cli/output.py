@@ -25,7 +25,7 @@ _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202
 
 
 def escape_controls(text: str) -> str:
-    """The text, with whatever a terminal would obey spelt out as in `\\x1b`. Line breaks stay."""
+    """Spells out whatever a terminal would obey, as in `\x1b`. Line breaks stay."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -39,7 +39,7 @@ def member_text(text: str, style: str = "", *, limit: int | None = None) -> Text
 
 class _Terminal(Console):
     def render_str(self, text: str, **options: Any) -> Text:
-        """A plain string is inert too, wherever it is put. Styles come from `Text`, never from markup."""
+        """Renders a string with its controls escaped. Styles come from `Text`, never from markup."""
         options.update(markup=False, emoji=False)
         return super().render_str(escape_controls(text), **options)
 
@@ -76,7 +76,7 @@ def verdict_record(message_id: object, verdict: Verdict, decision: Decision | No
 
 
 def print_json(record: Mapping[str, Any]) -> None:
-    """One line of JSON, in ASCII, which leaves a terminal nothing to obey."""
+    """Prints one line of JSON, in ASCII, which leaves a terminal nothing to obey."""
     try:
         print(json.dumps(record), flush=True)
     except BrokenPipeError:

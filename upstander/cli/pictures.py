@@ -13,7 +13,7 @@ def picture_process(settings: Settings) -> ImageProcess:
 
 
 def read_picture(process: ImageProcess, path: Path) -> Picture:
-    """A refusal names the file."""
+    """Reads an image file, and names it in any error."""
     try:
         return process.read_file(path)
     except UnreadableImageError as error:

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 async def serve_until_stopped(settings: Settings, platforms: Sequence[Platform], *, judging: bool) -> None:
-    """A second signal ends the process at once, which loses nothing that was stored."""
+    """Runs the bot until a signal. A second ends it at once, which loses nothing that was stored."""
     # The GNU C library gives each thread a heap of its own, and each keeps the most that it ever held.
     if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
         tune(_M_ARENA_MAX, 2)

@@ -16,7 +16,7 @@ class UnwritableFileError(UpstanderError):
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` if the block ends well.
+    """Opens a file that takes the place of `path` if the block ends well.
 
     Only its owner can read it, since what is written here is tokens or members' messages.
     """

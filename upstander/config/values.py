@@ -17,7 +17,7 @@ def host_and_port(address: str) -> tuple[str, int]:
 
 
 def at_home(path: str | Path) -> Path:
-    """The path with `~` spelt out. Unlike `Path.expanduser`, this does not raise for an unknown user."""
+    """Expands `~` in a path. Unlike `Path.expanduser`, this does not raise for an unknown user."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -54,7 +54,7 @@ def _secret(pattern: str, rule: str) -> AfterValidator:
 
 
 def _listed(value: Any) -> Any:
-    """A list, from `a, b` or from `["a", "b"]` as one would type it in the environment."""
+    """Parses a list from `a, b` or from `["a", "b"]`, as one would type it in the environment."""
     if not isinstance(value, str | int):
         return value
     items = re.findall(r"""[^\s,\[\]"']+""", str(value).lower())

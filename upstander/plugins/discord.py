@@ -17,7 +17,7 @@ class Upstander(commands.Cog):
         self._embedded = EmbeddedBot(settings, platform, platform.listening)
 
     async def cog_load(self) -> None:
-        """Returns once the commands are in the host's tree, so that the host can publish it next."""
+        """Starts the bot, and returns once its commands are in the host's tree, ready to be published."""
         await self._embedded.start()
 
     async def cog_unload(self) -> None:

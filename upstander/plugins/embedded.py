@@ -13,7 +13,7 @@ class EmbeddedBot:
         self._serving: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
-        """Return once the platform is listening, or raise what keeps it from that."""
+        """Starts the bot, and returns once the platform is listening, or raises what prevents that."""
         self._serving = self._serving or asyncio.create_task(self._serve())
         listening = asyncio.create_task(self._listening.wait())
         await asyncio.wait((self._serving, listening), return_when=asyncio.FIRST_COMPLETED)

@@ -48,11 +48,11 @@ class Plugin:
         application.post_init, application.post_shutdown = self._after_init, self._after_shutdown
 
     async def start(self) -> None:
-        """Raises what keeps Upstander from starting. The first update starts it, if nothing has."""
+        """Starts Upstander, or raises what prevents that. The first update starts it, if nothing has."""
         await self._embedded.start()
 
     async def detach(self) -> None:
-        """Finish what was heard, and leave the application as it was."""
+        """Stops Upstander once it has finished what came, and leaves the application as it was."""
         application = self._application
         application.remove_handler(self._handler, GROUP)
         if application.post_init == self._after_init:

@@ -70,7 +70,7 @@ class _Child:
         return reader
 
     def _make_room(self) -> None:
-        """A new child decodes its first file before it loads the networks, so the two never add up."""
+        """Ends a child that has loaded the networks: a new one decodes first, so the two never add up."""
         if self._reader:
             os._exit(MAKING_ROOM)
 

@@ -35,7 +35,7 @@ class Frames:
 
 
 def decode(data: bytes, make_room: Callable[[], None] = lambda: None) -> Frames:
-    """`make_room` is called before anything that takes much memory."""
+    """Decodes a file into frames. `make_room` is called before anything that takes much memory."""
     limits.check_bytes(len(data))
     try:
         return _decode(data, make_room)

@@ -19,14 +19,14 @@ _LEGIBLE_CONTRAST = 64
 
 
 def fitted_size(size: tuple[int, int], pixels: int) -> tuple[int, int]:
-    """The same shape in at most this many pixels. Area, not side, keeps a long screenshot legible."""
+    """Fits a size into this many pixels. Limiting area, not side, keeps a long screenshot legible."""
     width, height = size
     scale = min(1.0, math.sqrt(pixels / (width * height)))
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def shrink(frame: Image.Image, pixels: int) -> Image.Image:
-    """As RGB or RGBA. It goes a strip at a time, or converting would make a second copy of the whole."""
+    """Shrinks a frame to RGB or RGBA, a strip at a time, since converting would copy the whole."""
     shrunk = Image.new("RGBA" if frame.has_transparency_data else "RGB", fitted_size(frame.size, pixels))
     scale = frame.height / shrunk.height
     step = max(1, int(_STRIP_PIXELS / frame.width / scale))

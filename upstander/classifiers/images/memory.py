@@ -28,7 +28,7 @@ class Heap:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Memory is given back soon after the block, unless another has begun."""
+        """Keeps freed memory during the block, and gives it back soon after, unless another has begun."""
         if self._timer:
             self._timer.cancel()
         try:

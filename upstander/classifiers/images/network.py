@@ -68,7 +68,7 @@ class Backbone:
 
 
 class Head(msgspec.Struct, frozen=True):
-    """What stands before the belief network and after it."""
+    """The scaling of the belief network's inputs, and the calibration of its output."""
 
     mean: list[float]
     deviation: list[float]

@@ -35,7 +35,7 @@ class ImageProcess:
         self._remembered: LRUCache[bytes, Picture | str] = LRUCache(limits.REMEMBERED_FILES)
 
     def read(self, data: bytes) -> Future[Picture]:
-        """The picture in a file. Whatever is wrong with it arrives as the future's `UnreadableImageError`."""
+        """Queues a file to be read. Whatever is wrong with it is the future's `UnreadableImageError`."""
         answer: Future[Picture] = Future()
         try:
             limits.check_bytes(len(data))
@@ -51,7 +51,7 @@ class ImageProcess:
             return answer
 
     def read_file(self, path: Path) -> Picture:
-        """Like `read`, for a file on disk, and waiting for the answer."""
+        """Reads a file from disk, and waits for the answer."""
         try:
             with path.open("rb") as file:
                 data = file.read(limits.MAX_BYTES + 1)
@@ -85,7 +85,7 @@ class ImageProcess:
         return _picture(answer.outcome)
 
     def _ask(self, data: bytes) -> Answer | None:
-        """None if the child had died before it was given the file, or has made way for a new one."""
+        """Has the child read a file. None if it had died beforehand, or has made way for a new one."""
         with self._lock:
             self._check_open()
             child = self._child = self._child or _start(self._model)

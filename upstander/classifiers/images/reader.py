@@ -25,7 +25,7 @@ class PictureReader:
         self._network = BeliefNetwork(model)
 
     def read(self, frames: Frames) -> Picture:
-        """The frames are closed on the way, to leave their memory to the reading of words."""
+        """Reads frames into a `Picture`, closing them on the way to leave their memory to OCR."""
         cover, size = frames.cover, frames.cover.size
         (middle, views), features, preview = (
             hash_views(cover),

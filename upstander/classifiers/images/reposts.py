@@ -130,7 +130,7 @@ class TextSketch:
         return _STORED.pack(self.pixels, *(sketch.to_bytes(_SKETCH_BYTES) for sketch in sketches))
 
     def could_be_copy_of(self, known: TextSketch) -> bool:
-        """Copying can lose words and garble small ones, but it adds none."""
+        """Whether these words fit a copy of the known ones, which may lose or garble some but adds none."""
         if _missing(self.plain, known) > self._misread_runs():
             return False
         if _missing(self.sure, known) > _SMALL_PRINT_RUNS + _SMALL_PRINT_SHARE * self.sure.bit_count():
@@ -153,7 +153,7 @@ def _missing(sketch: int, other: TextSketch) -> int:
 
 
 def _are_signs(lines: Sequence[Line], width: int) -> bool:
-    """A stray word or two in a photo, which one copy shows and the next does not."""
+    """Whether these are stray words in a photo, which one copy shows and the next does not."""
     return len(lines) <= _MOST_SIGNS and not any(
         " " in line.text or is_centred(line, width) for line in lines
     )
@@ -181,7 +181,7 @@ _COMPARISONS = 12
 
 
 class RepostIndex:
-    """Not safe to change from one thread while another searches."""
+    """Finds the labelled image that a new one repeats. Not safe to change while a thread searches."""
 
     def __init__(self, entries: Iterable[tuple[int, bytes]] = ()) -> None:
         """Take the id and `Picture.fingerprint` of each label, oldest first."""

@@ -37,7 +37,7 @@ class TextClassifier(Hashable, Protocol):
 
 
 def judge_picture(picture: Picture, words: Verdict) -> Verdict:
-    """The words score as they would if typed. The network can raise that to a review, and no further."""
+    """Combines the words' verdict with the network's score, which can raise it to a review at most."""
     if picture.score >= SURE_NETWORK:
         by_pixels = np.interp(picture.score, (SURE_NETWORK, 1), (_REVIEW, _BELOW_ANY_REMOVAL))
     else:
@@ -76,7 +76,7 @@ def judge_words(
 
 @lru_cache(REMEMBERED_FILES)
 def _remembered(classifier: TextClassifier, texts: tuple[str, ...]) -> Sequence[Verdict]:
-    """So the classifier must be one that never changes its mind."""
+    """Classifies with a cache, so the classifier must be one that never changes."""
     return classifier.classify(texts)
 
 

@@ -55,7 +55,7 @@ def video_frames(data: bytes, make_room: Callable[[], None]) -> Iterator[tuple[f
 
 
 def shrunken_webp(data: bytes) -> Image.Image:
-    """In a quarter of the memory that Pillow takes."""
+    """Decodes and shrinks a large WebP, in a quarter of the memory that Pillow takes."""
     decoder = av.CodecContext.create("webp", "r")
     decoder.thread_count = 1
     decoder.options = {"max_pixels": str(limits.MAX_PIXELS)}

@@ -28,7 +28,7 @@ class BoundaryOptions(Options):
 
 @dataclass(frozen=True, slots=True)
 class Boundary:
-    """All three are one sum: of kernels on support vectors, weighted squares and weighted features."""
+    """A fitted classifier of any of the three kinds: a sum of kernels, squares and weighted features."""
 
     centre: Array
     spread: Array
@@ -41,7 +41,7 @@ class Boundary:
     """The slope and the intercept that turn a margin into log-odds."""
 
     def scale(self, features: Floats) -> Array:
-        """Standardised, and shrunk so that `x·y` is about 1 however many features there are."""
+        """Standardises features, and shrinks them so that `x·y` is about 1 however many there are."""
         deviations = ((features - self.centre) / self.spread).clip(-_FARTHEST, _FARTHEST)
         scaled: Array = deviations / np.sqrt(len(self.centre))
         return scaled
@@ -68,7 +68,7 @@ class Boundary:
 
 
 def oversample(labels: NDArray[np.bool_], most: int, random: np.random.Generator) -> NDArray[np.intp]:
-    """As many rows of one label as of the other: the rarer is repeated, and the commoner thinned to fit."""
+    """Picks as many rows of each label: the rarer is repeated, and the commoner thinned to fit."""
     groups = [random.permutation(np.flatnonzero(labels == label)) for label in (False, True)]
     each = min(max(map(len, groups)), most // 2)
     return np.concatenate([np.resize(group, each) for group in groups])

@@ -32,10 +32,10 @@ class MethodOptions(Preprocessing):
 class PublishedMethod[O: MethodOptions](Scorer[O]):
     @abstractmethod
     def _probabilities(self, texts: Sequence[str]) -> Floats:
-        """For a few texts of similar length, and at least one."""
+        """Scores a batch of at least one text, all of similar length."""
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
-        """A row for each text: one column, or one for each of `classes`."""
+        """Scores texts: a row for each, with one column, or one for each of `classes`."""
         found = np.empty((len(texts), self.options.classes or 1), np.float32)
         order = np.argsort([len(text) for text in texts])
         for start in range(0, len(order), _SCORED_TOGETHER):

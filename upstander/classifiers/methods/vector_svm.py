@@ -52,7 +52,7 @@ class VectorSvmScorer(PublishedMethod[VectorSvmOptions]):
         return [self._vocabulary.ids(self.options.words(text)) for text in texts]
 
     def _telling_words(self, texts: Sequence[Ids], labels: Any) -> Ids:
-        """By chi-squared: how far the labels of the texts that hold a word stray from the usual."""
+        """Picks the words that say most about the label, by chi-squared."""
         holders, found = (
             np.zeros((len(self._vocabulary), 1)),
             np.zeros((len(self._vocabulary), len(labels.T))),

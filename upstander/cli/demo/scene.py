@@ -44,7 +44,7 @@ class Scene:
         console.rule(Text(text, "bold"), align="left", style="dim")
 
     async def chat(self, *lines: Line) -> list[int]:
-        """Returns the cards that the messages brought."""
+        """Posts and prints the messages, and returns the cards that they brought."""
         messages = [self._message(line) for line in lines]
         await self._bot.events.submit(messages)
         await self._bot.settled()

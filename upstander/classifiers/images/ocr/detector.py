@@ -60,7 +60,7 @@ class LineDetector:
         return sorted(lines, key=_is_squat), faint
 
     def _text_mask(self, pixels: Pixels, scale: float) -> NDArray[np.float32]:
-        """How likely each pixel of a shrunken copy is to be writing."""
+        """Gives the probability that each pixel of a shrunken copy is writing."""
         rows, columns = (max(1, round(side * scale / _STRIDE)) * _STRIDE for side in pixels.shape[:2])
         shrunk = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA)
         text_mask = np.empty((rows, columns), np.float32)
@@ -75,7 +75,7 @@ class LineDetector:
 
 
 def tiles(length: int, longest: int, margin: int = _STRIDE) -> list[tuple[slice, slice]]:
-    """Cut a length into even stretches. Each comes with a wider one, so that nothing is seen cut in half."""
+    """Cuts a length into even tiles, each with a wider one, so that nothing is seen cut in half."""
     count = 1 if length <= longest + 2 * margin else -(-length // longest)
     step = -(-length // (count * _STRIDE)) * _STRIDE
     return [
@@ -85,7 +85,7 @@ def tiles(length: int, longest: int, margin: int = _STRIDE) -> list[tuple[slice,
 
 
 def _is_squat(box: Box) -> bool:
-    """A patch of texture that was taken for writing usually is, and a line of words is not."""
+    """Whether a box is too square for a line of words, as texture taken for writing usually is."""
     return max(box_size(box)) < 3 * min(box_size(box))
 
 

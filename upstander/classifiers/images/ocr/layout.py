@@ -101,7 +101,7 @@ def _follows(above: Line, line: Line) -> bool:
 
 
 def _is_heading(line: Line) -> bool:
-    """A time alone, or a name with a day and time. A bare time may also end a message's last line."""
+    """Whether a line is a time alone, or a name with a day and time. A bare time may end a message."""
     time = TIMESTAMP.search(line.text)
     return bool(time and (time.start() == 0 or time["day"]))
 
@@ -116,7 +116,7 @@ def is_centred(line: Line, picture_width: int) -> bool:
 
 
 def _unwrapped(block: list[Line]) -> list[str]:
-    """A line runs on unless it ends well short of the margin, or the colour changes, as after a name."""
+    """Joins lines into passages. One ends well short of the margin, or where the colour changes."""
     margin = max(line.width for line in block)
     passages = [block[0].text]
     for above, line in pairwise(block):

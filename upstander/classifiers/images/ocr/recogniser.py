@@ -95,7 +95,7 @@ class Ocr:
         return [line for _, line in settled] + max([line for _, line in unsettled], closer, key=_worth)
 
     def _turns(self, pixels: Pixels, box: Box, line: Line) -> list[Image.Transpose]:
-        """What sets the writing upright, where the picture is mirrored, upside down or on its side."""
+        """Finds the flips and turns that set mirrored, upside-down or sideways writing upright."""
         if line.confidence >= _CERTAIN and not _is_tall(box) and len(line.text) * line.height > line.width:
             return []
         strip = _strip(pixels, box)
@@ -157,7 +157,7 @@ def _is_tall(box: Box) -> bool:
 
 
 def _strip(pixels: Pixels, box: Box) -> Pixels:
-    """A line on its own. A tall one is turned to the left."""
+    """Cuts a line out, and turns a tall one to the left."""
     return np.rot90(cut_out(pixels, box), _is_tall(box))
 
 
@@ -170,5 +170,5 @@ def _tint(strip: Pixels) -> tuple[float, float]:
 
 
 def bgr(frame: Image.Image) -> Pixels:
-    """A frame as `Ocr` takes it."""
+    """Converts a frame to the pixel array that `Ocr` takes."""
     return np.frombuffer(frame.tobytes("raw", "BGR"), np.uint8).reshape(frame.height, frame.width, 3)

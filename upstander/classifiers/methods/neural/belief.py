@@ -103,8 +103,8 @@ def pretrain(train: Dataset, options: BeliefOptions) -> list[BoltzmannMachine]:
     return stack
 
 
-def feature_lessons(features: Any, targets: Floats, weights: Floats | None = None) -> Dataset:
-    """Rows of a NumPy or SciPy matrix, each with one target from 0 to 1, or with one for each class."""
+def feature_dataset(features: Any, targets: Floats, weights: Floats | None = None) -> Dataset:
+    """Makes a data set of a NumPy or SciPy matrix, with a target from 0 to 1 for each row or class."""
     dense: Callable[[Any], Any] = np.asarray if isinstance(features, np.ndarray) else lambda m: m.toarray()
     targets = np.asarray(targets, np.float32)
     return Dataset(

@@ -43,7 +43,7 @@ class Network:
     """A fitted network, as ONNX."""
 
     def __init__(self, source: bytes | Path) -> None:
-        """From a file, no second copy of the weights stays in memory."""
+        """Opens the network. Given a path, it keeps no second copy of the weights in memory."""
         self._source = source
         self._session = open_session(source)
 
@@ -52,7 +52,7 @@ class Network:
         return onnx_content(self._source)
 
     def probabilities(self, inputs: Inputs) -> Floats:
-        """A row for each input, and a column for each column of the targets."""
+        """Runs the network: a row for each input, and a column for each column of the targets."""
         found: Floats = self._session.run(None, inputs)[0]
         return found.clip(0, 1)
 

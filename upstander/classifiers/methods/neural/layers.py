@@ -16,7 +16,7 @@ def embed(name: str, vectors: Floats, trainable: bool) -> tuple[Any, Any, Any]:
 
 
 def scale(sequence: Any, weights: Any) -> Any:
-    """Each step of a sequence times its own weight."""
+    """Multiplies each step of a sequence by its own weight."""
     ops = import_keras().ops
     return sequence * ops.expand_dims(ops.cast(weights, "float32"), -1)
 

@@ -26,7 +26,7 @@ _SNOWBALL = {
 
 
 class Preprocessing(Options):
-    """By default nothing is dropped or changed, and NLTK, which takes a second to import, stays out."""
+    """Turns a text into words. The defaults change none, and spare the second of importing NLTK."""
 
     language: str = "en"
     """Whose stems, lemmas and stop words to use, as a two-letter code."""
@@ -93,7 +93,7 @@ def _lemma(word: str, language: str) -> str:
 
 
 def _split_hashtag(tag: str, language: str) -> str:
-    """The fewest known words that spell it. Capitals are no guide, as they are gone by now."""
+    """Splits a hashtag into the fewest known words. Capitals are no guide, as they are gone by now."""
     import simplemma
 
     def is_word(letters: str) -> bool:

@@ -101,7 +101,7 @@ def _read(path: Path) -> dict[str, Floats]:
 
 
 def _text_entries(file: BinaryIO) -> Iterator[tuple[str, Floats]]:
-    """Word2Vec's format is GloVe's, after a line that gives the number of words and their size."""
+    """Reads a GloVe file, or a Word2Vec text file, which is the same after a line of sizes."""
     for number, line in enumerate(filter(bytes.strip, file)):
         word, *values = line.split()
         if number or len(values) != 1 or not word.isdigit():

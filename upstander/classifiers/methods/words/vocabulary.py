@@ -18,7 +18,7 @@ PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 
 class Vocabulary:
-    """`counts` and `holders` (how many texts hold the word) have an entry for each id."""
+    """Known words and their ids. Each id has `counts`, and `holders`: how many texts hold it."""
 
     def __init__(self, words: list[str], counts: list[int], holders: list[int], texts: int) -> None:
         self.words, self.counts, self.holders, self.texts = words, counts, holders, texts
@@ -50,7 +50,7 @@ class Vocabulary:
         return len(self.counts)
 
     def ids(self, words: Iterable[str]) -> Ids:
-        """Never empty, so that a network always has something to read."""
+        """Maps words to ids. The result is never empty, so that a network always has something to read."""
         return np.array([self._ids.get(word, UNKNOWN) for word in words] or [UNKNOWN], np.int32)
 
     def tf_idf(self, ids: Ids) -> tuple[Ids, Floats]:

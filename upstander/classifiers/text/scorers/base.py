@@ -60,7 +60,7 @@ class Rows:
         return Rows([self.texts[i] for i in indices], self.targets[indices], self.weights[indices])
 
     def weighted(self) -> Rows:
-        """The rows that count for anything."""
+        """The rows whose weight is above zero."""
         return self.take(np.flatnonzero(self.weights))
 
     def labelled(self) -> Rows:

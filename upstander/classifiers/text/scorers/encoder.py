@@ -41,7 +41,7 @@ class EncoderScorer(Scorer[EncoderOptions]):
         return self._run(texts, early_below=0)[1]
 
     def _run(self, texts: Sequence[str], early_below: float) -> tuple[Floats, Floats]:
-        """Logits and vectors. Texts of one length go together, so nothing is padded."""
+        """Encodes texts into logits and vectors. Those of one length go together, so nothing is padded."""
         logits = np.empty((len(texts), self._heads), np.float32)
         vectors = np.empty((len(texts), self._words.shape[1]), np.float32)
         tokens = [self.options.clip(self._tokenizer.encode(text).ids) for text in texts]

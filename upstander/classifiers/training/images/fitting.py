@@ -14,7 +14,7 @@ from upstander.classifiers.images.network import Head, count_words, decode_featu
 from upstander.classifiers.methods.neural.belief import (
     FEATURES,
     BeliefOptions,
-    feature_lessons,
+    feature_dataset,
     fit_belief_network,
 )
 from upstander.classifiers.methods.neural.fitting import Network
@@ -66,7 +66,7 @@ def fit_network(
     """The belief network, and its head calibrated on `dev`."""
     head = fit_head(train)
     network = fit_belief_network(
-        feature_lessons(matrix(head, train), labels(train)), options, progress=progress
+        feature_dataset(matrix(head, train), labels(train)), options, progress=progress
     )
     odds = logit(network.probabilities({FEATURES: matrix(head, dev)}))
     platt = LogisticRegression().fit(odds, labels(dev))

@@ -36,7 +36,7 @@ def check_image_folder(out: Path) -> None:
 def train_model(
     read: Sequence[tuple[Example, Picture]], out: Path, progress: Progress = quiet
 ) -> ImageMetrics:
-    """The backbone stays as shipped, so the features kept with a community's labels stay valid."""
+    """Trains and writes an image model. The backbone stays as shipped, so labels' features stay valid."""
     train, dev = part(read)
     head, network = fit_network(train, dev, progress)
     found, truth = scores(head, network, dev), labels(dev)

@@ -23,7 +23,7 @@ def learnable(examples: Sequence[Example]) -> list[Example]:
 
 
 def part(read: Sequence[tuple[Example, Picture]]) -> tuple[list[Sample], list[Sample]]:
-    """The files' own dev split is held out if it has both kinds, and otherwise one picture in five."""
+    """Splits off the files' own dev rows if they have both labels, and otherwise one picture in five."""
     distinct = _distinct(read)
     _require_enough([example for example, _ in distinct], "distinct pictures that could be read")
     train: list[Sample] = []
@@ -41,7 +41,7 @@ def part(read: Sequence[tuple[Example, Picture]]) -> tuple[list[Sample], list[Sa
 
 
 def _distinct(read: Sequence[tuple[Example, Picture]]) -> list[tuple[Example, Picture]]:
-    """A repost of a learnt picture among those held out would make the network look surer than it is."""
+    """Drops reposts, since one that was both learnt and held out would flatter the network."""
     known, seen, distinct = RepostIndex(), set(), []
     for example, picture in read:
         if picture.features not in seen and known.match(picture) is None:

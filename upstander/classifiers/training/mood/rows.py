@@ -33,7 +33,7 @@ Row = tuple[str, list[float]]
 
 
 def mood_of(example: Example) -> str | None:
-    """From its `sentiment`, or else from the emotions in its `group` if they agree."""
+    """Reads a mood from the example's `sentiment`, or from the emotions in its `group` if they agree."""
     if sentiment := example.extra.get("sentiment"):
         if sentiment not in MOODS:
             raise UpstanderError(
@@ -79,7 +79,7 @@ def mood_rows(examples: Iterable[Example]) -> tuple[Rows, Rows]:
 
 
 def _targets(mood: str | None, marked: set[str]) -> list[float]:
-    """A source that never says "neutral" cannot deny it either."""
+    """Gives a target for each mood, unknown (NaN) for those that the source never marks."""
     return [float(each == mood) if mood and each in marked else nan for each in MOODS]
 
 
