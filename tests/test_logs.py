@@ -18,7 +18,7 @@ import asyncio, logging, os, sys, threading, warnings
 from upstander.config.settings import load_settings
 from upstander.errors import UpstanderError
 from upstander.logs import configure_logging
-configure_logging(load_settings().model_copy(update={"log_level": "debug"}))
+configure_logging(load_settings().model_copy(update={"log_level": "DEBUG"}))
 ours, theirs, words = logging.getLogger("upstander.bot"), logging.getLogger("telegram"), sys.argv[1]
 """
 
