@@ -42,6 +42,11 @@ def settings() -> Iterator[str]:
         "else in the system's folder for settings; `upstander init` writes it. Only a token is required. "
         "A community's own policy is set [in chat](commands.md)."
     )
+    yield (
+        'An empty value counts as none. A list is written `a,b`, or in TOML `["a", "b"]`, where paths are '
+        "relative to the file. A misspelt name stops the start with a suggestion; other programs' keys in "
+        "`.env` are left alone."
+    )
     fields = Settings.model_fields.items()
     yield _table(
         ("Setting", "Default", "Meaning"),

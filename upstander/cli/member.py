@@ -32,7 +32,7 @@ def record(
     """Show everything that is stored about a member. It shows nothing of anyone else's."""
     from upstander.cli.output import console, member_text, print_json, stderr
 
-    with _holdings(member_id, community) as (_database, held):
+    with _stored_data(member_id, community) as (_database, held):
         records = [_record(where, data) for where, data in held]
     if not records:
         stderr.print(f"Nothing is stored about {member_id}.")
@@ -58,7 +58,7 @@ def forget(
     """Erase a member's words, pictures and name. What was learnt from them goes too, and strikes stay."""
     from upstander.cli.output import console
 
-    with _holdings(member_id, community, everywhere=True) as (database, held):
+    with _stored_data(member_id, community, everywhere=True) as (database, held):
         if not yes:
             items = sum(len(data.words) for _, data in held)
             typer.confirm(f"Erase the content of {member_id} for good? Pieces stored: {items}.", abort=True)
@@ -78,10 +78,10 @@ def forget(
 
 
 @contextmanager
-def _holdings(
+def _stored_data(
     member_id: str, name: str | None, *, everywhere: bool = False
 ) -> Iterator[tuple[Database, list[tuple[Community, MemberData]]]]:
-    """With `everywhere`, also where the member has written nothing, since they may be named as a target."""
+    """Yields a member's data by community. `everywhere` adds those where they are at most a target."""
     from upstander.cli.options import chosen
     from upstander.config.settings import load_settings
     from upstander.storage.database import Database

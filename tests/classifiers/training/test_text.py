@@ -50,8 +50,8 @@ def test_what_only_the_teacher_learnt_reaches_the_model_and_the_teacher_is_not_k
     sources = {"chat": {"harmless": "unknown", "taught": 1, "tune": False}}
 
     def fit(emphasis):
-        lessons = sources | {"checked": {"emphasis": {"ngrams": 0, "teacher": emphasis}}}
-        plan = Recipe(teacher=teacher, scorers={"ngrams": {"bits": 12}}, sources=lessons)
+        weighted = sources | {"checked": {"emphasis": {"ngrams": 0, "teacher": emphasis}}}
+        plan = Recipe(teacher=teacher, scorers={"ngrams": {"bits": 12}}, sources=weighted)
         train_model(
             new_scorers(plan),
             build_corpus(checked + unknown, plan),

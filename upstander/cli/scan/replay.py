@@ -40,7 +40,7 @@ class AssessedEntry:
 
 @dataclass(frozen=True, slots=True)
 class _Scorer:
-    """The community whose settings and lessons count. Its database is only read."""
+    """The community whose settings, labels and model count. Its database is only read."""
 
     scorer: MessageScorer
     database: Database
