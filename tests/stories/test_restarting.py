@@ -66,3 +66,17 @@ def test_what_is_stored_is_gone_when_its_time_is_up(club, found, bot, moderator,
     assert ancient.rows("sealed IS NULL", "labels") == [(True,)]
     ancient.settle()
     assert not any(INSULT in shown.text for shown in ancient.mod_channel.shown)
+
+
+def test_a_restore_blanks_the_cards_that_erasure_could_no_longer_reach(club, bot, sam, kim, tmp_path):
+    sam.say(INSULT)
+    older = club.card
+    assert bot.cli("backup", tmp_path / "backup.db").returncode == 0
+    kim.say(INSULTS[1])
+    newer = club.cards[1]
+
+    assert "will blank: 1." in bot.cli("restore", tmp_path / "backup.db").stdout
+    club.settle()
+
+    assert INSULT in older.text
+    assert INSULTS[1] not in newer.text and "restored from a backup" in newer.text
