@@ -49,7 +49,7 @@ def test_tokens_are_checked_and_kept_from_other_users(init, discord, telegram, f
     assert "Discord refused the bot's token" in done.stdout
     assert "That is no token" in done.stdout
     assert (
-        f"client_id={discord.bot.id}&scope=bot+applications.commands&permissions=1374389660672" in done.stdout
+        f"client_id={discord.bot.id}&scope=bot+applications.commands&permissions=1374524009476" in done.stdout
     )
     assert "https://t.me/" in done.stdout
     assert not any(token in done.stdout + done.stderr for token in (discord.token, telegram.token))

@@ -72,6 +72,16 @@ class Notes:
     async def missed(self, chat, since, until):
         self.news.append(("missed", chat.id))
 
+    async def reacted(self, message, by, emoji):
+        self.news.append(("reacted", message.id, message.author.id, by.id, emoji))
+
+    async def deleted(self, chat, channel, message):
+        self.news.append(("deleted", chat.id, message))
+        return True
+
+    async def chats(self, platform):
+        return self.memory.get("chats", [])
+
     async def get_value(self, key):
         return self.memory.get(key)
 

@@ -51,6 +51,9 @@ class Post(ABC):
     def touch(self):
         """A pin or a reaction, which arrives as an edit that changes no words."""
 
+    @abstractmethod
+    def react(self, person, emoji): ...
+
 
 class Place(ABC):
     """A channel, thread, topic or moderators' group."""
@@ -79,6 +82,10 @@ class Person(ABC):
     def say(self, text="", *, place=None, reply_to=None, mention=(), images=(), forwarded=False) -> Post:
         """Post in `place`, or the main channel. `images` are files' bytes; several make an album, whose
         `Post` is removed once all of it is. A reply carries the platform's quote of `reply_to`."""
+
+    @abstractmethod
+    def said_long_ago(self, text) -> Post:
+        """A message of a year ago, which the bot has never seen."""
 
     @abstractmethod
     def poll(self, question, *answers) -> Post: ...
@@ -126,6 +133,10 @@ class Community(ABC):
     @abstractmethod
     def allow(self, *, remove=True, restrict=True):
         """Change the bot's permissions."""
+
+    def allow_everything(self):
+        """Grant the bot what its invitation does not ask for too."""
+        self.allow()
 
     @abstractmethod
     def kick_bot(self): ...

@@ -201,3 +201,40 @@ def test_an_incident_is_reposted_where_each_message_was_and_once(club, sam, kim)
         return ["".join(shown.text for shown in place.shown).count(insult) for insult in INSULTS[:3]]
 
     assert (reposted(club.general), reposted(back_room)) == ([1, 0, 1], [0, 1, 0])
+
+
+def test_what_automod_blocks_counts_and_is_not_punished_again(club, sam, kim):
+    club.allow_everything()
+    club.enforce()
+
+    sam.trip_automod(INSULT, mention=[kim])
+
+    eventually(lambda: club.rows("id", "cases"), "the case")
+    assert club.cards == [] and not (sam.inbox or club.strikes(sam))
+    assert "Cases about them: 1" in club.owner.command("history", member=sam).text
+    for insult in INSULTS[1:3]:
+        sam.trip_automod(insult, mention=[kim])
+    assert "Aimed at: Kim" in club.announced("harassment").text
+
+
+@pytest.mark.parametrize("own", [False, True], ids=["nickname", "account's name"])
+def test_an_abusive_name_can_be_reset_from_its_card(club, own):
+    name = "Kim_is_a_stupid_ugly_bitch"
+    sam = club.member(name if own else "Sam")
+    sam.rename(name)
+    sam.say(HARMLESS)
+
+    club.decide(club.card, "Reset the nickname")
+
+    assert sam.name == (f"Member {sam.id[-4:]}" if own else "Sam")
+    assert "reset the nickname" in club.card.text and not club.strikes(sam)
+
+
+def test_a_message_that_its_author_deletes_stays_as_evidence(club, sam):
+    sam.say(INSULT).delete()
+
+    card = club.announced("Deleted: by its author")
+
+    assert INSULT in card.text
+    club.decide(card, "Abusive")
+    assert club.strikes(sam) == 1 and "removed" not in sam.inbox[-1].text

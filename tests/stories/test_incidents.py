@@ -152,6 +152,7 @@ def test_a_moderator_who_joined_a_pile_on_cannot_undo_their_own_strike(club, mod
 
 
 def test_undo_ends_slow_mode(club, moderator, kim):
+    club.allow_everything()
     for number in range(3):
         club.member(f"Guest {number}").say(INSULTS[number], mention=[kim])
     club.decide(club.decide(incident(club), "Slow"), "Confirm")
@@ -163,6 +164,7 @@ def test_undo_ends_slow_mode(club, moderator, kim):
 
 
 def test_a_slowed_channel_goes_back_to_its_pace_by_itself(club, kim):
+    club.allow_everything()
     posts = [club.member(f"Guest {number}").say(INSULTS[number], mention=[kim]) for number in range(3)]
 
     preview = club.decide(incident(club), "Slow")

@@ -244,3 +244,15 @@ def test_a_private_command_asks_which_community(found):
     assert set(question.buttons) - {"Look further"} == {"Chess club", "Go club"}
     ada.press(question, "Go club")
     assert [mode_of(club) for club in (chess, go)] == ["review", "enforce"]
+
+
+def test_a_commenter_who_never_joined_finds_their_notice_under_the_post(club):
+    club.enforce()
+    post, guest = Broadcaster(club.community, "News", linked=True).say("Results"), club.commenter("Guest")
+    guest.accepts_private_messages = False
+
+    guest.say(INSULT, reply_to=post)
+    club.settle()
+
+    (pointer,) = [shown for shown in club.general.shown if guest.id in shown.pings]
+    assert pointer.payload["message_thread_id"] == int(post.id)

@@ -4,13 +4,19 @@ from collections.abc import Callable, Sequence
 
 from upstander.bot.cards import announcements
 from upstander.bot.cases import notify, sanctions
+from upstander.bot.cases.conversations import count_gesture
 from upstander.bot.commands import COMMANDS
 from upstander.bot.commands.setup import greeting
 from upstander.bot.context import CommunityTx, Services
 from upstander.bot.routing.definition import Command
 from upstander.bot.routing.router import CommandRouter
-from upstander.domain.message import Channel, Chat, Member
+from upstander.domain.action import GoneReason
+from upstander.domain.case import Case, message_key
+from upstander.domain.message import Channel, Chat, Member, Message, Sender
 from upstander.storage.store import Store
+
+# Half that of a plain insult: five make an incident, or three if their target is hurt.
+REACTION_HOSTILITY = 0.45
 
 
 class Events:
@@ -68,6 +74,30 @@ class Events:
             tx.announce(announcements.messages_missed(tx.policy, chat, since, until))
 
         await self._in(chat, warn)
+
+    async def reacted(self, message: Message, by: Member, emoji: str) -> None:
+        def count(tx: CommunityTx) -> None:
+            if message.author.kind is Sender.PERSON and not tx.community.is_mod_channel(message.channel):
+                key, words = f"reaction:{message.id}:{by.id}", f"(reacted with {emoji})"
+                count_gesture(tx, by, message.author, message.channel, key, words, REACTION_HOSTILITY)
+
+        await self._in(message.chat, count)
+
+    async def deleted(self, chat: Chat, channel: str, message: str) -> bool:
+        def find(store: Store) -> Case | None:
+            community = store.communities.of_chats([chat]).get(chat)
+            return store.cases.with_key(community.id, message_key(channel, message)) if community else None
+
+        # Most have no case, and need no lock.
+        if case := await self._db.read_retrying(find):
+            await self._in(
+                chat, lambda tx: sanctions.note_gone(tx, case, channel, message, GoneReason.DELETED)
+            )
+        return case is not None
+
+    async def chats(self, platform: str) -> list[str]:
+        communities = await self._db.read_retrying(lambda store: store.communities.all(platform))
+        return [id for one in communities if not one.left_at for id in (one.chat.id, one.mod_channel) if id]
 
     async def get_value(self, key: str) -> str | None:
         return await self._db.read_retrying(lambda store: store.kv.get(key))

@@ -28,6 +28,9 @@ class ActionKind(StrEnum):
     UNBAN = "unban"
     SLOW = "slow"
     UNSLOW = "unslow"
+    RESET_NAME = "reset name"
+    GONE = "gone"
+    """Never carried out. It records that a message is not there to be removed, with a `GoneReason`."""
     CARD = "card"
     BLANK = "blank"
     """Empty a card whose case is no longer on record."""
@@ -59,6 +62,13 @@ class NoticeReason(StrEnum):
     TAKEN_BACK = "taken back"
     STRIKE_WITHDRAWN = "strike withdrawn"
     APPEAL_REFUSED = "appeal refused"
+
+
+class GoneReason(StrEnum):
+    """Why a message is not there; the `memo` of the action that records it."""
+
+    DELETED = "deleted"
+    BLOCKED = "blocked"
 
 
 class Outcome(StrEnum):

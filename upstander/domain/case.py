@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 
 from upstander.domain.assessment import NOTHING, Finding
-from upstander.domain.message import Channel, Member, Part, Source
+from upstander.domain.message import Channel, Member, Part, Sender, Source
 from upstander.domain.verdict import SERIOUS_CATEGORIES, URGENT_CATEGORIES
 
 
@@ -134,6 +134,14 @@ class Case:
         return self.kind in ACCUSATIONS and (self.kind is CaseKind.INCIDENT or bool(self.parties.member.id))
 
     @property
+    def is_about_a_nickname(self) -> bool:
+        """Whether it holds a person's name against them, and not a thread's title."""
+        is_nickname = self.kind is CaseKind.NAME and self.parties.channel is None
+        return (
+            is_nickname and self.parties.member.kind is Sender.PERSON and self.state is not State.OVERTURNED
+        )
+
+    @property
     def has_card(self) -> bool:
         return self.attention is Attention.CARD or bool(self.card_message)
 
@@ -175,6 +183,8 @@ class EvidenceContent:
     """The worst first."""
     unread: tuple[str, ...] = ()
     model_version: str = ""
+    posted_at: float = 0.0
+    """When a message was first posted, if this version of it came much later."""
 
     def unquoted(self) -> EvidenceContent:
         """Without the message that it replies to, which is another member's content."""

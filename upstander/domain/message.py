@@ -148,6 +148,11 @@ class Message:
     repost_of: str = ""
     """The id of the member's message that a proxy bot repeats with it."""
 
+    maybe_unchanged: bool = False
+    """It came as an edit, on a platform where a reaction to a message comes as one too."""
+    blocked: bool = False
+    """The platform's own filter stopped it, so it was never posted and its id is made up."""
+
     @property
     def is_name_event(self) -> bool:
         """Whether it only tells of a name, such as a changed nickname or a new thread."""

@@ -3,7 +3,7 @@
 import time
 
 from tests.fakes.discord import interactions
-from tests.fakes.discord.gateway import MEMBERS, MODERATION
+from tests.fakes.discord.gateway import AUTOMOD, MEMBERS, MESSAGES, MODERATION, REACTIONS
 from tests.fakes.discord.wire import Permission, iso, snowflake
 from tests.fakes.platform import Person, Post
 
@@ -36,6 +36,28 @@ class Said(Post):
 
     def touch(self):
         self.change(pinned=not self.payload.get("pinned"))
+
+    def react(self, person, emoji):
+        reaction = {
+            "user_id": person.id,
+            "member": self.room.server.membership(person),
+            "message_author_id": self.author.id,
+            "emoji": {"id": None, "name": emoji},
+            "burst": False,
+            "type": 0,
+        }
+        self.room.server.send(
+            "MESSAGE_REACTION_ADD", self._place | {"message_id": self.id} | reaction, REACTIONS
+        )
+
+    def delete(self):
+        """Whoever does it, the event is the same."""
+        self.room.posts.pop(self.id).removed_at = time.monotonic()
+        self.room.server.send("MESSAGE_DELETE", self._place | {"id": self.id}, MESSAGES)
+
+    @property
+    def _place(self):
+        return {"channel_id": self.room.id, "guild_id": self.room.server.id}
 
     def change(self, **fields):
         self.payload = self.payload | fields
@@ -80,6 +102,26 @@ class User(Person):
         self.fake.files.belong_to(post, body)
         room.add(post)
         return post
+
+    def said_long_ago(self, text):
+        post = Said(self.home.general, self, {"id": snowflake(365 * 86_400), "content": text})
+        post.room.posts[post.id] = post
+        return post
+
+    def trip_automod(self, text, mention=()):
+        """AutoMod blocks a message and sends an alert. Each action is an event, for those who manage."""
+        execution = {
+            "guild_id": self.home.id,
+            "channel_id": self.home.general.id,
+            "user_id": self.id,
+            "rule_id": snowflake(),
+            "rule_trigger_type": 1,
+            "content": "".join(f"<@{person.id}> " for person in mention) + text,
+            "matched_keyword": None,
+        }
+        if self.home.permissions("bot") & Permission.MANAGE_SERVER:
+            for action in ({"type": 1, "metadata": {}}, {"type": 2, "metadata": {"channel_id": snowflake()}}):
+                self.home.send("AUTO_MODERATION_ACTION_EXECUTION", execution | {"action": action}, AUTOMOD)
 
     def poll(self, question, *answers):
         options = [

@@ -2,12 +2,16 @@
 
 import time
 
+import discord
 from tests.fakes.discord.gateway import MESSAGES
 from tests.fakes.discord.people import User
 from tests.fakes.discord.wire import Permission, iso, snowflake
 from tests.fakes.platform import Community, Place
+from upstander.bot.platforms.discord.permissions import INVITED
 
-TEXT, DIRECT, THREAD = 0, 1, 11
+TEXT, DIRECT, VOICE, THREAD = 0, 1, 2, 11
+OBFUSCATED = 1 << 17
+INVITATION = discord.Permissions(**dict.fromkeys(INVITED, True)).value
 RANKS = ("member", "moderator", "bot", "admin")
 
 
@@ -55,7 +59,7 @@ class Room(Place):
         self.announce("DELETE")
 
     def announce(self, what, **extra):
-        self.server.send(f"{'THREAD' if self.parent else 'CHANNEL'}_{what}", self.payload() | extra)
+        self.server.send(f"{'THREAD' if self.parent else 'CHANNEL'}_{what}", self.as_bot_sees() | extra)
 
     def add(self, post):
         self.posts[post.id], self.last_message_id = post, post.id
@@ -65,6 +69,14 @@ class Room(Place):
     def send(self, event, post):
         if self.permissions("bot") & Permission.VIEW:
             self.server.send(event, post.payload | post.live, MESSAGES)
+
+    def as_bot_sees(self):
+        """The gateway obfuscates a channel that the bot cannot view."""
+        if self.parent or self.permissions("bot") & Permission.VIEW:
+            return self.payload()
+        denied = {"id": self.server.id, "type": 0, "allow": "0", "deny": str(int(Permission.VIEW))}
+        hidden = {"name": "___hidden___", "flags": OBFUSCATED, "permission_overwrites": [denied]}
+        return self.payload() | hidden | {"last_message_id": None}
 
     def payload(self):
         if not self.server:
@@ -90,11 +102,12 @@ class Room(Place):
             {"id": self.server.roles[rank], "type": 0, "allow": str(int(allow)), "deny": str(int(deny))}
             for rank, (allow, deny) in list(self.overwrites.items())
         ]
+        common |= {"bitrate": 64_000, "user_limit": 0} if self.type == VOICE else {}
         return common | {"position": 0, "nsfw": self.adult, "permission_overwrites": overwrites}
 
 
 class Server(Community):
-    """The bot's role is above the moderators', and has the optional permissions too."""
+    """The bot's role is above the moderators', and has what the invitation asks for."""
 
     def __init__(self, fake, name):
         self.fake, self.id, self.name = fake, snowflake(), name
@@ -103,9 +116,10 @@ class Server(Community):
         self.granted = {
             "member": int(Permission.TALK),
             "moderator": int(Permission.MANAGE_MESSAGES | Permission.TIME_OUT | Permission.BAN),
-            "bot": int(Permission.ALL & ~Permission.ADMINISTRATOR),
+            "bot": INVITATION,
             "admin": int(Permission.ADMINISTRATOR),
         }
+        self.positions, self.mentionable = {rank: RANKS.index(rank) for rank in RANKS}, set()
         self.ranks, self.timeouts, self.bans, self.rooms = {fake.bot.id: "bot"}, {}, set(), []
         self.owner = self.member(f"{name} owner", "admin")
         self.general = self.channel("general")
@@ -115,8 +129,9 @@ class Server(Community):
         self.ranks[person.id] = rank
         return person
 
-    def channel(self, name, *, private=False):
+    def channel(self, name, *, private=False, voice=False):
         room = Room(self.fake, self, name)
+        room.type = VOICE if voice else TEXT
         if private:
             let_in = (Permission.VIEW, 0)
             room.overwrites = {"member": (0, Permission.VIEW), "moderator": let_in, "bot": let_in}
@@ -138,7 +153,10 @@ class Server(Community):
     def allow(self, *, remove=True, restrict=True):
         withheld = (0 if remove else Permission.MANAGE_MESSAGES) | Permission.ADMINISTRATOR
         withheld |= 0 if restrict else Permission.TIME_OUT | Permission.BAN
-        self.grant("bot", Permission.ALL & ~withheld)
+        self.grant("bot", INVITATION & ~int(withheld))
+
+    def allow_everything(self):
+        self.grant("bot", Permission.ALL & ~Permission.ADMINISTRATOR)
 
     def grant(self, rank, permissions):
         self.granted[rank] = int(permissions)
@@ -164,7 +182,8 @@ class Server(Community):
         return {
             "id": self.roles[rank],
             "name": "@everyone" if rank == "member" else rank,
-            "position": RANKS.index(rank),
+            "position": self.positions[rank],
+            "mentionable": rank in self.mentionable,
             "permissions": str(self.granted[rank]),
         } | ({"managed": True, "tags": {"bot_id": self.fake.bot.id}} if rank == "bot" else {})
 
@@ -172,7 +191,7 @@ class Server(Community):
         rank = self.ranks.get(person.id, "member")
         return {
             "user": person.user,
-            "nick": person.name,
+            "nick": None if person.name == person.user["username"] else person.name,
             "roles": [] if rank == "member" else [self.roles[rank]],
             "joined_at": self.founded,
             "flags": 0,
@@ -187,7 +206,7 @@ class Server(Community):
         return self.payload() | {
             "member_count": len(self.ranks),
             "members": [self.membership(self.fake.bot)],
-            "channels": [room.payload() for room in list(self.rooms) if not room.parent],
+            "channels": [room.as_bot_sees() for room in list(self.rooms) if not room.parent],
             "threads": [room.payload() for room in list(self.rooms) if room.parent],
             "system_channel_id": self.general.id,
         }

@@ -35,6 +35,8 @@ class FakeDiscord(FakePlatform):
         """How often each operation was asked for, by its function's name."""
         self.forbidden = []
         """The operations refused with a 403. Discord bans an address that earns too many."""
+        self.windows = {}
+        """A kind of request, to the rate limit's headers that replace the usual ones."""
         self.violations = []
         self.slowest_acknowledgement = 0.0
         self.bot = User(self, None, "Upstander")
@@ -103,7 +105,7 @@ class FakeDiscord(FakePlatform):
             if self._specification:
                 self._specification.check(request.method, path, request.query, body)
             call = SimpleNamespace(**request.match_info, body=body, uploads=uploads, query=request.query)
-            return respond(handler(self, call), headers=_ALLOWANCE)
+            return respond(handler(self, call), headers=_ALLOWANCE | self.windows.get(action, {}))
         except RefusalError as refusal:
             if isinstance(refusal, InvalidError):
                 self.violations.append(f"{request.method} {path}: {refusal}")

@@ -7,7 +7,7 @@ from datetime import datetime
 from tests.fakes.discord.gateway import CONTENT, MEMBERS
 from tests.fakes.discord.interactions import SLASH
 from tests.fakes.discord.people import Said
-from tests.fakes.discord.places import RANKS
+from tests.fakes.discord.places import RANKS, VOICE
 from tests.fakes.discord.screen import Screen
 from tests.fakes.discord.wire import InvalidError, Permission, RefusalError, age, snowflake
 
@@ -83,7 +83,7 @@ def get_server(fake, call):
 
 @operation("GET", "/guilds/{guild_id}/channels")
 def list_channels(fake, call):
-    return _server(fake, call).in_full()["channels"]
+    return [each for each in _server(fake, call).in_full()["channels"] if not each.get("flags")]
 
 
 @operation("GET", "/guilds/{guild_id}/members/{user_id}")
@@ -97,6 +97,11 @@ def get_member(fake, call):
 @operation("PATCH", "/guilds/{guild_id}/members/{user_id}", "restrict")
 def time_out(fake, call):
     get_member(fake, call)
+    if "nick" in call.body:
+        _over_member(fake, call, Permission.MANAGE_NICKNAMES)
+        person = fake.users[call.user_id]
+        person.rename(call.body["nick"] or person.user["username"])
+        return get_member(fake, call)
     server = _over_member(fake, call, Permission.TIME_OUT)
     end = call.body["communication_disabled_until"]
     until = end and datetime.fromisoformat(end).timestamp()
@@ -145,7 +150,8 @@ def set_slow_mode(fake, call):
 @operation("GET", "/channels/{channel_id}/messages")
 def history(fake, call):
     before = int(call.query.get("before", 2**63))
-    posts = list(_room(fake, call, Permission.HISTORY).posts.values())
+    needed = Permission.HISTORY | (Permission.CONNECT if _room(fake, call).type == VOICE else 0)
+    posts = list(_room(fake, call, needed).posts.values())
     earlier = sorted((post for post in posts if int(post.id) < before), key=lambda post: -int(post.id))
     return [post.payload for post in earlier[: int(call.query.get("limit", 50))]]
 
@@ -187,8 +193,7 @@ def edit_message(fake, call):
 
 @operation("DELETE", "/channels/{channel_id}/messages/{message_id}", "remove")
 def delete_message(fake, call):
-    room = _room(fake, call, Permission.MANAGE_MESSAGES)
-    room.posts.pop(_post(room, call).id).removed_at = time.monotonic()
+    _post(_room(fake, call, Permission.MANAGE_MESSAGES), call).delete()
 
 
 @operation("POST", "/channels/{channel_id}/messages/bulk-delete", "remove")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from tests.fakes.discord.wire import InvalidError, RefusalError
+from tests.fakes.discord.wire import InvalidError, Permission, RefusalError
 from tests.fakes.platform import Shown
 
 _MARKDOWN = re.compile(
@@ -32,7 +32,7 @@ class Screen(Shown):
         payload = self.payload | changes
         _check(payload, uploads)
         if not self.payload:
-            self.pings = _pings(payload)
+            self.pings = [each for each in _pings(payload) if self._can_ping(each)]
         self.payload, links = payload, []
         self.earlier_buttons |= self.buttons
         self.buttons = {each["label"]: each.get("custom_id") or each["url"] for each in _buttons(payload)}
@@ -40,6 +40,16 @@ class Screen(Shown):
             self.files = uploads
         texts = [payload.get("content"), *_embed_texts(payload)]
         self.text, self.links = "\n".join(_resolve(text, links) for text in texts if text), links
+
+    def _can_ping(self, target):
+        """Whatever `allowed_mentions` says, a role must be mentionable, or the bot able to mention any."""
+        server = self.room.server
+        ranks = [rank for rank, role in server.roles.items() if role == target] if server else []
+        return (
+            not ranks
+            or ranks[0] in server.mentionable
+            or self.room.permissions("bot") & Permission.MENTION_EVERYONE
+        )
 
 
 def _resolve(markdown, links):

@@ -11,7 +11,7 @@ def find_user(fake, user_id):
     return fake.users[str(user_id)]
 
 
-def find_chat(fake, chat_id):
+def find_chat(fake, chat_id, *, tells_of_move=True):
     if person := fake.users.get(str(chat_id)):
         if not person.accepts_private_messages:
             raise RefusalError(403, "bot can't initiate conversation with a user")
@@ -19,6 +19,8 @@ def find_chat(fake, chat_id):
     chat = fake.chats.get(str(chat_id))
     if chat is None:
         raise RefusalError(400, "chat not found")
+    if chat.moved_to and not tells_of_move:
+        return chat.as_it_was
     if chat.moved_to:
         raise RefusalError(
             400, "group chat was upgraded to a supergroup chat", migrate_to_chat_id=int(chat.moved_to.id)
@@ -38,6 +40,14 @@ def place_message(fake, chat_id, message_thread_id=None, reply_parameters=None, 
         raise RefusalError(400, "not enough rights to send text messages to the chat")
     fake.count_post(chat)
     payload, answers = room.envelope() | {"from": fake.bot.user}, (reply_parameters or {}).get("message_id")
+    # Only a reply to a live message enters a thread of comments.
+    if (replied := chat.messages.get(answers)) and replied.removed_at is None and not room.thread:
+        head = (
+            answers
+            if replied.payload.get("is_automatic_forward")
+            else replied.payload.get("message_thread_id")
+        )
+        payload |= {"message_thread_id": head} if head else {}
     if isinstance(upload := chat.messages.get(answers), Upload):
         return room, payload, upload.answers, [*upload.earlier, upload]
     return room, payload, answers, []

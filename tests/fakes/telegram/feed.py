@@ -27,7 +27,7 @@ class Feed:
         return self._listener is not None and not self._listener.is_closing()
 
     def send(self, kind, payload, *, checked=True):
-        if kind == "chat_member" if self.allowed is None else kind not in self.allowed:
+        if kind in ("chat_member", "message_reaction") if self.allowed is None else kind not in self.allowed:
             return
         if checked and self.fake.specification:
             self.fake.specification.check(["Update"], {"update_id": 1, kind: payload}, "an update")

@@ -50,7 +50,7 @@ def set_my_commands(fake, commands, scope=None):
 
 @method("getChat")
 def get_chat(fake, chat_id):
-    group = find_chat(fake, chat_id)
+    group = find_chat(fake, chat_id, tells_of_move=False)
     gifts = (
         "unlimited_gifts",
         "limited_gifts",
@@ -68,7 +68,9 @@ def get_chat(fake, chat_id):
 
 @method("getChatMember")
 def get_chat_member(fake, chat_id, user_id):
-    return find_chat(fake, chat_id).membership(find_user(fake, user_id))
+    return find_chat(fake, chat_id, tells_of_move=str(user_id) != fake.bot.id).membership(
+        find_user(fake, user_id)
+    )
 
 
 @method("getChatAdministrators")
@@ -81,6 +83,7 @@ def get_chat_administrators(fake, chat_id):
 
 @method("getFile")
 def get_file(fake, file_id):
+    # The same words stand for an outage and for a rate limit.
     if file_id not in fake.files:
         raise RefusalError(400, "wrong file_id or the file is temporarily unavailable")
     if len(fake.files[file_id]) > 20 * 2**20:
@@ -138,6 +141,21 @@ def edit_message_media(fake, chat_id, message_id, media):
 def delete_messages(fake, chat_id, message_ids):
     require(0 < len(message_ids) <= 100, "not 1 to 100 messages")
     chat = find_chat(fake, chat_id)
+    # When its lookup of the messages fails, it answers as if it had deleted them.
+    if getattr(chat, "lookups_fail", False):
+        return True
+    return _delete(chat, chat_id, message_ids)
+
+
+@method("deleteMessage", "remove")
+def delete_message(fake, chat_id, message_id):
+    chat = find_chat(fake, chat_id)
+    if message_id not in chat.messages or chat.messages[message_id].removed_at is not None:
+        raise RefusalError(400, "message to delete not found")
+    return _delete(chat, chat_id, [message_id])
+
+
+def _delete(chat, chat_id, message_ids):
     found = [post for each in message_ids if (post := chat.messages.get(each)) and post.removed_at is None]
     for post in found:
         theirs = hasattr(post, "author")

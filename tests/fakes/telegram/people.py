@@ -16,7 +16,7 @@ class Said(Post):
     def __init__(self, room, author, payload):
         self.room, self.author, self.payload, self.id = room, author, payload, str(payload["message_id"])
         self.said_at, self.removed_at = time.monotonic(), None
-        self.removal_asked = False
+        self.removal_asked = self.reacted = False
         self.album = [self]
 
     @property
@@ -32,7 +32,16 @@ class Said(Post):
         self.change(edit_date=int(time.time()))
 
     def touch(self):
-        self.change()
+        self.change(edit_date=int(time.time()))
+
+    def react(self, person, emoji):
+        """The first reaction also comes as an edit, dated now."""
+        if not self.reacted:
+            self.reacted = True
+            self.touch()
+        reaction = {"chat": self.payload["chat"], "message_id": int(self.id), "user": person.user}
+        change = {"old_reaction": [], "new_reaction": [{"type": "emoji", "emoji": emoji}]}
+        self.room.chat.deliver("message_reaction", reaction | change | {"date": int(time.time())})
 
     def change(self, **fields):
         self.payload = self.payload | fields
@@ -40,6 +49,8 @@ class Said(Post):
 
 
 class User(Person):
+    joins = True
+
     def __init__(self, fake, home, name):
         self.fake, self.home, self.id, self.name = fake, home, str(next_id()), name
         self.user = {"id": int(self.id), "is_bot": False, "first_name": name}
@@ -69,6 +80,8 @@ class User(Person):
         elif reply_to:
             original = {name: v for name, v in reply_to.payload.items() if name != "reply_to_message"}
             fields["reply_to_message"] = original
+            if not room.thread and room.chat.payload["type"] == "supergroup":
+                fields["message_thread_id"] = original.get("message_thread_id", original["message_id"])
             if "text" in original:
                 fields.setdefault("quote", {"text": original["text"][:1024], "position": 0})
         names = ("caption", "caption_entities") if images else ("text", "entities")
@@ -87,6 +100,15 @@ class User(Person):
         post = Said(room, self, room.envelope() | self.signature(room.chat) | fields)
         post.checked, room.chat.messages[int(post.id)] = checked, post
         room.chat.deliver("message", post.payload, checked)
+        return post
+
+    def said_long_ago(self, text):
+        room, fields = (
+            self.home.general,
+            {"from": self.user, "text": text, "date": int(time.time()) - 365 * 86_400},
+        )
+        post = Said(room, self, room.envelope() | fields)
+        room.chat.messages[int(post.id)] = post
         return post
 
     def signature(self, chat):

@@ -1,5 +1,6 @@
 """Groups, their topics and private chats, with Telegram's admin rights and restrictions."""
 
+import copy
 import itertools
 import re
 import time
@@ -129,8 +130,15 @@ class Group(Community):
             self.deliver("message", last | {"migrate_to_chat_id": int(self.id)})
             self.owner.post(self.general, {"migrate_from_chat_id": int(old.id)})
 
+    def commenter(self, name):
+        """Someone who writes under the linked channel's posts, and never joins."""
+        person = User(self.fake, self, name)
+        person.joins = False
+        return person
+
     def enter(self, person):
-        self.ranks.setdefault(person.id, "member")
+        if person.joins:
+            self.ranks.setdefault(person.id, "member")
 
     def deliver(self, kind, message, checked=True):
         """A bot that is no admin hears only commands and notices."""
@@ -182,3 +190,4 @@ class Group(Community):
 class _Former:
     def __init__(self, group):
         self.id, self.moved_to = group.id, group
+        self.as_it_was = copy.copy(group)

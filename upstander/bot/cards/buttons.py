@@ -15,10 +15,12 @@ _NOT_ABUSIVE = "Not abusive", "harmless", Tone.GOOD
 _CLOSE = "Close", "dismiss", Tone.PLAIN
 
 
-def card_buttons(details: CaseDetails, *, may_ban: bool = True) -> tuple[Button, ...]:
+def card_buttons(
+    details: CaseDetails, *, may_ban: bool = True, resets_names: bool = False
+) -> tuple[Button, ...]:
     """Lays out the buttons. A shared card offers Ban to all, and the right is checked when it is pressed."""
     case = details.case
-    rows = (_verdicts(details), _lighter(details), _heavier(details, may_ban), _tools(details))
+    rows = (_verdicts(details), _lighter(details, resets_names), _heavier(details, may_ban), _tools(details))
     return tuple(
         Button(label, case.community_id, f"{command} {case.id}", tone, new_row=not place)
         for row in rows
@@ -50,8 +52,10 @@ def _verdicts(details: CaseDetails) -> Iterator[Offer]:
         yield _NOT_ABUSIVE
 
 
-def _lighter(details: CaseDetails) -> Iterator[Offer]:
+def _lighter(details: CaseDetails, resets_names: bool) -> Iterator[Offer]:
     case = details.case
+    if resets_names and case.is_about_a_nickname and not details.done(ActionKind.RESET_NAME):
+        yield "Reset the nickname", "reset_name", Tone.PLAIN
     if case.kind is CaseKind.INCIDENT:
         slowed = any(one.until > details.now for one in details.done(ActionKind.SLOW))
         if case.state is not State.OVERTURNED and case.parties.channel and not slowed:
@@ -94,7 +98,9 @@ def _tools(details: CaseDetails) -> Iterator[Offer]:
 
 
 def _removable(details: CaseDetails) -> bool:
-    return details.case.kind is not CaseKind.NAME and not details.done(ActionKind.REMOVE)
+    return details.case.kind is not CaseKind.NAME and not (
+        details.done(ActionKind.REMOVE) or details.done(ActionKind.GONE)
+    )
 
 
 def _can_undo(details: CaseDetails) -> bool:

@@ -12,7 +12,7 @@ from upstander.bot.cards.timeline import timeline
 from upstander.bot.pipeline.wordlists import finder
 from upstander.bot.platforms.base import Platform
 from upstander.classifiers.text.normalise import normalise
-from upstander.domain.action import SANCTIONABLE, ActionKind
+from upstander.domain.action import SANCTIONABLE, ActionKind, GoneReason
 from upstander.domain.assessment import Basis
 from upstander.domain.case import CaseKind, Pattern, Purpose, State, accused, authors
 from upstander.domain.label import BASE
@@ -45,7 +45,7 @@ async def draw_card(
             *outcomes(details),
             *_decision(details),
         ),
-        card_buttons(details, may_ban=may_ban),
+        card_buttons(details, may_ban=may_ban, resets_names=platform.resets_names),
         tuple(File("blurred.jpg", picture.preview, inline=True, adult=adult) for picture in preview),
         (Tone.DANGER if case.urgent else Tone.WARNING) if needs_someone else Tone.PLAIN,
     )
@@ -79,6 +79,8 @@ def _parties(details: CaseDetails, platform: Platform) -> Iterator[Block]:
         place = ", ".join(dict.fromkeys(filter(None, (parties.channel.name, details.community.chat.name))))
         yield Fact("Where", f"{place}, {when(details.community.policy, case.opened_at)}")
         for item in about.items(Purpose.ACCUSING)[:1]:
+            if item.statement and item.statement.posted_at:
+                yield Fact("First posted", when(details.community.policy, item.statement.posted_at))
             if url := platform.link(details.community.chat, item.channel, item.message):
                 yield Link("Go to the message" if item.message else "Go there", url)
 
@@ -134,7 +136,7 @@ def _reasons(details: CaseDetails, words: Sequence[str]) -> Iterator[Block]:
         yield Fact("Learnt here", f"the base model alone gives {base:.2f}")
     if case.is_open and case.kind is CaseKind.NAME:
         yield (
-            "The bot cannot change it. Abusive gives the member a strike, and asks them to."
+            "Abusive gives the member a strike, and asks them to change it."
             if case.parties.member.kind in SANCTIONABLE
             else "The bot cannot change it, and a webhook takes no strike. An admin can rename or delete it."
         )
@@ -184,6 +186,8 @@ def _decision(details: CaseDetails) -> Iterator[Block]:
         by_itself = (
             "when its evidence expired" if case.state is State.CLOSED else "as the action was taken back"
         )
+        if any(one.memo == GoneReason.BLOCKED for one in details.done(ActionKind.GONE)):
+            by_itself = "as it was blocked"
         by = f"by {case.parties.moderator}" if case.parties.moderator else by_itself
         yield Fact("Decided", f"{case.outcome}, {by}, {when(details.community.policy, case.decided_at)}")
     elif case.automatic:

@@ -108,6 +108,11 @@ class CaseDetails:
         return any(one.kind is ActionKind.BAN and one.stands and one.id not in lifted for one in theirs)
 
     @property
+    def banned(self) -> list[Member]:
+        ordered = {one.member for one in self.actions if one.kind is ActionKind.BAN and one.member}
+        return [member for member in ordered if self.bans(member)]
+
+    @property
     def reports(self) -> list[Evidence]:
         return reports_in(self.case, self.evidence)
 

@@ -11,6 +11,7 @@ from upstander.domain.message import Chat, Member, Source
 from upstander.domain.views.text import count
 from upstander.domain.views.view import Block, Button, File, Quote, Tone, View
 
+RESULT = "Result of my appeal"
 _QUOTED = 3
 
 
@@ -37,11 +38,12 @@ def notice(tx: CommunityTx, details: CaseDetails, member: Member, notice_reason:
     if not (penalties := list(_penalties(tx, details, member))):
         return None
     appeal = Button("Appeal", details.community.id, f"contest {details.case.id}")
+    result = Button(RESULT, details.community.id, f"result {details.case.id}")
     closing = (details.community.policy.notice, "If this is a mistake, you can appeal once.")
     return View(
         title,
         (" ".join(penalties), *with_names(_grounds(details, member), details.people), *closing),
-        (appeal,),
+        (appeal, result) if details.bans(member) else (appeal,),
         tone=Tone.WARNING,
     )
 

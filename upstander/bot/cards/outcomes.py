@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from upstander.bot.cards.details import CaseDetails
 from upstander.bot.cards.format import when
-from upstander.domain.action import Action, ActionKind, Outcome
+from upstander.domain.action import Action, ActionKind, GoneReason, Outcome
 from upstander.domain.views.text import count, spell_length
 from upstander.domain.views.view import Fact
 
@@ -18,8 +18,13 @@ _VERBS = {
     ActionKind.UNBAN: ("unbanned", "unban"),
     ActionKind.SLOW: ("slowed", "slow"),
     ActionKind.UNSLOW: ("stopped slowing", "stop slowing"),
+    ActionKind.RESET_NAME: ("reset the nickname of", "reset the nickname of"),
     ActionKind.NOTICE: ("told", "tell"),
     ActionKind.REPOST: ("reposted", "repost"),
+}
+_GONE = {
+    GoneReason.DELETED: Fact("Deleted", "by its author or a moderator. This copy stays as evidence."),
+    GoneReason.BLOCKED: Fact("Blocked", "by AutoMod, so nobody saw it. The bot added no punishment."),
 }
 _FAILURES_SHOWN = 3
 
@@ -27,7 +32,10 @@ _FAILURES_SHOWN = 3
 def outcomes(details: CaseDetails) -> Iterator[Fact]:
     alike: dict[tuple[Outcome, ActionKind, str], list[Action]] = defaultdict(list)
     for action in details.actions:
-        alike[action.outcome, action.kind, action.problem].append(action)
+        if action.kind is ActionKind.GONE:
+            yield _GONE[GoneReason(action.memo or "")]
+        else:
+            alike[action.outcome, action.kind, action.problem].append(action)
     done, pending, waiting, failed = [], [], [], []
     for (outcome, kind, problem), actions in alike.items():
         did, do = (f"{verb} {_object(details, actions)}" for verb in _VERBS[kind])

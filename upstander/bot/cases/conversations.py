@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from upstander.bot.cases import incidents, notify, opening, raids
+from upstander.bot.cases import incidents, notify, opening, raids, sanctions
 from upstander.bot.cases.evidence import add_context, excerpt
 from upstander.bot.context import CommunityTx
+from upstander.config.policy import Mode
 from upstander.config.thresholds import Decision
+from upstander.config.units import MINUTE
+from upstander.domain.action import GoneReason
 from upstander.domain.assessment import Assessment, Finding
-from upstander.domain.case import Case
+from upstander.domain.case import Case, Severity, State
 from upstander.domain.community import aimed_at, rules_for
 from upstander.domain.conversation.floods import RecentFlags
 from upstander.domain.conversation.reading import Reading, follow, take_turn
@@ -19,6 +22,9 @@ from upstander.domain.conversation.tone import HURT, hostility_of, own_words
 from upstander.domain.conversation.turns import Conversation, Stance, Turn
 from upstander.domain.message import Channel, Member, Message, Part, Source
 from upstander.storage.store import Store
+
+# In a cluster, an edit this soon can be judged before the message itself.
+JUST_POSTED = 2 * MINUTE
 
 
 class Conversations:
@@ -34,10 +40,21 @@ class Conversations:
     def handle(self, tx: CommunityTx, assessment: Assessment) -> Assessment:
         """Does what a new version of a message calls for. Returns it as the conversation has it read."""
         conversation = self._channels[assessment.community_id, assessment.message.channel.id]
-        assessment, reading = _read(tx, conversation, assessment)
+        message, reading = assessment.message, None
+        maybe_old = message.maybe_unchanged and _is_first_sight(tx, message)
+        if maybe_old or message.blocked:
+            assessment = replace(assessment, rules=replace(assessment.rules, mode=Mode.REVIEW))
+        if not maybe_old:
+            assessment, reading = _read(tx, conversation, assessment)
         case, is_news = opening.handle(tx, assessment)
         if reading and reading.worth_keeping:
             case = _remember(tx, conversation, assessment, reading, case)
+        if case and message.blocked:
+            sanctions.note_gone(tx, case, message.channel.id, message.id, GoneReason.BLOCKED)
+            if case.severity < Severity.SERIOUS and not case.parent_id:
+                # It has been dealt with, so it only goes into the member's history.
+                tx.save(replace(case, state=State.CLOSED, decided_at=tx.now))
+                return assessment
         if case and is_news and not case.parent_id and reading:
             case = raids.gather(tx, self._flags_of(tx), assessment, case)
         if case and is_news and not case.parent_id:
@@ -81,6 +98,14 @@ def count_gesture(
     reading = take_turn(held[place], turn, assessment, partial(tx.store.hostile.involving, tx.community.id))
     _remember(tx, held[place], assessment, reading, None)
     tx.store.conversations.save(held)
+
+
+def _is_first_sight(tx: CommunityTx, message: Message) -> bool:
+    """Whether an old message has no earlier version on record, so that nothing shows it to have changed."""
+    if tx.now - message.sent_at < JUST_POSTED:
+        return False
+    # Pictures add a verdict of their own.
+    return len(tx.store.verdicts.of_message(tx.community.id, message)) <= 1 + bool(message.attachments)
 
 
 def _read(tx: CommunityTx, conversation: Conversation, sent: Assessment) -> tuple[Assessment, Reading | None]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from upstander.bot.context import CommunityTx
 from upstander.classifiers.text.normalise import text_digest
+from upstander.config.units import HOUR
 from upstander.domain.assessment import Assessment, Finding
 from upstander.domain.case import Case, CaseKind, Evidence, EvidenceContent, Parties, Purpose
 from upstander.domain.community import aimed_at
@@ -27,6 +28,7 @@ def evidence_from(tx: CommunityTx, assessment: Assessment, *, as_of_now: bool = 
         tuple(assessment.findings),
         assessment.unread,
         assessment.model_version,
+        message.sent_at if message.edited and tx.now - message.sent_at > HOUR else 0.0,
     )
     at = tx.now if as_of_now or message.edited else min(message.sent_at, tx.now)
     digest = digest_of(tx, assessment.worst)

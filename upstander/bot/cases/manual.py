@@ -6,7 +6,7 @@ from upstander.bot.cases import authority, sanctions
 from upstander.bot.cases.authority import DecisionError, Moderator
 from upstander.bot.cases.evidence import note
 from upstander.bot.context import CommunityTx
-from upstander.domain.action import SANCTIONABLE, NoticeReason
+from upstander.domain.action import SANCTIONABLE, ActionKind, NoticeReason
 from upstander.domain.case import Case, CaseKind, Parties, Purpose, State
 from upstander.domain.message import Channel, Member, Sender
 
@@ -45,6 +45,24 @@ def sanction(
         sanctions.penalise(tx, case, member, strike=kind == "warning", timeout=seconds)
     sanctions.send_notice(tx, case, member, NoticeReason.SANCTIONED)
     return case
+
+
+def purge(tx: CommunityTx, case: Case, moderator: Moderator, banned: list[Member]) -> int:
+    """Orders the last day's messages of a case's banned members removed, and returns how many."""
+    authority.require_may_ban(moderator)
+    if not banned:
+        raise DecisionError(f"Case {case.id} bans nobody, so there is nothing to remove.")
+    tx.redraw(case)
+    return sum(sanctions.remove_recent(tx, case, member) for member in banned)
+
+
+def reset_name(tx: CommunityTx, case: Case, moderator: Moderator) -> None:
+    """Orders the nickname that a case is about reset. The case itself is still to be decided."""
+    if not case.is_about_a_nickname:
+        raise DecisionError(f"Case {case.id} holds no nickname against a member.")
+    authority.require_above(moderator, case.parties.member)
+    tx.enqueue(ActionKind.RESET_NAME, case, case.parties.member)
+    tx.redraw(case)
 
 
 def pardon(tx: CommunityTx, moderator: Moderator, member: Member) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from upstander.bot.context import CommunityTx
 from upstander.config.units import DAY
-from upstander.domain.action import SANCTIONABLE, Action, ActionKind, NoticeReason, Outcome
+from upstander.domain.action import SANCTIONABLE, Action, ActionKind, GoneReason, NoticeReason, Outcome
 from upstander.domain.case import Case, CaseKind, Evidence, State
 from upstander.domain.community import timeout_for
 from upstander.domain.message import Member, Sender
@@ -48,9 +48,29 @@ def remove(tx: CommunityTx, case: Case, items: Sequence[Evidence]) -> bool:
     if kind == "album" and wanted:
         wanted |= {(items[0].channel, id) for id in tx.store.verdicts.album(tx.community.id, album)}
     wanted -= {(one.channel, one.message) for one in _standing(tx, case, ActionKind.REMOVE)}
+    wanted -= {(one.channel, one.message) for one in _standing(tx, case, ActionKind.GONE)}
     for channel, message in sorted(wanted):
         tx.enqueue(ActionKind.REMOVE, case, items[0].author, channel=channel, message=message)
     return bool(wanted)
+
+
+def remove_recent(tx: CommunityTx, case: Case, member: Member) -> int:
+    """Orders all that a member wrote in the last day removed. Returns how many messages that adds."""
+    written = set(tx.store.verdicts.written_by(tx.community.id, member.id, tx.now - DAY))
+    written -= {(one.channel, one.message) for one in _standing(tx, case, ActionKind.REMOVE)}
+    for channel, message in sorted(written):
+        tx.enqueue(ActionKind.REMOVE, case, member, channel=channel, message=message)
+    return len(written)
+
+
+def note_gone(tx: CommunityTx, case: Case, channel: str, message: str, reason: GoneReason) -> None:
+    """Records that a case's message is not there, unless the bot itself removes it."""
+    actions = [one for id in (case.id, case.parent_id) if id for one in tx.store.outbox.of_case(id)]
+    accounted_for = (ActionKind.REMOVE, ActionKind.GONE)
+    if not any(one.kind in accounted_for and one.stands and one.message == message for one in actions):
+        gone = Action(tx.community.id, ActionKind.GONE, tx.now, case.id, None, channel, message, memo=reason)
+        tx.store.outbox.add(replace(gone, outcome=Outcome.DONE))
+        tx.redraw(case)
 
 
 def time_out(tx: CommunityTx, case: Case, member: Member, seconds: int) -> bool:

@@ -6,9 +6,10 @@ from upstander.bot.cases import decisions, incidents
 from upstander.bot.cases.authority import Moderator
 from upstander.bot.commands.cases import SEEN, card_button, find_accusation, find_case, preview
 from upstander.bot.commands.decisions import SHORTEST_TIMEOUT
+from upstander.bot.commands.sanctions import purge_button, require_bannable
 from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext, CommandError
-from upstander.domain.action import SANCTIONABLE
+from upstander.domain.action import SANCTIONABLE, ActionKind
 from upstander.domain.case import Case, CaseKind, Evidence, State, authors
 from upstander.domain.message import Member
 from upstander.domain.views.text import count, spell_length
@@ -45,6 +46,7 @@ async def punish(name: str, timeout: int, ctx: CommandContext, case: int, seen: 
 async def ban_from(ctx: CommandContext, case: int, seen: int | None = None) -> View:
     found, items, moderator = await _at_issue(ctx, case, seen)
     members = decisions.bannable(found, items, moderator)
+    await require_bannable(ctx, moderator, members)
     if seen is None:
         first = "" if found.state is State.UPHELD else "mark the case abusive, remove what it is about, and "
         return preview(
@@ -57,13 +59,14 @@ async def ban_from(ctx: CommandContext, case: int, seen: int | None = None) -> V
     await ctx.write(lambda tx: decisions.ban(tx, find_case(tx, case), moderator, items))
     return say(
         f"The bot will ban {count(len(members), 'member')}. The card will show what was done.",
-        buttons=(ctx.button("Undo", f"undo {case}"),),
+        buttons=(ctx.button("Undo", f"undo {case}"), purge_button(ctx, case)),
     )
 
 
 async def slow(ctx: CommandContext, case: int, seen: int | None = None) -> View:
     if not (channel := (await ctx.read(lambda tx: find_case(tx, case, CaseKind.INCIDENT))).parties.channel):
         raise CommandError(f"Case {case} has no one channel to slow.")
+    await ctx.platform.require(ctx.community.chat, ActionKind.SLOW, None, channel.id)
     slow_mode = ctx.platform.slow_mode
     what = f"{channel} for {spell_length(slow_mode.seconds)}: {slow_mode.description}"
     if seen is None:

@@ -8,7 +8,7 @@ from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext, CommandError, permission_of
 from upstander.bot.routing.definition import Argument, Audience, Command, Kind, Permission
 from upstander.domain.action import NoticeReason
-from upstander.domain.case import Case
+from upstander.domain.case import Case, State
 from upstander.domain.message import ManualReport, Member, QueuedMessage, Sender
 from upstander.domain.views.view import View, say
 
@@ -78,6 +78,22 @@ async def notice(ctx: CommandContext, case: int) -> View:
     return await ctx.read(draw)
 
 
+async def result(ctx: CommandContext, case: int) -> View:
+    """Tells a member what came of their appeal. The bot cannot write first to someone who is banned."""
+
+    def find(tx: CommunityTx) -> Case | None:
+        appealed = tx.store.cases.get(tx.community.id, case)
+        return appealed and appeals.appeal_of(tx, appealed, ctx.caller.member)
+
+    if (found := await ctx.read(find)) is None:
+        return say("You have not appealed against this.")
+    if found.is_open:
+        return say("Your appeal is waiting for a moderator. Press this again later.")
+    if found.state is State.OVERTURNED:
+        return say("Your appeal was granted, and the action is taken back. After a ban, you can join again.")
+    return say(f"Your appeal was {found.outcome}, and the decision stands.")
+
+
 def _own_case(ctx: CommandContext, tx: CommunityTx, number: int) -> Case:
     case = tx.store.cases.get(tx.community.id, number)
     if case is None or not appeals.is_sanctioned(tx, case, ctx.caller.member):
@@ -89,7 +105,9 @@ def _own_case(ctx: CommandContext, tx: CommunityTx, number: int) -> Case:
 
 def _lodge(ctx: CommandContext, tx: CommunityTx, case: Case, reason: str) -> View:
     appeals.lodge(tx, case, ctx.caller.member, reason)
-    return say("Your appeal is with the moderators. You will be told what they decide.")
+    banned = CaseDetails.of(tx, case).bans(ctx.caller.member)
+    how = f'Press "{notices.RESULT}" under the notice to see' if banned else "You will be told"
+    return say(f"Your appeal is with the moderators. {how} what they decide.")
 
 
 COMMANDS = (
@@ -134,6 +152,15 @@ COMMANDS = (
         "Read what was done, and why",
         Permission.ANYONE,
         notice,
+        (CASE,),
+        audience=Audience.CALLER,
+        listed=False,
+    ),
+    Command(
+        "result",
+        "See what came of your appeal",
+        Permission.ANYONE,
+        result,
         (CASE,),
         audience=Audience.CALLER,
         listed=False,

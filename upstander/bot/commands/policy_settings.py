@@ -43,6 +43,10 @@ async def on_call(ctx: CommandContext, who: Member | Role | None = None) -> View
         raise CommandError("The bot pings nobody as everyone. Choose a moderator, or their role.")
     what = f"On call for urgent cases and reports: {who or 'nobody'}."
     advice = [] if who else ["To have someone pinged, name them after /settings oncall."]
+    if who and (
+        problem := await ctx.platform.ping_problem(ctx.community.chat, ctx.community.mod_channel, who.id)
+    ):
+        advice.append(problem)
     return await change_policy(
         ctx, what, lambda policy: policy.changed(on_call=who and _person(who)), *advice
     )

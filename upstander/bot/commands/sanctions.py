@@ -1,19 +1,23 @@
 """A moderator's own sanctions, pardons and shields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from upstander.bot.cards.details import CaseDetails
 from upstander.bot.cards.format import when, who
-from upstander.bot.cases import manual
+from upstander.bot.cases import authority, manual
+from upstander.bot.cases.authority import Moderator
+from upstander.bot.commands.cases import card_button, find_case
 from upstander.bot.commands.queue import MEMBER
 from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext
 from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.config.units import DAY
-from upstander.domain.action import ActionKind
+from upstander.domain.action import SANCTIONABLE, ActionKind
+from upstander.domain.case import CaseKind
 from upstander.domain.community import timeout_for
 from upstander.domain.message import Member, Sender
 from upstander.domain.views.text import count, spell_length
-from upstander.domain.views.view import View, say
+from upstander.domain.views.view import Button, Tone, View, say
 
 REASON = Argument("reason", "Why; the member will read this", Kind.TEXT, required=False)
 
@@ -44,6 +48,28 @@ async def ban(ctx: CommandContext, member: Member, reason: str = "") -> View:
     return await _sanction(ctx, member, "ban", reason, lambda tx: "will be banned")
 
 
+async def purge(ctx: CommandContext, case: int) -> View:
+    def order(tx: CommunityTx) -> int:
+        found = find_case(tx, case)
+        return manual.purge(tx, found, ctx.moderator, CaseDetails.of(tx, found).banned)
+
+    if not (messages := await ctx.write(order)):
+        return say("The bot knows of nothing more that they wrote in the last 24 hours.")
+    return say(
+        f"The bot will remove {count(messages, 'message')} of the last 24 hours.",
+        buttons=(ctx.button("See how it went", f"case {case}"),),
+    )
+
+
+async def reset_name(ctx: CommandContext, case: int) -> View:
+    found = await ctx.read(lambda tx: find_case(tx, case, CaseKind.NAME))
+    member = found.parties.member
+    moderator = await ctx.moderator_over([member])
+    await ctx.platform.require(ctx.community.chat, ActionKind.RESET_NAME, member, "")
+    await ctx.write(lambda tx: manual.reset_name(tx, find_case(tx, case), moderator))
+    return say("The bot will reset that nickname, unless it has changed since. That brings no strike.")
+
+
 async def pardon(ctx: CommandContext, member: Member) -> View:
     def forgive(tx: CommunityTx) -> int:
         ctx.record(tx, f"Pardoned member {member.id}.")
@@ -68,6 +94,18 @@ async def shield(ctx: CommandContext, member: Member, state: str = "on") -> View
     return say(f"Until {until}, replies to {member} and mentions of them are judged more strictly.")
 
 
+async def require_bannable(ctx: CommandContext, moderator: Moderator, members: Sequence[Member]) -> None:
+    """Refuses a ban that the platform would refuse. A member is told before it is tried."""
+    authority.require_may_ban(moderator)
+    for member in members:
+        authority.require_other(moderator, member)
+        await ctx.platform.require(ctx.community.chat, ActionKind.BAN, member, "")
+
+
+def purge_button(ctx: CommandContext, case: int) -> Button:
+    return ctx.button("Remove their last 24 hours too", f"purge {case}", Tone.DANGER)
+
+
 async def _sanction(
     ctx: CommandContext,
     member: Member,
@@ -81,11 +119,15 @@ async def _sanction(
         member = found.member
     moderator = await ctx.moderator_over([member])
 
+    if kind == "ban" and member.kind in SANCTIONABLE:
+        await require_bannable(ctx, moderator, [member])
+
     def order(tx: CommunityTx) -> View:
         key, channel = f"manual:{ctx.invocation.id}", ctx.subject.channel if ctx.subject else None
         case = manual.sanction(tx, key, moderator, member, kind, reason, channel, seconds)
         buttons = (ctx.button("See how it went", f"case {case.id}"), ctx.button("Undo", f"undo {case.id}"))
-        return say(f"Case {case.id}: {who(member)} {outcome(tx)}.", buttons=buttons)
+        more = (purge_button(ctx, case.id),) if kind == "ban" else ()
+        return say(f"Case {case.id}: {who(member)} {outcome(tx)}.", buttons=(*buttons, *more))
 
     return await ctx.write(order)
 
@@ -124,4 +166,6 @@ COMMANDS = (
         (MEMBER, Argument("state", "Off ends it early", Kind.WORD, required=False, choices=("on", "off"))),
         "/shield @kim",
     ),
+    card_button("purge", "Remove what a case's banned members wrote in the last 24 hours", purge),
+    card_button("reset_name", "Reset an abusive nickname", reset_name),
 )

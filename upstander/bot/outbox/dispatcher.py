@@ -30,6 +30,7 @@ HANDLERS: dict[ActionKind, Callable[[ActionContext], Awaitable[None]]] = {
     ActionKind.UNBAN: sanctions.unban,
     ActionKind.SLOW: sanctions.slow,
     ActionKind.UNSLOW: sanctions.unslow,
+    ActionKind.RESET_NAME: sanctions.reset_name,
     ActionKind.CARD: mod_posts.card,
     ActionKind.BLANK: mod_posts.blank,
     ActionKind.DIGEST: mod_posts.digest,

@@ -78,6 +78,11 @@ async def unban(ctx: ActionContext) -> None:
     await ctx.platform.unban(ctx.chat, ctx.member)
 
 
+async def reset_name(ctx: ActionContext) -> None:
+    named = (await ctx.read(ctx.case)).parties.member
+    await ctx.platform.reset_name(ctx.chat, named, ctx.reason)
+
+
 async def slow(ctx: ActionContext) -> None:
     if ctx.action.until <= ctx.now:
         raise NotNeededError

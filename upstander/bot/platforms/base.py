@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from upstander.bot.routing.definition import Argument, Command, Invocation, Reply
+from upstander.domain.action import ActionKind
 from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message
 from upstander.domain.views.view import Button, View
@@ -12,10 +13,11 @@ from upstander.errors import UpstanderError
 
 # In a busy chat, messages are gathered for this long. Most of what storing and judging cost is per batch.
 GATHER_SECONDS = 0.015
+ON_CALL_GONE = "Whoever is on call is not here any more. An admin can use /settings oncall."
 
 
 class RefusedError(UpstanderError):
-    """Trying again will not help. The message says why and how to mend it, and is shown to moderators."""
+    """Trying again will not help. The message says why and how to fix it, and is shown to moderators."""
 
 
 class GoneError(RefusedError):
@@ -43,19 +45,19 @@ class SlowMode:
 
 
 class BotEvents(Protocol):
-    """The bot, as an adapter sees it. Calls that store something wait out a database that is away."""
+    """The bot, as an adapter sees it. Calls that store something wait out a database that is unreachable."""
 
     @property
     def commands(self) -> Sequence[Command]: ...
 
     async def submit(self, messages: Sequence[Message]) -> None:
-        """Return once the messages are stored. Handing one over twice is harmless."""
+        """Store messages for judging. Handing one over twice is harmless."""
 
     def submit_nowait(self, message: Message) -> None:
         """Like `submit`, for a platform that cannot be made to wait."""
 
     async def store_held(self) -> None:
-        """Return once all that has been heard is stored."""
+        """Store all that `submit_nowait` has been given."""
 
     async def invoke(self, invocation: Invocation) -> Reply:
         """Check the caller's rights and run a command. Every failure comes back as a reply."""
@@ -80,6 +82,15 @@ class BotEvents(Protocol):
     async def missed(self, chat: Chat, since: float, until: float) -> None:
         """Messages of this period could not be read, and moderators should know."""
 
+    async def reacted(self, message: Message, by: Member, emoji: str) -> None:
+        """A member put one of `content.MOCKING` on a message, which need not have its parts."""
+
+    async def deleted(self, chat: Chat, channel: str, message: str) -> bool:
+        """A message was deleted, by anyone. Returns whether it has a case."""
+
+    async def chats(self, platform: str) -> list[str]:
+        """The ids of the communities that the bot is in, and of their mod channels."""
+
     async def get_value(self, key: str) -> str | None: ...
 
     async def set_value(self, key: str, value: str) -> None:
@@ -93,13 +104,16 @@ class Platform(Protocol):
     slow_mode: SlowMode
     uses_mod_group: bool
     """Cards go to a separate group, linked by a code, and not to a channel of the community."""
+    answers_in_public: bool
+    """An answer in a chat is seen by everyone there, and not by the caller alone."""
+    resets_names: bool
 
     @property
     def connected(self) -> bool: ...
 
     async def run(self, events: BotEvents) -> None:
         """Connect, and keep reconnecting until cancelled. Raises `UpstanderError` for what only the
-        operator can mend, such as a wrong token."""
+        operator can fix, such as a wrong token."""
 
     def serves(self, chat: Chat) -> bool:
         """Whether this process can act in the chat now: it is connected, and the chat is on its shards."""
@@ -113,11 +127,20 @@ class Platform(Protocol):
     async def problems(self, chat: Chat) -> list[str]:
         """What the bot lacks in order to moderate the chat, each with its remedy."""
 
+    async def features_off(self, chat: Chat) -> dict[str, str]:
+        """What moderating can do without, but is off for want of a permission; each with its remedy."""
+
+    async def ping_problem(self, chat: Chat, mod_channel: str, on_call: str) -> str:
+        """Why a card cannot ping this member or role, with the remedy; empty if it can."""
+
+    async def require(self, chat: Chat, kind: ActionKind, member: Member | None, channel: str) -> None:
+        """Refuse a ban, slow mode or reset of a name that would fail, before anyone is told of it."""
+
     async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None:
         """Refuse, as the place for cards, a channel that ordinary members can read or the bot cannot use."""
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
-        """From the platform's own file hosts only, and refused past `limit` bytes."""
+        """Fetch a file from the platform's own hosts. Refuse one of more than `limit` bytes."""
 
     async def before(self, chat: Chat, channel: str, message: str, count: int) -> list[Message]:
         """The messages before one, oldest first; none on a platform that gives bots no history."""
@@ -141,7 +164,7 @@ class Platform(Protocol):
         """The member's present restrictions, in a form that `lift` can put back; empty for none."""
 
     async def time_out(self, chat: Chat, member: Member, until: float, reason: str) -> None:
-        """Never for ever, however late it is tried, and never shortening a mute that ends later."""
+        """Mute a member. Never for ever, however late it is tried, and never shortening a longer mute."""
 
     async def lift(self, chat: Chat, member: Member, until: float, restrictions: str) -> bool:
         """If the timeout in force is the one that ends at `until`, put `restrictions` back and return True.
@@ -150,6 +173,9 @@ class Platform(Protocol):
     async def ban(self, chat: Chat, member: Member, reason: str) -> None: ...
 
     async def unban(self, chat: Chat, member: Member) -> None: ...
+
+    async def reset_name(self, chat: Chat, member: Member, reason: str) -> None:
+        """Replace the name that `member` holds, unless they have changed it since."""
 
     async def slow_mode_state(self, chat: Chat, channel: str) -> str:
         """How freely members can post now, in a form that `restore_slow_mode` can put back."""

@@ -12,16 +12,23 @@ from upstander.domain.views.view import Block, Fact, Link, Quote
 _FILE_NAME_TRIMMINGS = re.compile(r"^SPOILER_|\.\w{1,5}$")
 _NAMED_BY_A_DEVICE = re.compile(r"(image|img|pxl|photo|video|unknown|screenshot|voice message)?[\d .]*", re.I)
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+# Laughter and a thumb down are not among them: far more often they mean no harm.
+MOCKING = frozenset("🤡💩🤮🖕🐷🐖🐽🗑")
+
+
+def is_mocking(emoji: str) -> bool:
+    """Whether a reaction mocks, whatever skin tone or variant follows its first character."""
+    return emoji[:1] in MOCKING
 
 
 def words_in_file_name(name: str) -> str:
-    """Empty for a name that no person chose."""
+    """The words in a file's name; none if a device chose it."""
     words = re.sub("[_-]+", " ", _FILE_NAME_TRIMMINGS.sub("", name))
     return "" if _NAMED_BY_A_DEVICE.fullmatch(words) else words
 
 
 def in_reading_order(text: str) -> str:
-    """Without the characters by which a name could turn the rest of its line around."""
+    """Removes the characters by which a name could turn the rest of its line around."""
     return _DIRECTION_OVERRIDES.sub("", text)
 
 
@@ -29,7 +36,7 @@ SHORTEST_BLOCK = 40
 
 
 def shortened(blocks: Sequence[Block], limit: int, fits: Callable[[list[Block]], bool]) -> list[Block]:
-    """Text is cut before it is marked up, so that no cut leaves a quotation open. The longest goes first."""
+    """Cuts blocks until they fit, the longest first. That is before markup, so no quotation is left open."""
     tried = None
     while (cut := [_clipped(block, limit) for block in blocks]) == tried or not fits(cut):
         tried = cut

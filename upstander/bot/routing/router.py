@@ -127,7 +127,7 @@ class CommandRouter:
             raise _NotAuthorisedError(_refusal(command, invocation))
         community, caller = authorised[0] if authorised else (NOWHERE, MemberRights(invocation.caller))
         public = invocation.chat is not None and not private and invocation.chat.id != community.mod_channel
-        public &= self._services.platforms[invocation.platform].uses_mod_group
+        public &= self._services.platforms[invocation.platform].answers_in_public
         ctx = CommandContext(
             self._services, self._commands, invocation, community, caller, self._services.clock(), public
         )

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 
 from upstander.bot.platforms.base import BotEvents, SlowMode
+from upstander.domain.action import ActionKind
 from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Chat, Member, Message
 from upstander.domain.views.view import Button, View
@@ -12,7 +13,7 @@ from upstander.domain.views.view import Button, View
 class DemoPlatform:
     name = "demo"
     slow_mode = SlowMode("one message a minute", 600)
-    uses_mod_group = False
+    uses_mod_group = answers_in_public = resets_names = False
     connected = True
 
     def __init__(self, admins: Collection[Member]) -> None:
@@ -38,6 +39,12 @@ class DemoPlatform:
     async def problems(self, chat: Chat) -> list[str]:
         return []
 
+    async def features_off(self, chat: Chat) -> dict[str, str]:
+        return {}
+
+    async def ping_problem(self, chat: Chat, mod_channel: str, on_call: str) -> str:
+        return ""
+
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         return self.files[attachment.locator]
 
@@ -57,6 +64,10 @@ class DemoPlatform:
     # The rest always succeeds, and shows only in what the cards then say was done.
 
     async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None: ...
+
+    async def require(self, chat: Chat, kind: ActionKind, member: Member | None, channel: str) -> None: ...
+
+    async def reset_name(self, chat: Chat, member: Member, reason: str) -> None: ...
 
     async def send_notice(
         self, chat: Chat, member: Member, view: View, pointer: tuple[str, Button] | None

@@ -45,6 +45,11 @@ class Verdicts(Queries):
         query = select(v.message).where(text(IN_ALBUM), v.community_id == community_id, v.album == album)
         return self._scalars(query.distinct())
 
+    def written_by(self, community_id: int, author: str, since: float) -> list[tuple[str, str]]:
+        """The channel and id of each message of a member's since a time."""
+        theirs = v.community_id == community_id, v.author == author, v.at >= since
+        return [(row.channel, row.message) for row in self._rows(select(v.channel, v.message).where(*theirs))]
+
     def authors(self, community_id: int, limit: int) -> list[str]:
         """Some of those who have written in a community."""
         return self._scalars(select(v.author).where(v.community_id == community_id).distinct().limit(limit))

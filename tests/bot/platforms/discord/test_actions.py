@@ -97,6 +97,8 @@ def test_a_moderators_own_timeout_is_not_lifted(adapter, club, difference):
 
 
 def test_only_a_timeout_lifted_by_hand_is_news(adapter, club):
+    club.allow_everything()
+    adapter.settle(club)
     ana, ben, until = club.member("Ana"), club.member("Ben"), time.time() + 600
     for person in (ana, ben):
         adapter.time_out(club.chat, Member(person.id), until, "")
@@ -131,6 +133,8 @@ def test_standings_follow_the_roles(adapter, club):
 
 @pytest.mark.parametrize(("before", "meanwhile", "after"), [(5, None, 5), (120, None, 120), (0, 60, 60)])
 def test_slow_mode_is_put_back_unless_a_moderator_changed_it(adapter, club, before, meanwhile, after):
+    club.allow_everything()
+    adapter.settle(club)
     club.general.slow_seconds = before
     slow_mode_state = adapter.slow_mode_state(club.chat, club.general.id)
 
@@ -184,3 +188,44 @@ def test_an_outage_or_a_long_rate_limit_is_for_later(adapter, club, status, seco
         adapter.remove(club.chat, club.general.id, [club.owner.say("spam").id], "")
 
     assert raised.value.seconds == seconds
+
+
+def test_roles_of_one_position_rank_by_id(adapter, club):
+    club.positions["admin"] = club.positions["moderator"]
+    club.grant("admin", club.granted["moderator"])
+    older, newer = club.member("Ana", "moderator"), club.member("Bo", "admin")
+    adapter.settle(club)
+
+    first, second = (adapter.member_rights(club.chat, Member(each.id)) for each in (older, newer))
+
+    assert first.outranks(second) and not second.outranks(first)
+
+
+def test_a_hidden_channel_is_a_missing_permission_and_keeps_its_name_to_itself(adapter, club):
+    cards = club.channel("cards", private=True)
+    cards.overwrite("bot", deny=Permission.VIEW)
+    adapter.settle(club)
+
+    with pytest.raises(RefusedError, match="View Channel permission in a channel hidden from it"):
+        adapter.check_mod_channel(club.chat, cards.id)
+
+
+def test_a_voice_channels_history_needs_connect(adapter, club):
+    voice = club.channel("lounge", voice=True)
+    last = club.member("Ana").say("hello", place=voice)
+    adapter.settle(club)
+
+    assert adapter.before(club.chat, voice.id, last.id, 3) == []
+    assert "needs Connect in #lounge" in adapter.features_off(club.chat).values()
+
+
+def test_a_long_rate_limit_window_is_used_while_it_has_requests_left(adapter, club):
+    posts = [club.owner.say(str(number)) for number in range(3)]
+    adapter.fake.windows["remove"] = {"X-RateLimit-Reset-After": "300"}
+    try:
+        for post in posts:
+            adapter.remove(club.chat, club.general.id, [post.id], "abuse")
+    finally:
+        adapter.fake.windows.clear()
+
+    assert all(post.removed for post in posts)

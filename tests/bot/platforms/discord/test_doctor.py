@@ -11,7 +11,7 @@ def test_the_invitation_asks_for_the_least_permissions(fake, settings_for):
     link = asyncio.run(invite_link(settings_for(fake)))
 
     assert f"client_id={fake.bot.id}" in link
-    assert link.endswith("scope=bot+applications.commands&permissions=1374389660672")
+    assert link.endswith("scope=bot+applications.commands&permissions=1374524009476")
 
 
 def test_a_wrong_token_is_named_and_not_repeated(fake, settings_for):

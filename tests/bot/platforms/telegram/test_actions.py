@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import pytest
 
+from tests.fakes.events import Notes
+from tests.fakes.platform import eventually
 from tests.fakes.telegram.people import Broadcaster
 from upstander.bot.platforms.base import RefusedError, TryLaterError
-from upstander.domain.message import Member, Sender
+from upstander.domain.message import Attachment, Member, Sender
 
 DAY = 86_400
 
@@ -182,3 +184,27 @@ def test_a_mod_channel_must_be_another_group_and_private(adapter, club, details)
         adapter.check_mod_channel(club.chat, mod_channel.id)
     with pytest.raises(RefusedError, match="Members can read"):
         adapter.check_mod_channel(club.chat, club.id)
+
+
+def test_a_bulk_deletion_that_did_nothing_is_noticed(adapter, club):
+    posts = [club.owner.say(str(number)) for number in range(5)]
+    posts[0].remove()
+    club.lookups_fail = True
+
+    adapter.remove(club.chat, club.id, [post.id for post in posts], "abuse")
+
+    assert all(post.removed for post in posts)
+
+
+def test_a_move_that_went_unheard_is_found_at_the_start(fake, running):
+    group, notes = fake.community("Club", basic=True), Notes()
+    notes.memory["chats"] = [old] = [group.id]
+    group.upgrade(announced=False)
+
+    with running(fake, notes):
+        eventually(lambda: ("moved", old, group.id) in notes.news, "the move to be found")
+
+
+def test_a_file_that_telegram_does_not_offer_just_now_is_worth_another_try(adapter):
+    with pytest.raises(TryLaterError):
+        adapter.download(Attachment("key", "not-there-yet"), 1000)

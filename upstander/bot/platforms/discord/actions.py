@@ -52,7 +52,7 @@ async def remove(
 
 
 def timeout_end(member: discord.Member | None) -> float:
-    """0 for a member who is not timed out."""
+    """When a member's timeout ends; 0 if there is none."""
     end = member.timed_out_until.timestamp() if member and member.timed_out_until else 0
     return end if end > time.time() else 0
 
@@ -87,11 +87,15 @@ async def lift(guild: discord.Guild, member: Member, until: float, earlier_end: 
     return True
 
 
-async def ban(client: discord.Client, guild: discord.Guild, member: Member, reason: str) -> None:
+async def require_bannable(guild: discord.Guild, member: Member) -> None:
     _require_person(member)
     permissions.require(guild, ("ban_members",))
     if found := await find_member(guild, member):
         permissions.require_above(found)
+
+
+async def ban(client: discord.Client, guild: discord.Guild, member: Member, reason: str) -> None:
+    await require_bannable(guild, member)
     # `guild.ban` puts the option in the query, where Discord's specification has it in the body.
     route = Route("PUT", "/guilds/{guild_id}/bans/{user_id}", guild_id=guild.id, user_id=member.id)
     await client.http.request(route, json={"delete_message_seconds": 0}, reason=clip(reason, REASON_LIMIT))
@@ -103,8 +107,27 @@ async def unban(guild: discord.Guild, member: Member) -> None:
         await guild.unban(discord.Object(member.id), reason="A moderator took the ban back.")
 
 
+async def find_renameable(guild: discord.Guild, member: Member) -> discord.Member:
+    _require_person(member)
+    permissions.require(guild, ("manage_nicknames",))
+    if (found := await find_member(guild, member)) is None:
+        raise RefusedError(f"{member} is not in the server.")
+    permissions.require_above(found)
+    return found
+
+
+async def reset_name(guild: discord.Guild, member: Member, reason: str) -> None:
+    """Clears a nickname. An account's own name cannot be cleared, so it is covered with a plain one."""
+    found = await find_renameable(guild, member)
+    if found.display_name == member.name:
+        is_own = member.name == (found.global_name or found.name)
+        await found.edit(
+            nick=f"Member {member.id[-4:]}" if is_own else None, reason=clip(reason, REASON_LIMIT)
+        )
+
+
 async def find_slowable(guild: discord.Guild, channel: str) -> Slowable:
-    """Fetched, because a change made a moment ago may not have come through the gateway yet."""
+    """Fetches the channel, as a change made a moment ago may not have come through the gateway."""
     place = await guild.fetch_channel(int(channel))
     if not isinstance(place, Slowable) or place.type is discord.ChannelType.news:
         raise RefusedError("Discord has no slow mode for that kind of channel.")
@@ -115,15 +138,19 @@ def slow_mode(place: Slowable) -> int:
     return cast(int, place.slowmode_delay)
 
 
-async def set_slow_mode(place: Slowable, seconds: int) -> None:
+def require_slowable(place: Slowable) -> None:
     permissions.require(
         place, ("manage_threads" if isinstance(place, discord.Thread) else "manage_channels",)
     )
+
+
+async def set_slow_mode(place: Slowable, seconds: int) -> None:
+    require_slowable(place)
     await place.edit(slowmode_delay=seconds)
 
 
 def _is_ours(end: float, until: float) -> bool:
-    """One that was asked for longer than Discord allows was cut short, and ends sooner."""
+    """Whether a timeout is the one ordered until then, which Discord's limit may have cut short."""
     cut_short = until > time.time() + LONGEST_TIMEOUT - DAY and 0 < end < until
     return abs(until - end) < 1 or cut_short
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import aiohttp
 import discord
 
-from upstander.bot.platforms.base import BotEvents, RefusedError, SlowMode, TryLaterError
+from upstander.bot.platforms.base import ON_CALL_GONE, BotEvents, RefusedError, SlowMode, TryLaterError
 from upstander.bot.platforms.discord import actions, connection, downloads, permissions
 from upstander.bot.platforms.discord.errors import NO_CHANNEL, NOT_IN_SERVER, translated
 from upstander.bot.platforms.discord.events import attached
 from upstander.bot.platforms.discord.parse import PLATFORM, is_adult, message_of
 from upstander.bot.platforms.discord.render import Rendered, draw, for_all_ages
 from upstander.config.settings import Settings
+from upstander.domain.action import ActionKind
 from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Chat, Member, Message
 from upstander.domain.views.view import Button, View
@@ -33,7 +34,8 @@ class DiscordPlatform:
     slow_mode = SlowMode(
         f"slow mode, one message a member every {actions.SLOW_MODE_SECONDS} seconds", 15 * 60
     )
-    uses_mod_group = False
+    uses_mod_group = answers_in_public = False
+    resets_names = True
 
     def __init__(self, settings: Settings, host: Bot | AutoShardedBot | None = None) -> None:
         self.listening = asyncio.Event()
@@ -77,6 +79,25 @@ class DiscordPlatform:
     async def problems(self, chat: Chat) -> list[str]:
         with self._in(chat) as guild:
             return permissions.problems_in(guild)
+
+    async def features_off(self, chat: Chat) -> dict[str, str]:
+        with self._in(chat) as guild:
+            return permissions.features_off(guild)
+
+    async def ping_problem(self, chat: Chat, mod_channel: str, on_call: str) -> str:
+        with self._in(chat) as guild:
+            if role := guild.get_role(int(on_call)):
+                return permissions.ping_problem(guild, guild.get_channel(int(mod_channel or 0)), role)
+            return "" if await actions.find_member(guild, Member(on_call)) else ON_CALL_GONE
+
+    async def require(self, chat: Chat, kind: ActionKind, member: Member | None, channel: str) -> None:
+        with self._in(chat) as guild:
+            if member is None:
+                actions.require_slowable(await actions.find_slowable(guild, channel))
+            elif kind is ActionKind.BAN:
+                await actions.require_bannable(guild, member)
+            else:
+                await actions.find_renameable(guild, member)
 
     async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None:
         with self._in(chat) as guild:
@@ -147,6 +168,10 @@ class DiscordPlatform:
         with self._in(chat) as guild:
             await actions.unban(guild, member)
 
+    async def reset_name(self, chat: Chat, member: Member, reason: str) -> None:
+        with self._in(chat) as guild:
+            await actions.reset_name(guild, member, reason)
+
     async def slow_mode_state(self, chat: Chat, channel: str) -> str:
         with self._in(chat) as guild:
             return str(actions.slow_mode(await actions.find_slowable(guild, channel)))
@@ -198,7 +223,7 @@ class DiscordPlatform:
 def _drawn_for(
     client: discord.Client, channel: str, view: View
 ) -> tuple[discord.PartialMessageable, Rendered]:
-    """A channel that the client does not know may be an archived thread, so Discord is left to say."""
+    """Finds a channel, and draws a view for it. One unknown to the client may be an archived thread."""
     if not channel.isdecimal():
         raise RefusedError(NO_CHANNEL)
     place = client.get_channel(int(channel))

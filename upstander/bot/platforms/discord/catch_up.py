@@ -85,7 +85,7 @@ class CatchUp:
             await self.save()
 
     async def _read_place(self, place: Readable, bookmark: int) -> int:
-        """Returns the id of the newest message that stays unread, or 0."""
+        """Hands over a channel's missed messages. Returns the id of the newest that stays unread, or 0."""
         if permissions.lacking(place, ("view_channel",)):
             return 0
         found: list[discord.Message] = []
@@ -109,7 +109,7 @@ class CatchUp:
 
 
 async def _restore_authors(guild: discord.Guild, messages: Sequence[discord.Message]) -> None:
-    """History leaves out nicknames and roles, and without its roles an exempt member would be judged."""
+    """Fills in nicknames and roles, which history leaves out and exemptions depend on."""
     authors = {message.author.id for message in messages if not message.author.bot}
     members = {}
     for ids in discord.utils.as_chunks(authors, MEMBERS_PER_QUERY):

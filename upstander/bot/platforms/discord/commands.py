@@ -66,7 +66,7 @@ def offered(tree: Tree, events: BotEvents) -> Iterator[None]:
 
 
 async def publish(tree: Tree, events: BotEvents) -> None:
-    """Only if they have changed, since Discord allows few writes a day and makes every client reload."""
+    """Registers the commands if they have changed. Discord allows few writes a day."""
     entries = tree.get_commands()
     digest = hashlib.sha256(json.dumps([entry.to_dict(tree) for entry in entries]).encode()).hexdigest()
     key = f"discord:commands:{tree.client.application_id}"
@@ -138,7 +138,7 @@ def _entries(events: BotEvents) -> Iterator[Entry]:
 
 
 def _placed(entry: Entry, commands: list[Command]) -> Entry:
-    """Moderators' commands stay in view, as an admin may name a role that has none of Discord's rights."""
+    """Sets who sees a command. Moderators' stay in view, as their role may have none of Discord's rights."""
     permission = min(command.permission for command in commands)
     personal = permission is Permission.ANYONE and not any(command.needs_message for command in commands)
     personal &= not isinstance(entry, app_commands.ContextMenu)

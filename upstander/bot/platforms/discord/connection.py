@@ -11,7 +11,7 @@ from typing import Any
 import discord
 from discord.backoff import ExponentialBackoff
 from discord.gateway import DiscordWebSocket
-from discord.http import INTERNAL_API_VERSION, Route
+from discord.http import INTERNAL_API_VERSION, Ratelimit, Route
 from yarl import URL
 
 from upstander.bot.platforms.base import RefusedError, TryLaterError
@@ -61,10 +61,24 @@ class SessionPace:
         self._recent.setdefault(shard, []).append(now)
 
 
+class _Bucket(Ratelimit):
+    """Lets a request through while its route has any left. The library refuses all in a long window."""
+
+    async def acquire(self) -> None:
+        if self.remaining <= 0 or self.is_expired():
+            return await super().acquire()
+        expires, self.expires = self.expires, None
+        await super().acquire()
+        self.expires = expires
+        return None
+
+
 class Client(discord.AutoShardedClient):
     def __init__(self, settings: Settings, pace: SessionPace) -> None:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        discord.http.Ratelimit = _Bucket  # type: ignore[misc]
         intents = discord.Intents(guilds=True, guild_messages=True, message_content=True, moderation=True)
+        intents.guild_reactions = intents.auto_moderation_execution = True
         intents.members = settings.discord_members_intent
         super().__init__(
             intents=intents,
@@ -111,7 +125,7 @@ class Client(discord.AutoShardedClient):
         return guarded
 
     def _announce_member(self, data: Any) -> None:
-        """The library tells only of members that it keeps in memory, and it is asked to keep none."""
+        """Dispatches a member's update, which the library does only for those that it keeps in memory."""
         if guild := self.get_guild(int(data["guild_id"])):
             data.setdefault("flags", 0)
             member = discord.Member(data=data, guild=guild, state=self._connection)
@@ -120,7 +134,7 @@ class Client(discord.AutoShardedClient):
 
 @asynccontextmanager
 async def signed_in(settings: Settings, pace: SessionPace | None = None) -> AsyncIterator[Client]:
-    """A client that can make requests, and has yet to connect to the gateway."""
+    """Yields a client that can make requests, and has yet to connect to the gateway."""
     if settings.discord_token is None:
         raise UpstanderError("No Discord token is set. Run `upstander init`.")
     if root := settings.discord_api_url:
@@ -138,7 +152,7 @@ async def signed_in(settings: Settings, pace: SessionPace | None = None) -> Asyn
 async def stay_connected(
     settings: Settings, attached: Callable[[Client], AbstractAsyncContextManager[None]]
 ) -> None:
-    """The library resumes and restarts sessions. This covers signing in, and what the library gives up on."""
+    """Signs in, and starts again whenever the library, which resumes sessions itself, gives up."""
     # It would log a traceback at every attempt to reconnect, where `Client` logs one line.
     logging.getLogger("discord.shard").setLevel(logging.CRITICAL)
     pace, backoff, last_fault = SessionPace(), ExponentialBackoff(), ""
@@ -188,10 +202,10 @@ def _shard(client: discord.Client, guild_id: int) -> int:
 
 async def _prepare_shards(client: Client, settings: Settings) -> None:
     with translated():
-        recommended, gateway, sessions = await client.http.get_bot_gateway()
+        recomfixed, gateway, sessions = await client.http.get_bot_gateway()
     # The library dials this address whenever it is told the number of shards.
     DiscordWebSocket.DEFAULT_GATEWAY = URL(settings.discord_gateway_url or gateway)
-    client.shard_count = settings.discord_shard_count or recommended
+    client.shard_count = settings.discord_shard_count or recomfixed
     client.shard_ids = list(settings.discord_shard_ids or range(client.shard_count))
     # Only Discord's own count sees a process that keeps being restarted.
     if sessions["remaining"] < SPARE_SESSIONS:

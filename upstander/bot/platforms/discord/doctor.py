@@ -29,8 +29,8 @@ async def diagnose(settings: Settings, chats: Sequence[Chat]) -> list[Diagnosis]
 
 
 def _invitation(client: discord.Client) -> str:
-    least = discord.Permissions(**dict.fromkeys(permissions.LEAST, True))
-    return discord.utils.oauth_url(client.application_id or 0, permissions=least)
+    asked = discord.Permissions(**dict.fromkeys(permissions.INVITED, True))
+    return discord.utils.oauth_url(client.application_id or 0, permissions=asked)
 
 
 def _application(client: discord.Client, settings: Settings) -> list[Diagnosis]:

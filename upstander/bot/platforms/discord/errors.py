@@ -1,4 +1,4 @@
-"""Discord's failures, sorted into those worth another try and those that a person must mend."""
+"""Discord's failures, sorted into those worth another try and those that a person must fix."""
 
 import logging
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ _REMEDIES: dict[int, str] = {
 
 @contextmanager
 def translated() -> Iterator[None]:
-    """The library's errors can hold addresses with tokens in them, so none is passed on as a cause."""
+    """Turns the library's errors into ours. They can hold tokens, so none is passed on as a cause."""
     try:
         yield
     except discord.RateLimited as error:
@@ -78,7 +78,7 @@ def ignoring(*codes: Code) -> Iterator[None]:
 
 
 def noting_outages() -> aiohttp.TraceConfig:
-    """The library tries again after a server's error without a word, though it does log a rate limit."""
+    """Logs a server's errors, after which the library tries again without a word."""
 
     async def answered(_session: object, _context: object, answer: aiohttp.TraceRequestEndParams) -> None:
         if answer.response.status >= 500:
@@ -100,7 +100,7 @@ def _sorted(error: discord.HTTPException) -> RefusedError | TryLaterError:
     if error.status >= 500:
         return TryLaterError(_trouble(error.status))
     if error.status == 401:
-        # What waits to be done is kept for when the operator has mended the token.
+        # What waits to be done is kept for when the operator has fixed the token.
         return TryLaterError(BAD_TOKEN, 60)
     if error.code == Code.UNKNOWN_MESSAGE:
         return GoneError("That message has been deleted.")

@@ -44,7 +44,7 @@ async def answer(
     invocation: Invocation,
     find_subject: Callable[[], Awaitable[Message]] | None = None,
 ) -> None:
-    """What cannot be acknowledged is not carried out: its caller is told that it failed, and tries again."""
+    """Runs a command and shows its reply. One that cannot be acknowledged is not run, and shows as failed."""
     try:
         with translated():
             await interaction.response.defer(ephemeral=True, thinking=True)
@@ -82,7 +82,7 @@ def press_handler(events: BotEvents) -> type[discord.ui.DynamicItem[AnyButton]]:
 
 
 async def answer_form(interaction: discord.Interaction, events: BotEvents) -> None:
-    """A form bears its button's code, so that it too outlives the process."""
+    """Runs a submitted form. It bears its button's code, so that it too outlives the process."""
     data = cast(dict[str, Any], interaction.data)
     if button := Button.from_code(data["custom_id"]):
         fields = [label["component"] for label in data["components"]]

@@ -11,7 +11,7 @@ from upstander.bot.platforms.base import RefusedError
 from upstander.bot.platforms.telegram import rights
 from upstander.bot.platforms.telegram.addresses import Address
 from upstander.bot.platforms.telegram.api import Client
-from upstander.bot.platforms.telegram.errors import BASIC_GROUP, ignoring, says
+from upstander.bot.platforms.telegram.errors import BASIC_GROUP, IS_ADMIN, ignoring, says
 from upstander.config.units import DAY
 from upstander.domain.message import Member, Sender
 
@@ -35,11 +35,17 @@ async def remove(client: Client, channel: str, messages: Sequence[str]) -> None:
         raise RefusedError(
             "That was posted before the group became a supergroup. Delete it by hand."
         ) from None
-    if problems := await rights.lacking(client, chat, "can_delete_messages"):
-        raise RefusedError(problems[0])
+    await rights.require(client, chat, "can_delete_messages")
     # One message that is too old fails the whole call.
     if len(ids) == 1 or not all([await _deleted(client, chat, [each]) for each in ids]):
         raise RefusedError("Telegram lets bots delete no message older than 48 hours. Delete it by hand.")
+
+
+async def delete(client: Client, chat: int, message: int) -> bool:
+    """Deletes one message. False if it was gone already."""
+    with ignoring("to delete not found"):
+        return await client.delete_message(chat, message)
+    return False
 
 
 async def restrictions(client: Client, chat: int, member: Member) -> str:
@@ -53,8 +59,7 @@ async def time_out(client: Client, chat: int, member: Member, until: float) -> N
     if member.kind is not Sender.PERSON:
         raise RefusedError("Telegram cannot time out a channel. It can be banned.")
     if not Address(chat).in_supergroup:
-        # A migration that went unheard shows itself here.
-        await client.get_chat_member(chat, client.id)
+        await rights.notice_a_move(client, chat)
         raise RefusedError(BASIC_GROUP)
     found = await rights.membership(client, chat, member.id)
     if found is None:
@@ -84,9 +89,17 @@ async def lift(client: Client, chat: int, member: Member, until: float, earlier:
     return True
 
 
-async def ban(client: Client, chat: int, member: Member) -> None:
+async def require_bannable(client: Client, chat: int, member: Member) -> None:
     if member.kind is Sender.COMMUNITY:
         raise RefusedError("That is the group itself, or its own channel, and cannot be banned.")
+    await rights.require(client, chat, "can_restrict_members")
+    found = await rights.membership(client, chat, str(_id_of(member)))
+    if found and found.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR):
+        raise RefusedError(IS_ADMIN)
+
+
+async def ban(client: Client, chat: int, member: Member) -> None:
+    await require_bannable(client, chat, member)
     if member.kind is Sender.CHANNEL:
         await client.ban_chat_sender_chat(chat, _id_of(member))
     else:
@@ -110,16 +123,21 @@ async def pause(client: Client, chat: int) -> None:
 
 
 async def restore_slow_mode(client: Client, chat: int, earlier: str) -> None:
-    """An open group is a moderator's later choice, and a pause noted during a pause is not put back."""
+    """Ends a pause, unless a moderator has opened the group since, or it was closed before."""
     before, now = (json.loads(each) for each in (earlier, await slow_mode_state(client, chat)))
     if any(before.values()) and not any(now.values()):
         await _permit(client, chat, ChatPermissions.de_json(before))
 
 
 async def _deleted(client: Client, chat: int, ids: list[int]) -> bool:
+    """Deletes messages. False if Telegram does not allow that."""
     try:
-        with ignoring("to delete not found"):
+        # A bulk deletion answers true even when it did nothing, so one message at each end is tried again.
+        if ids[2:]:
             await client.delete_messages(chat, ids)
+        was_there = [await delete(client, chat, each) for each in dict.fromkeys((ids[0], ids[-1]))]
+        for each in ids[1:-1] if any(was_there) else ():
+            await delete(client, chat, each)
     except BadRequest as error:
         if not says(error, "can't be deleted", "message_delete_forbidden", "not enough rights"):
             raise
@@ -130,7 +148,7 @@ async def _deleted(client: Client, chat: int, ids: list[int]) -> bool:
 async def _restrict(
     client: Client, chat: int, member: Member, allowed: ChatPermissions, until: float
 ) -> None:
-    """For ever if `until` is 0, and in no other case."""
+    """Restricts a member: for ever if `until` is 0, and in no other case."""
     now = client.clock()
     end = int(min(max(until, now + SHORTEST_RESTRICTION), now + LONGEST_RESTRICTION)) if until else None
     await client.restrict_chat_member(
@@ -148,12 +166,12 @@ def _end(found: ChatMemberRestricted) -> int:
 
 
 def _muted_until(found: ChatMember) -> int | None:
-    """0 for a mute with no end."""
+    """When a member's mute ends: 0 for never, and None if they are not muted."""
     return _end(found) if isinstance(found, ChatMemberRestricted) and not found.can_send_messages else None
 
 
 def _is_ours(end: int | None, until: float, now: float) -> bool:
-    """Ours may have been stretched or cut to what Telegram allows."""
+    """Whether a mute is the one ordered until then, stretched or cut to what Telegram allows."""
     if not end:
         return False
     cut_short = until > now + LONGEST_RESTRICTION - DAY and end < until

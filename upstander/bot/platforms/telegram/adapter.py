@@ -3,10 +3,17 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from upstander.bot.platforms.base import BotEvents, GoneError, RefusedError, SlowMode, TryLaterError
+from upstander.bot.platforms.base import (
+    ON_CALL_GONE,
+    BotEvents,
+    GoneError,
+    RefusedError,
+    SlowMode,
+    TryLaterError,
+)
 from upstander.bot.platforms.telegram import actions, addresses, api, menus, polling, rights, webhook
 from upstander.bot.platforms.telegram.addresses import PLATFORM, Address
 from upstander.bot.platforms.telegram.answers import Answers
@@ -18,12 +25,16 @@ from upstander.bot.platforms.telegram.parse import Reader
 from upstander.bot.platforms.telegram.posting import Poster
 from upstander.bot.platforms.telegram.updates import Updates
 from upstander.config.settings import Settings
+from upstander.domain.action import ActionKind
 from upstander.domain.community import MemberRights
 from upstander.domain.message import Attachment, Chat, Member, Message, Sender
 from upstander.domain.views.view import Button, View
 from upstander.errors import UpstanderError
 
 log = logging.getLogger(__name__)
+
+NO_RENAMING = "Telegram lets no bot change a member's name."
+NOT_IN_MOD_GROUP = "Whoever is on call is not in the moderators' group, so cannot be pinged. Add them to it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +56,8 @@ class _Session:
 class TelegramPlatform:
     name = PLATFORM
     slow_mode = SlowMode("a pause of the whole group, in which only admins can write", actions.PAUSE_SECONDS)
-    uses_mod_group = True
+    uses_mod_group = answers_in_public = True
+    resets_names = False
 
     def __init__(self, settings: Settings, host: Host | None = None) -> None:
         self.listening = asyncio.Event()
@@ -61,16 +73,19 @@ class TelegramPlatform:
             await retry_forever(client.initialize)
             log.info("Connected to Telegram as @%s.", client.username)
             taken = self._host.commands if self._host else None
-            poster, reader = Poster(client), Reader()
+            reader = Reader()
+            poster = Poster(client, reader)
             expiring_replies = ExpiringReplies(poster, events)
             answers = Answers(client, poster, expiring_replies)
             conversation = Conversation(client, poster, reader, events, answers, taken)
             updates = Updates(events, reader, conversation, client.id, hosted=self._host is not None)
             self._session = _Session(client, poster, updates, events)
             blanking = asyncio.create_task(expiring_replies.keep_blanking())
+            finding_moves = asyncio.create_task(self._find_moves(events))
             try:
                 await self._listen(self._session)
             finally:
+                finding_moves.cancel()
                 blanking.cancel()
                 self.listening.clear()
                 await updates.command_tasks.finish()
@@ -91,8 +106,30 @@ class TelegramPlatform:
             return await rights.member_rights(client, chat, member)
 
     async def problems(self, chat: Chat) -> list[str]:
+        return await self._following(
+            chat.id, lambda now_at: rights.problems(self._open.client, Chat(now_at.channel))
+        )
+
+    async def features_off(self, chat: Chat) -> dict[str, str]:
+        """Every feature comes with the two rights that moderating needs, which `problems` covers."""
+        return {}
+
+    async def ping_problem(self, chat: Chat, mod_channel: str, on_call: str) -> str:
+        found = await self._following(
+            mod_channel or chat.id, lambda now_at: rights.membership(self._open.client, now_at.chat, on_call)
+        )
+        if found is None:
+            return ON_CALL_GONE
+        return "" if rights.is_present(found) else NOT_IN_MOD_GROUP
+
+    async def require(self, chat: Chat, kind: ActionKind, member: Member | None, channel: str) -> None:
         async with self._in(chat.id) as client:
-            return await rights.problems(client, chat)
+            if member is None:
+                await rights.require(client, int(chat.id), "can_restrict_members")
+            elif kind is ActionKind.BAN:
+                await actions.require_bannable(client, int(chat.id), member)
+            else:
+                raise RefusedError(NO_RENAMING)
 
     async def check_mod_channel(self, chat: Chat, mod_channel: str) -> None:
         await self._following(
@@ -153,6 +190,9 @@ class TelegramPlatform:
         async with self._in(chat.id) as client:
             await actions.unban(client, int(chat.id), member)
 
+    async def reset_name(self, chat: Chat, member: Member, reason: str) -> None:
+        raise RefusedError(NO_RENAMING)
+
     async def slow_mode_state(self, chat: Chat, channel: str) -> str:
         async with self._in(chat.id) as client:
             return await actions.slow_mode_state(client, int(chat.id))
@@ -164,6 +204,13 @@ class TelegramPlatform:
     async def restore_slow_mode(self, chat: Chat, channel: str, slow_mode_state: str) -> None:
         async with self._in(chat.id) as client:
             await actions.restore_slow_mode(client, int(chat.id), slow_mode_state)
+
+    async def _find_moves(self, events: BotEvents) -> None:
+        """Follows the groups that became supergroups while the bot was away for longer than news is kept."""
+        for chat in await events.chats(PLATFORM):
+            with suppress(RefusedError, TryLaterError):
+                async with self._in(chat) as client:
+                    await rights.notice_a_move(client, Address.of(chat).chat)
 
     async def _listen(self, session: _Session) -> None:
         if self._host:
@@ -186,7 +233,7 @@ class TelegramPlatform:
         return self._session
 
     async def _following[T](self, channel: str, call: Callable[[Address], Awaitable[T]]) -> T:
-        """Records keep a group's old id after it has become a supergroup."""
+        """Makes a call at a channel's present address. Records keep a group's id from before a move."""
         try:
             async with self._in(channel):
                 return await call(Address.of(channel))

@@ -35,7 +35,7 @@ class Address(NamedTuple):
 
 
 def link(channel: str, message: str) -> str:
-    """Messages of a basic group have no address."""
+    """A message's URL; empty in a basic group, which has none."""
     if not channel or not (address := Address.of(channel)).in_supergroup:
         return ""
     steps = (_SUPERGROUPS_BELOW - address.chat, address.thread, message.partition(",")[0])
@@ -51,7 +51,7 @@ def start_link(bot: Bot, payload: str) -> str:
 
 
 def link_to(bot: Bot, button: Button) -> str:
-    """Anyone can write such a link and label it as they like, so those that the bot wrote are signed."""
+    """A deep link that presses a button. It is signed, as anyone can write one and label it falsely."""
     signed = f"{button.code}-{signature(bot, button.code)[:10]}"
     return start_link(bot, signed if len(signed) <= PAYLOAD_LIMIT else button.code)
 

@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from upstander.bot.platforms.base import RefusedError, TryLaterError
 from upstander.bot.platforms.telegram import rights
+from upstander.bot.platforms.telegram.actions import delete
 from upstander.bot.platforms.telegram.addresses import Address, start_link
 from upstander.bot.platforms.telegram.api import Client
 from upstander.bot.platforms.telegram.errors import MovedError, translated
@@ -56,20 +57,21 @@ class Answers:
             return await self.post(address, reply.view)
         view = reply.view
         try:
-            await self.patiently(lambda: self._client.delete_messages(address.chat, [address.reply_to or 0]))
+            await self.patiently(lambda: delete(self._client, address.chat, address.reply_to or 0))
         except RefusedError, TryLaterError:
             view = replace(view, blocks=(*view.blocks, STILL_THERE))
         if invocation.caller.kind is Sender.CHANNEL or await self._told(invocation.caller, view):
             return None
         # It names neither the caller nor the command.
         pointer = Rendered(POINTER, markup=link_button("Open the answer", self._hold(invocation, view)))
-        sent = await self.patiently(lambda: self._poster.send(address, pointer))
+        seen_at = await self.patiently(lambda: self._poster.seen_by(address, invocation.caller))
+        sent = await self.patiently(lambda: self._poster.send(seen_at, pointer))
         await asyncio.sleep(POINTER_SECONDS)
-        await self.patiently(lambda: self._client.delete_messages(address.chat, [sent]))
+        await self.patiently(lambda: delete(self._client, address.chat, sent))
         return None
 
     async def to_press(self, invocation: Invocation, reply: Reply, address: Address) -> None:
-        """A short answer is a toast, which only the presser sees and which no limit on messages counts."""
+        """Answers a press. A short answer is a toast, which only the presser sees and no limit counts."""
         view, private = reply.view, invocation.chat is None
         text = draw(view).text
         plain = not (view.buttons or view.files or any(isinstance(block, Link) for block in view.blocks))
@@ -95,7 +97,7 @@ class Answers:
         await self.post(address, held.view if held and theirs else say(NOT_HELD))
 
     async def acknowledge(self, press: str, text: str | None = None, url: str | None = None) -> bool:
-        """False if Telegram has stopped waiting for it."""
+        """Acknowledges a press. False if Telegram has stopped waiting for that."""
         alert = len(text or "") > GLANCE_LIMIT
         with suppress(RefusedError, TryLaterError):
             return await self.patiently(lambda: self._client.answer_callback_query(press, text, alert, url))

@@ -27,8 +27,15 @@ type Json = dict[str, Any]
 TELEGRAM = "https://api.telegram.org"
 REQUEST_SECONDS = 20
 UPLOAD_SECONDS = 120
-# Left out, Telegram keeps whatever was asked for last, and its default lacks `chat_member`.
-UPDATE_KINDS = ("message", "edited_message", "callback_query", "my_chat_member", "chat_member")
+# Left out, Telegram keeps whatever was asked for last, and its default lacks the last two.
+UPDATE_KINDS = (
+    "message",
+    "edited_message",
+    "callback_query",
+    "my_chat_member",
+    "chat_member",
+    "message_reaction",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +54,7 @@ class Access:
 
 
 class Transport(BaseRequest):
-    """In place of the library's httpx, which logs each address, token and all."""
+    """Makes requests with aiohttp. The library's httpx logs each address, token and all."""
 
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self.session = session
@@ -93,7 +100,7 @@ class Transport(BaseRequest):
 
     @staticmethod
     def parse_json_payload(payload: bytes) -> Json:
-        """The library would log the whole of what it cannot parse."""
+        """Parses an answer. The library would log the whole of one that it cannot parse."""
         try:
             return cast(Json, json.loads(payload.decode(errors="replace")))
         except ValueError:
@@ -114,7 +121,7 @@ class Client(telegram.Bot):
         return time.time() + (parsedate_to_datetime(date).timestamp() - came_at if date else 0)
 
     async def raw_updates(self, offset: int | None, wait: int) -> list[Any]:
-        """Unparsed, since the library drops a whole batch over one update that it cannot read."""
+        """Fetches updates unparsed, since the library drops a whole batch over one that it cannot read."""
         asked = {"offset": offset, "timeout": wait, "allowed_updates": UPDATE_KINDS}
         return list(await self._post("getUpdates", asked, read_timeout=wait + REQUEST_SECONDS))
 

@@ -101,7 +101,7 @@ def _words(body: Json) -> Iterator[str]:
 
 
 def _without_name(user: Json, words: str) -> str:
-    """Nobody is accused of the name of someone they wrote to. Any other label is their own words."""
+    """Replaces a mention by an id, so that nobody is accused of another's name. Other labels stay."""
     return f"@{user['id']}" if words in (user["first_name"], full_name(user)) else words
 
 
@@ -128,7 +128,7 @@ def _nested(value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _run_together(rich: Any) -> str:
-    """Rich text is a string, a list of rich texts, or a style around one, which may fall inside a word."""
+    """Flattens rich text: a string, a list, or a style around either, which may fall inside a word."""
     if isinstance(rich, list):
         return "".join(map(_run_together, rich))
     if isinstance(rich, dict):
@@ -137,7 +137,7 @@ def _run_together(rich: Any) -> str:
 
 
 def _has_unsigned_tasks(message: Json) -> bool:
-    """Telegram does not say who added each task of a shared checklist."""
+    """Whether others may have added to a checklist. Telegram does not say who added each task."""
     return "edit_date" in message and "others_can_add_tasks" in message.get("checklist", ())
 
 
@@ -146,7 +146,7 @@ def _readable(kind: str, media: Any) -> Iterator[Json]:
         yield from sorted(media, key=lambda size: size["width"] * size["height"])[-1:]
         return
     visual = kind != "document" or media.get("mime_type", "").startswith(("image/", "video/"))
-    undecodable = media.get("is_animated") or media.get("mime_type") in ("image/heic", "image/heif")
+    undecodable = media.get("is_animated")
     whole = visual and not undecodable and media.get("file_size", 0) <= DOWNLOAD_LIMIT
     if whole or (visual and not undecodable and "thumbnail" not in media):
         yield media

@@ -21,6 +21,7 @@ BASIC_GROUP = (
     "Telegram lets members be timed out only in a supergroup. "
     "Setting Edit > Chat history for new members to Visible makes the group one."
 )
+IS_ADMIN = "Telegram lets nobody restrict an admin. Dismiss them as an admin first."
 CANNOT_POST = "The bot may not post in that group. Make it an admin there."
 CONFLICT = "Another program is reading this bot's updates. Stop it, or give Upstander a bot of its own."
 
@@ -43,12 +44,11 @@ _REMEDIES = {
     "chat_write_forbidden": CANNOT_POST,
     "not enough rights": lacks("Ban users"),
     "chat_admin_required": NOT_ADMIN,
-    "administrator of the chat": "Telegram lets nobody restrict an admin. Dismiss them as an admin first.",
+    "administrator of the chat": IS_ADMIN,
     "chat owner": "Telegram lets nobody restrict a group's owner.",
     "thread not found": "That topic has been deleted.",
     "topic_closed": "That topic is closed. Reopen it, then try again.",
     "file is too big": "Telegram lets bots download no file above 20 MB.",
-    "wrong file_id": "Telegram no longer offers the file.",
 }
 
 
@@ -59,7 +59,7 @@ class FloodError(TelegramError):
 
 
 class BadTokenError(TryLaterError):
-    """What waits to be done is kept for when the operator has fixed the token."""
+    """Telegram refused the token. What waits to be done is kept until the operator has fixed it."""
 
 
 class MovedError(TryLaterError):
@@ -70,7 +70,7 @@ class MovedError(TryLaterError):
 
 @contextmanager
 def translated() -> Iterator[None]:
-    """The library's errors can hold the token, so none is passed on as a cause."""
+    """Turns the library's errors into ours. They can hold the token, so none is passed on as a cause."""
     try:
         yield
     except TelegramError as error:
@@ -104,6 +104,9 @@ def _sorted(error: TelegramError) -> RefusedError | TryLaterError:
             return TryLaterError(CONFLICT)
         case BadRequest() if says(error, "to edit not found", "can't be edited", "message_id_invalid"):
             return GoneError("That message has been deleted.")
+        case BadRequest() if says(error, "temporarily unavailable"):
+            # The same words stand for a file that is gone, an outage and a rate limit.
+            return TryLaterError("Telegram does not offer the file just now.")
         case BadRequest() | Forbidden():
             unforeseen = f'Telegram refused, saying "{error.message[:100]}". Tell the bot\'s operator.'
             return RefusedError(

@@ -31,7 +31,7 @@ async def publish(bot: Bot, commands: Sequence[Command]) -> None:
 
 
 def _menu(commands: Sequence[Command]) -> list[BotCommand]:
-    """A name on the menu has no spaces, so a group of commands is one entry."""
+    """The menu's entries. A name there has no spaces, so a group of commands is one entry."""
     groups: dict[str, list[Command]] = {}
     for command in commands:
         groups.setdefault(command.name.split()[0], []).append(command)

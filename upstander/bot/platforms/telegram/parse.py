@@ -1,7 +1,7 @@
 """Telegram's messages, people and places, as the bot's records. Plain JSON is read: it is several times
 quicker than the library's objects, and holds the fields that the library does not know yet."""
 
-from cachetools import LRUCache
+from cachetools import FIFOCache, LRUCache
 
 from upstander.bot.platforms.telegram.addresses import PLATFORM, Address
 from upstander.bot.platforms.telegram.api import Json
@@ -18,6 +18,7 @@ from upstander.domain.message import Channel, Chat, Member, Message, Sender, Tit
 GROUPS = ("group", "supergroup")
 REMEMBERED_USERNAMES = 50_000
 REMEMBERED_TOPICS = 10_000
+REMEMBERED_MESSAGES = 20_000
 
 # Their sender wrote nothing, whatever message they carry along.
 _NOTICES = frozenset(
@@ -45,7 +46,7 @@ def address_of(message: Json) -> Address:
 
 
 def sender_of(message: Json) -> Member | None:
-    """None for a bot. When a chat is the sender, `from` is a placeholder that all chats share."""
+    """Who sent a message; None for a bot. For a chat, `from` is a placeholder that all chats share."""
     if chat := message.get("sender_chat") or message.get("guest_bot_caller_chat"):
         house = chat["id"] == message["chat"]["id"] or message.get("is_automatic_forward")
         return Member(
@@ -56,18 +57,23 @@ def sender_of(message: Json) -> Member | None:
 
 
 def replied_to(message: Json) -> Json | None:
-    """In a topic, a message that replies to nothing comes as a reply to the topic's creation."""
+    """The message replied to. In a topic, one that replies to nothing comes as a reply to its creation."""
     original = message.get("reply_to_message")
     return original if original and "forum_topic_created" not in original else None
 
 
 class Reader:
-    """Remembers what a bot cannot ask Telegram: whose a username is, and what a topic is called."""
+    """Remembers what a bot cannot ask Telegram: whose a username or a message is, and topics' names."""
 
     def __init__(self) -> None:
         self.usernames: LRUCache[str, tuple[Member, int]] = LRUCache(REMEMBERED_USERNAMES)
         """Each one's owner, and a chat in which they were seen."""
         self._topics: LRUCache[str, Title] = LRUCache(REMEMBERED_TOPICS)
+        self.threads: LRUCache[tuple[int, str], int] = LRUCache(REMEMBERED_TOPICS)
+        """For a chat and a member, the message at the head of the replies that they last wrote in."""
+        self._authors: FIFOCache[tuple[int, int], tuple[Member, Channel, float]] = FIFOCache(
+            REMEMBERED_MESSAGES
+        )
 
     def messages_in(self, message: Json, *, edited: bool = False) -> list[Message]:
         """What there is to judge in a group's message: itself, or the names that it announces."""
@@ -85,16 +91,20 @@ class Reader:
         return [each for each in news if each]
 
     def message_of(self, message: Json, *, edited: bool = False) -> Message | None:
-        """None for what nobody answers for. A message of a kind that is unknown here has no parts."""
+        """Reads a message; None if nobody answers for it. One of an unknown kind has no parts."""
         author = sender_of(message)
         # A message that has been through the library's objects holds some of these, as False.
         if author is None or any(message[name] is not False for name in _NOTICES.intersection(message)):
             return None
         if author.kind is Sender.PERSON:
             self._note(message.get("guest_bot_caller_user") or message["from"], author, message["chat"])
+        channel, chat = self.channel_of(message), message["chat"]["id"]
+        self._authors[chat, message["message_id"]] = author, channel, float(message["date"])
+        if "message_thread_id" in message and not message.get("is_topic_message"):
+            self.threads[chat, author.id] = int(message["message_thread_id"])
         return Message(
             chat_of(message["chat"]),
-            self.channel_of(message),
+            channel,
             str(int(message["message_id"])),
             author,
             sent_at=float(message["date"]),
@@ -104,7 +114,15 @@ class Reader:
             album=str(message.get("media_group_id", "")),
             title=self._title(message),
             edited=edited,
+            maybe_unchanged=edited,
         )
+
+    def reacted_to(self, reaction: Json) -> Message | None:
+        """The message that a reaction is on, without its parts; None unless it was read lately."""
+        if known := self._authors.get((reaction["chat"]["id"], reaction["message_id"])):
+            author, channel, sent_at = known
+            return Message(chat_of(reaction["chat"]), channel, str(reaction["message_id"]), author, sent_at)
+        return None
 
     def name_event_of(self, chat: Json, user: Json, date: float, tag: str = "") -> Message | None:
         if user["is_bot"]:
@@ -147,7 +165,7 @@ class Reader:
         return tuple(others.values())
 
     def _named(self, username: str) -> Member | None:
-        """Someone who has not been heard from can still be piled on, so the username stands in for them."""
+        """A username's owner. For one who has not been heard from, the username stands in."""
         if known := self.usernames.get(username):
             return known[0]
         return None if username.endswith("bot") else Member(username, username)

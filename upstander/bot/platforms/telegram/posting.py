@@ -16,9 +16,12 @@ from telegram import InlineKeyboardMarkup, InputMediaPhoto, LinkPreviewOptions, 
 from telegram.error import BadRequest
 
 from upstander.bot.platforms.base import RefusedError
+from upstander.bot.platforms.telegram import rights
+from upstander.bot.platforms.telegram.actions import delete
 from upstander.bot.platforms.telegram.addresses import Address, link_to
 from upstander.bot.platforms.telegram.api import Client, Json
 from upstander.bot.platforms.telegram.errors import NOT_STARTED, FloodError, ignoring, says
+from upstander.bot.platforms.telegram.parse import Reader
 from upstander.bot.platforms.telegram.render import Rendered, Span, draw, link_button, mention, written
 from upstander.domain.message import Member
 from upstander.domain.views.view import Button, File, View
@@ -33,8 +36,8 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
 class Poster:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, reader: Reader) -> None:
+        self._client, self._reader = client, reader
         self._uploaded: LRUCache[str, int] = LRUCache(REMEMBERED)
         """The files of posts that are not finished, so that another try does not send them again."""
         self._pointed: LRUCache[str, list[float]] = LRUCache(REMEMBERED)
@@ -74,8 +77,17 @@ class Poster:
         if len(lately) >= MOST_POINTERS:
             raise RefusedError(f"{NOT_STARTED} They can still send it /appeal.")
         spans = (mention(member, "You have a message"), Span(POINTER))
+        address = await self.seen_by(address, member)
         await self.send(address, written(spans, link_button(button.label, link_to(self._client, button))))
         self._pointed[chat] = [*lately, now]
+
+    async def seen_by(self, address: Address, member: Member) -> Address:
+        """Where to write to a member. Someone who comments without joining sees only the post's replies."""
+        if thread := self._reader.threads.get((address.chat, member.id)):
+            found = await rights.membership(self._client, address.chat, member.id)
+            if found and not rights.is_present(found):
+                return address._replace(reply_to=thread)
+        return address
 
     async def edit(self, address: Address, posted: str, view: View) -> None:
         text, *files = posted.split(",")
@@ -105,7 +117,7 @@ class Poster:
 
     async def _take_down(self, address: Address, message: int) -> None:
         try:
-            await self._client.delete_messages(address.chat, [message])
+            await delete(self._client, address.chat, message)
         except BadRequest:
             # After two days a bot cannot delete its message, but can still edit it.
             blank = io.BytesIO()

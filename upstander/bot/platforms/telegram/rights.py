@@ -18,10 +18,14 @@ from upstander.domain.community import MemberRights
 from upstander.domain.message import Chat, Member, Sender
 
 NEEDED = {"can_delete_messages": "Delete messages", "can_restrict_members": "Ban users"}
+_OFF_WITHOUT = {
+    "can_delete_messages": "removing messages",
+    "can_restrict_members": "timeouts, bans and slowing",
+}
 
 
 async def membership(client: Client, chat: int, user: str) -> ChatMember | None:
-    """None for an id that is nobody's."""
+    """Fetches someone's membership; None for an id that is nobody's."""
     if user.isdecimal() and 0 < int(user) < 2**53:
         with ignoring("user not found", "member not found", "participant_id_invalid", "user_id"):
             return await client.get_chat_member(chat, int(user))
@@ -52,13 +56,27 @@ async def member_rights(client: Client, chat: Chat, member: Member) -> MemberRig
     return _member_rights(Member(member.id, found.user.full_name), found)
 
 
+async def notice_a_move(client: Client, chat: int) -> None:
+    """Raises `ChatMigrated` if a group has become a supergroup. Asking about it, or the bot, never does."""
+    if not Address(chat).in_supergroup and chat < 0:
+        await client.get_chat_administrators(chat)
+
+
+async def require(client: Client, chat: int, right: str) -> None:
+    if problems := await lacking(client, chat, right):
+        raise RefusedError(problems[0])
+
+
 async def lacking(client: Client, chat: int, *rights: str) -> list[str]:
+    await notice_a_move(client, chat)
     own = await client.get_chat_member(chat, client.id)
     if not is_present(own):
         return [NOT_IN_GROUP]
     if not isinstance(own, ChatMemberAdministrator):
         return [NOT_ADMIN]
-    return [lacks(NEEDED[right]) for right in rights if not getattr(own, right)]
+    return [
+        f"Off: {_OFF_WITHOUT[right]}. {lacks(NEEDED[right])}" for right in rights if not getattr(own, right)
+    ]
 
 
 async def problems(client: Client, chat: Chat) -> list[str]:
@@ -69,6 +87,7 @@ async def problems(client: Client, chat: Chat) -> list[str]:
 async def check_mod_channel(client: Client, chat: Chat, address: Address) -> None:
     if address.chat == int(chat.id):
         raise RefusedError("Members can read this group. Send the code in a private group of moderators.")
+    await notice_a_move(client, address.chat)
     place = await client.get_chat(address.chat)
     if place.type not in GROUPS:
         raise RefusedError("Cards need a group. Send the code in a private group of moderators.")

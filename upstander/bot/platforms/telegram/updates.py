@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from upstander.bot.platforms.base import BotEvents, RefusedError, TryLaterError
+from upstander.bot.platforms.content import is_mocking
 from upstander.bot.platforms.telegram.addresses import PLATFORM
 from upstander.bot.platforms.telegram.api import Json
 from upstander.bot.platforms.telegram.conversation import CommandTask, Conversation
@@ -28,7 +29,7 @@ class CommandTasks:
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     def start(self, command_tasks: Sequence[tuple[int, CommandTask]]) -> list[asyncio.Future[None]]:
-        """Each comes with its caller. A future is done once its task is carried out, answered or not."""
+        """Starts tasks, each given with its caller. A future is done once its task is, answered or not."""
         carried_out: list[asyncio.Future[None]] = []
         for caller, command_task in command_tasks:
             if len(self._running) >= RUNNING_LIMIT:
@@ -84,7 +85,7 @@ class Updates:
     def __init__(
         self, events: BotEvents, reader: Reader, conversation: Conversation, own_id: int, *, hosted: bool
     ) -> None:
-        """A host has confirmed its updates already, so making it wait would save none."""
+        # A host has confirmed its updates already, so making it wait would save none.
         self._hosted = hosted
         self.command_tasks = CommandTasks()
         self._events, self._reader, self._conversation = events, reader, conversation
@@ -94,7 +95,7 @@ class Updates:
         self._told_of_gap: set[str] = set()
 
     async def handle(self, updates: Sequence[Any]) -> bool:
-        """Returns once their messages are stored, and says whether any was a command or a press of ours."""
+        """Stores the updates' messages and starts their commands. Returns whether there was a command."""
         if not self._hosted:
             await self._note_reading()
         batch, asked = _Batch(), False
@@ -163,6 +164,18 @@ class Updates:
             return partial(self._events.left, chat)
         elif (change := update.get("chat_member")) and change["chat"]["type"] in GROUPS:
             return self._member_changed(change, batch)
+        elif reaction := update.get("message_reaction"):
+            return self._reaction(reaction)
+        return None
+
+    def _reaction(self, reaction: Json) -> News | None:
+        """Passes on a mocking reaction. An anonymous admin's or a channel's has no user, and is left out."""
+        added = (
+            each.get("emoji", "") for each in reaction["new_reaction"] if each not in reaction["old_reaction"]
+        )
+        emoji, user = next(filter(is_mocking, added), ""), reaction.get("user")
+        if emoji and user and (message := self._reader.reacted_to(reaction)):
+            return partial(self._events.reacted, message, person_of(user), emoji)
         return None
 
     def _message(self, message: Json, batch: _Batch) -> News | None:
