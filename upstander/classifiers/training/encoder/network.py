@@ -20,7 +20,10 @@ class Network:
         self.layers, self.attention_heads, self.precision = layers, attention_heads, precision
         self.words = weights[WORDS].copy()
         """Looked up outside the network, as they are in serving."""
-        self.weights = {name: keras.Variable(value) for name, value in weights.items() if name != WORDS}
+        # Sorted, since a checkpoint knows them by position.
+        self.weights = {
+            name: keras.Variable(value) for name, value in sorted(weights.items()) if name != WORDS
+        }
         learning = tuple(f"encoder.layer.{layer}." for layer in range(frozen, layers))
         self.layer_weights = [weight for name, weight in self.weights.items() if name.startswith(learning)]
         self.head_weights = [weight for name, weight in self.weights.items() if name.startswith("head.")]
