@@ -26,7 +26,7 @@ from upstander.classifiers.text.readings import Prepared, prepare
 from upstander.classifiers.text.scorers.base import ALARMS, HEADS, Floats
 from upstander.classifiers.text.stacker import Logits
 from upstander.classifiers.text.windows import windows
-from upstander.domain.verdict import ABUSE_CATEGORIES, CATEGORIES, SIGNALS, Verdict
+from upstander.domain.verdict import ABUSE_CATEGORIES, CATEGORIES, SIGNALS, URGENT_CATEGORIES, Verdict
 from upstander.errors import UpstanderError
 
 # Far more than either platform lets one message hold.
@@ -34,7 +34,9 @@ MAX_CHARACTERS = 100_000
 
 _BATCH_TEXTS = 256
 _ABUSE, _CONCERN = ALARMS
-_CATEGORY_HEADS, _SIGNAL_HEADS = ([HEADS.index(name) for name in names] for names in (CATEGORIES, SIGNALS))
+_CATEGORY_HEADS, _URGENT_HEADS, _SIGNAL_HEADS = (
+    [HEADS.index(name) for name in names] for names in (CATEGORIES, URGENT_CATEGORIES, SIGNALS)
+)
 # The first scorer reads every window of a long message; the others read the most suspect ones.
 _CLOSELY_READ_WINDOWS = 3
 # A window counts only if it ends up likelier abuse than not, which hardly any does from below this.
@@ -140,6 +142,9 @@ class Classifier:
             for row, passage in enumerate(suspects):
                 scored[passage] += [float(scores[row, _ABUSE]) for scores in later]
 
+        # The rows that the stacker is fitted on hold few urgent harms, so it underrates them.
+        urgent = [head for head in _URGENT_HEADS if head < logits.shape[1]]
+        logits[:, _ABUSE] += logits[:, urgent].max(1, initial=0)
         is_window = penalty[:, 0] > 0
         logits[is_window, _ABUSE] *= np.where(
             logits[is_window, _ABUSE] > 0, _WINDOW_CONFIDENCE, _WINDOW_DISMISSAL
