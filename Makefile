@@ -38,7 +38,7 @@ constraints: | $(UV)
 		--output-file constraints.txt $(UPGRADE)
 
 .uv/bin/uv:
-	python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: --target .uv uv
+	PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: --target .uv uv
 
 .venv/pyvenv.cfg: .python-version | $(UV)
 	$(UV) venv --quiet --clear --seed .venv

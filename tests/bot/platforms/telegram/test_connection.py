@@ -16,7 +16,7 @@ from upstander.errors import UpstanderError
 
 
 class Stalled(Notes):
-    """A bot whose database is away until `storing` is set."""
+    """A bot whose database is unreachable until `storing` is set."""
 
     storing = asked = False
 

@@ -16,7 +16,7 @@ WAIT_SECONDS = 25
 FULL_BATCH = 100
 
 
-async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None:
+async def poll(client: Client, updates: Updates, receiving: asyncio.Event) -> None:
     if (await retry_forever(client.get_webhook_info)).url:
         log.warning("The bot had a webhook, which stops polling. It is removed, and its updates are kept.")
         await retry_forever(client.delete_webhook)
@@ -24,11 +24,11 @@ async def poll(client: Client, updates: Updates, hearing: asyncio.Event) -> None
 
     async def fetch() -> list[Any]:
         # Short until one has worked, so that the bot soon knows that it is connected.
-        return await client.raw_updates(offset, WAIT_SECONDS if hearing.is_set() else 0)
+        return await client.raw_updates(offset, WAIT_SECONDS if receiving.is_set() else 0)
 
     while True:
-        batch = await retry_forever(fetch, hearing.clear)
-        hearing.set()
+        batch = await retry_forever(fetch, receiving.clear)
+        receiving.set()
         came_at = time.monotonic()
         await updates.handle(batch)
         if 0 < len(batch) < FULL_BATCH:

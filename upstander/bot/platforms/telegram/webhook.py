@@ -20,7 +20,7 @@ SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 CONNECTIONS = 100
 
 
-async def listen(client: Client, updates: Updates, hearing: asyncio.Event, settings: Settings) -> None:
+async def listen(client: Client, updates: Updates, receiving: asyncio.Event, settings: Settings) -> None:
     given = settings.telegram_webhook_secret
     # Never without one. Made from the token, it is the same in every process.
     secret = given.get_secret_value() if given else signature(client, "webhook")
@@ -57,7 +57,7 @@ async def listen(client: Client, updates: Updates, hearing: asyncio.Event, setti
                 secret_token=secret,
             )
         )
-        hearing.set()
+        receiving.set()
         while True:
             # A quiet day is no gap in reading.
             await updates.handle([])
