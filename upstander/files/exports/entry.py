@@ -16,7 +16,7 @@ NOBODY, NOWHERE = Member(""), Channel("")
 
 @dataclass(frozen=True, slots=True)
 class HistoryEntry:
-    """Members and channels have the ids that the running bot knows them by, where the file allows."""
+    """A message from a file. Its member and channel have the running bot's ids, where the file allows."""
 
     id: MessageId
     """As the file gives it, or else the row's number from 1. It may repeat, above all between channels."""

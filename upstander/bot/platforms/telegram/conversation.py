@@ -57,7 +57,7 @@ class Conversation:
         self._answers = answers
 
     def task_in(self, message: Json) -> CommandTask | None:
-        """None for a message that asks nothing of this bot. A forwarded command is only words."""
+        """The task that a message asks of this bot, if any. A forwarded command is only words."""
         private = message["chat"]["type"] == "private"
         text = written_in(message)
         if not (private or text.startswith("/")) or (caller := sender_of(message)) is None:
@@ -86,9 +86,9 @@ class Conversation:
         return None
 
     def to_judge(self, message: Json, heard: list[Message]) -> list[Message]:
-        """A command that takes a text is deleted at once, and its words are often someone else's.
+        """What to judge of a command. A text given to one is often someone else's words.
 
-        Those of a moderators' command, such as a word to block, are judged only if the caller is refused.
+        That of a moderators' command, such as a word to block, is judged only if the caller is refused.
         """
         command = self._taking_text(message)
         if command is None:
@@ -120,7 +120,7 @@ class Conversation:
         )
 
     def _ours(self, name: str) -> str:
-        """A name that a host bot has taken is left to it. Ours is then reached with the prefix."""
+        """Our command of this name, if any. One whose name a host bot has taken needs the prefix."""
         if self._hosts_commands and name in self._hosts_commands():
             return ""
         name = name.removeprefix(PREFIX)
@@ -160,7 +160,7 @@ class Conversation:
         return partial(_at_once, partial(self._answers.post, address, warning))
 
     async def _ask(self, address: Address, button: Button, question: Argument) -> None:
-        """The question's link bears the button's code, so that an answer still counts after a restart."""
+        """Asks a button's question. It links to the button, so that an answer counts after a restart."""
         skip = "" if question.required else f" Reply {SKIP} to leave it out."
         spans = (
             Span(question.name.capitalize(), "text_link", link_to(self._client, button)),
@@ -194,7 +194,7 @@ class Conversation:
         return partial(self._answers.to_press, invocation, await self._events.invoke(invocation), address)
 
     async def _owner(self, username: str) -> Member | None:
-        """A username can change hands, so what is remembered is checked before anyone is acted on."""
+        """A username's owner, checked with Telegram, since a username can change hands."""
         if known := self._reader.usernames.get(username.lower()):
             member, chat = known
             with suppress(RefusedError, TryLaterError), translated():
@@ -209,13 +209,13 @@ async def _at_once(delivery: Delivery) -> Delivery:
 
 
 def _as_passed_on(message: Message) -> Message:
-    """Someone who reports what they were called must not be punished for it unless a moderator says so."""
+    """Marks a message's words as passed on, so that only a moderator can punish its writer for them."""
     parts = [Part(Source.COMMAND, part.text) if part.source is Source.OWN else part for part in message.parts]
     return replace(message, parts=tuple(parts), targets=())
 
 
 def _without_command(message: Message) -> Message:
-    """The name of a command of ours is not the writer's choice of word, and "/help" softens what follows."""
+    """Drops a command's name, which is not the writer's own word: "/help" would soften what follows."""
     parts = (
         Part(part.source, typed["rest"] or "")
         if part.source is Source.OWN and (typed := _COMMAND.fullmatch(part.text))
