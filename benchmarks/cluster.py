@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import traffic
+from benchmarks import results, traffic
 from tests.fakes.cluster import cluster
 from tests.processes import cpu_seconds
 from tests.servers import Nats, Postgres
@@ -24,7 +24,7 @@ def main():
         cluster(Path(folder), fake, postgres, nats, options.workers) as running,
     ):
         senders = traffic.introduced(fake)
-        print("Removals:", traffic.latency(senders, options.seconds))
+        delays = traffic.latency(senders, options.seconds)
         parts = {
             "gateway": running.gateways,
             "workers": running.workers,
@@ -34,12 +34,19 @@ def main():
         pids = {name: [one.process.pid for one in processes] for name, processes in parts.items()}
         before = {name: sum(map(cpu_seconds, theirs)) for name, theirs in pids.items()}
         earlier, everyone = len(senders.posts), [pid for theirs in pids.values() for pid in theirs]
-        print("Ordinary chat:", traffic.throughput(senders, running.sql, everyone, texts, options.seconds))
+        rate, rows = traffic.throughput(senders, running.sql, everyone, texts, options.seconds), []
         for name, theirs in pids.items():
             used = sum(map(cpu_seconds, theirs)) - before[name]
-            print(f"  {name}: {1000 * used / (len(senders.posts) - earlier):.3f} ms of CPU a message")
+            rows.append([name, f"{1000 * used / (len(senders.posts) - earlier):.2f}"])
         ((size,),) = running.sql("SELECT pg_total_relation_size('verdicts') / count(*) FROM verdicts")
-        print(f"A verdict takes {size} bytes, with its indexes.")
+    results.record(
+        "A cluster",
+        f"A gateway, {options.workers} workers, PostgreSQL, NATS and the stand-in share one machine, with "
+        "the ordinary chat of the load benchmark. So this shows what each part costs, and not how it scales.",
+        f"It took {rate}. Removals at 200 messages a second: {delays}. A verdict takes {size} bytes, with "
+        "its indexes.",
+        results.table(["Part", "ms of CPU a message"], rows),
+    )
 
 
 if __name__ == "__main__":

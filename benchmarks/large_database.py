@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks import traffic
+from benchmarks import results, traffic
 from benchmarks.report import fill
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.traffic import Traffic
@@ -82,17 +82,21 @@ def main():
         senders = Traffic(fake, communities=1)
         bot.stop()
         enlarge(bot, verdicts)
-        print(f"{(bot.home / 'upstander.db').stat().st_size / 1e9:.1f} GB; ready in {timed(bot.start):.1f} s")
+        size, ready = (bot.home / "upstander.db").stat().st_size / 1e9, timed(bot.start)
         # The first command waits for the bot to have heard of the server.
         senders.communities[0].owner.command("help")
-        print(
-            f"upstander report: {timed(lambda: bot.cli('report', '--out', 'out').check_returncode()):.1f} s"
-        )
-        print("Removals:", traffic.latency(senders, 10), flush=True)
+        report = timed(lambda: bot.cli("report", "--out", "out").check_returncode())
+        delays, rows = traffic.latency(senders, 10), []
         for name, command in commands(senders).items():
             seconds = [timed(command) for _ in range(TRIES)]
-            median, worst = 1000 * statistics.median(seconds), 1000 * max(seconds)
-            print(f"/{name}: median {median:.0f} ms, at worst {worst:.0f} ms")
+            rows.append([f"/{name}", *(f"{1000 * of(seconds):.0f}" for of in (statistics.median, max))])
+    results.record(
+        "A large database",
+        f"One Discord server with {verdicts:,} verdicts and their cases, in {size:.1f} GB of SQLite.",
+        f"The bot is ready in {ready:.1f} s, and `upstander report` takes {report:.1f} s. "
+        f"Removals: {delays}.",
+        results.table(["Command", "Median, ms", "At worst, ms"], rows),
+    )
 
 
 if __name__ == "__main__":

@@ -5,23 +5,36 @@ import gzip
 import itertools
 import json
 import random
+import subprocess
+import threading
 import time
+from contextlib import contextmanager, suppress
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tests.conftest import SHARED
+from tests.fakes.bot_process import UPSTANDER
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.platform import eventually
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.traffic import INSULT, Traffic, patiently
 from tests.processes import cpu_seconds
-from upstander import Classifier
 from upstander.bot.pipeline.consumers import TEXT_BACKLOG
 
 STAGES = {"telegram": FakeTelegram, "discord": FakeDiscord}
 """Without their checks against the specifications, which cost more than the bot does."""
 LONGEST = {"telegram": 4096, "discord": 4000}
+PROGRAMS = [UPSTANDER]
+"""The versions under test. Abuse is what all of them would remove."""
+_REMOVED_OF = """
+import json, sys, upstander
+texts = json.load(sys.stdin)
+verdicts = upstander.Classifier.load().classify(texts)
+json.dump([text for text, verdict in zip(texts, verdicts) if verdict.decision == "remove"], sys.stdout)
+"""
+NEVER = float("inf")
 ABUSIVE_SHARE, REPLIES = 0.02, 0.2
 _OVERDUE = "SELECT count(*) FROM outbox WHERE outcome = 'pending' AND due_at <= {now}"
 
@@ -43,12 +56,14 @@ def harmless():
 @cache
 def _removable():
     texts = _texts(1, "gametox", "formspring", "convabuse", "olid", "davidson")[:1500]
-    verdicts = Classifier.load().classify(texts)
-    return [text for text, verdict in zip(texts, verdicts, strict=True) if verdict.decision == "remove"]
+    for program in PROGRAMS:
+        script = [program.with_name("python"), "-P", "-c", _REMOVED_OF]
+        texts = json.loads(subprocess.check_output(script, input=json.dumps(texts), text=True))
+    return texts
 
 
 def abusive():
-    """Each is removed, and brings a case, a strike and a notice."""
+    """Each brings a removal, a case, a strike and a notice, unless its conversation excuses it."""
     return itertools.cycle(_removable())
 
 
@@ -84,12 +99,35 @@ def introduced(fake, communities=10, members=100):
     return senders
 
 
+class Rate(NamedTuple):
+    a_second: float
+    cpu_ms: float
+
+    def __str__(self):
+        return f"{self.a_second:,.0f} messages a second, {self.cpu_ms:.2f} ms of CPU each"
+
+
+class Delays(NamedTuple):
+    """In milliseconds, from a message being posted to the request to remove it arriving."""
+
+    median: float
+    worst: float
+
+    @classmethod
+    def of(cls, posts):
+        delays = [1000 * (post.removed_at - post.said_at) if post.removed else NEVER for post in posts]
+        return cls(*np.percentile(delays, [50, 99], method="nearest").tolist())
+
+    def __str__(self):
+        return f"median {self.median:.0f} ms, 99% within {self.worst:.0f} ms"
+
+
 def throughput(senders, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, authors=None):
     """Messages a second, until the last verdict is stored and no action is overdue. The crowd stays only so
     far ahead of the verdicts, so that the bot never falls back on its cheaper scorer."""
     gc.disable()  # A pause here would be blamed on the bot.
     before, began, said = judged(sql), time.monotonic(), 0
-    cpu, own_cpu = sum(map(cpu_seconds, pids)), time.process_time()
+    cpu = sum(map(cpu_seconds, pids))
     while time.monotonic() < began + seconds:
         for _ in range(ahead - (said - (judged(sql) - before))):
             senders.say(next(texts), by=authors and next(authors))
@@ -98,26 +136,52 @@ def throughput(senders, sql, pids, texts, seconds, ahead=TEXT_BACKLOG // 2, auth
     patiently(lambda: said - (judged(sql) - before), "messages have no verdict", pause=0.05)
     patiently(lambda: sql(_OVERDUE.format(now=time.time()))[0][0], "actions are overdue", pause=0.05)
     elapsed = time.monotonic() - began
-    cpu, own_cpu = sum(map(cpu_seconds, pids)) - cpu, time.process_time() - own_cpu
+    cpu = sum(map(cpu_seconds, pids)) - cpu
     gc.enable()
     assert sql("SELECT sum(hurried) FROM totals")[0][0] == 0
-    return (
-        f"{said / elapsed:,.0f} messages a second, {1000 * cpu / said:.2f} ms of CPU each "
-        f"(and {1000 * own_cpu / said:.2f} ms in the stand-in)"
-    )
+    return Rate(said / elapsed, 1000 * cpu / said)
 
 
 def latency(senders, seconds, rate=200):
-    """From a message being posted to the request to remove it arriving, with one in twenty abusive."""
+    """The delays of removals, with one message in twenty abusive."""
     texts, first = ordinary(0.05), len(senders.posts)
     gc.disable()
     with senders.talking(texts, rate):
         time.sleep(seconds)
-    due = senders.posts[first:][19::20]
-    eventually(lambda: all(post.removed for post in due), "every removal")
+    last = [community.member("Last").say(INSULT) for community in senders.communities]
+    eventually(lambda: all(post.removed for post in last), "the bot to catch up")
     gc.enable()
-    delays = [1000 * (post.removed_at - post.said_at) for post in due]
-    median, worst = np.percentile(delays, [50, 99])
-    return (
-        f"median {median:.0f} ms, 99% within {worst:.0f} ms ({len(due)} removals at {rate} messages a second)"
-    )
+    # A few are rightly left up, as when they answer an attack.
+    due = senders.posts[first:][19::20]
+    removed = [post for post in due if post.removed]
+    assert len(removed) > 0.8 * len(due), "too few were removed"
+    return Delays.of(removed)
+
+
+@contextmanager
+def repeating(action, pause):
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.wait(pause):
+            action()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def bystanders(community, seconds):
+    """The delays of removals in a quiet community, where a new member posts an insult five times a second."""
+    posts = []
+    gc.disable()
+    with repeating(lambda: posts.append(community.member(f"Visitor {len(posts)}").say(INSULT)), 0.2):
+        time.sleep(seconds)
+    with suppress(AssertionError):
+        eventually(lambda: all(post.removed for post in posts), "every removal", patience=30)
+    gc.enable()
+    return Delays.of(posts)

@@ -34,11 +34,11 @@ def megabytes(pid):
 
 @contextmanager
 def memory_watched(pid):
-    """A list that gains a reading of `megabytes` five times a second."""
+    """A list that gains a reading of `megabytes` twenty times a second."""
     readings, stop = [megabytes(pid)], threading.Event()
 
     def watch():
-        while not stop.wait(0.2):
+        while not stop.wait(0.05):
             readings.append(megabytes(pid))
 
     thread = threading.Thread(target=watch)

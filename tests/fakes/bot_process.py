@@ -14,8 +14,8 @@ UPSTANDER = Path(sys.executable).with_name("upstander")
 class BotProcess:
     """A context manager that runs the bot against some stages, with its state and its log in `home`."""
 
-    def __init__(self, home, *fakes, command=("run",), **settings):
-        self.home, self.fakes, self.command = Path(home), fakes, command
+    def __init__(self, home, *fakes, command=("run",), program=UPSTANDER, **settings):
+        self.home, self.fakes, self.command, self.program = Path(home), fakes, command, program
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("UPSTANDER_")},
             **{name: value for fake in fakes for name, value in fake.environment.items()},
@@ -37,7 +37,7 @@ class BotProcess:
         self.home.mkdir(parents=True, exist_ok=True)
         with (self.home / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [UPSTANDER, *self.command], env=self.environment, cwd=self.home, stdout=log, stderr=log
+                [self.program, *self.command], env=self.environment, cwd=self.home, stdout=log, stderr=log
             )
 
     def start(self):
@@ -65,7 +65,7 @@ class BotProcess:
     def cli(self, *arguments, typed=None):
         """Run another `upstander` command with the same settings."""
         return subprocess.run(
-            [UPSTANDER, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             env=self.environment,
             cwd=self.home,
             input=typed,

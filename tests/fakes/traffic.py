@@ -24,6 +24,7 @@ class Traffic:
     def __init__(self, fake, *, communities=3, members=100, replies=0, seed=0):
         """`replies` is the share of messages that answer the one before them in their community."""
         self.chance, self.posts, self.replies, self._latest = random.Random(seed), [], replies, {}
+        self.fake = fake
         self.communities = [fake.community(f"Club {number}") for number in range(communities)]
         self.mod_channels = [community.set_up() for community in self.communities]
         for community in self.communities:

@@ -1,5 +1,7 @@
 """The file host. Addresses are signed, and a file goes when its message does."""
 
+import asyncio
+
 from aiohttp import web
 
 from tests.fakes.discord.wire import snowflake
@@ -29,6 +31,8 @@ class FileHost:
         self.fetched.append(file_id)
         if file_id in self.redirects:
             raise web.HTTPFound(self.redirects[file_id])
+        while self._files.get(file_id) in self.fake.stalled:
+            await asyncio.sleep(0.05)
         gone = file_id in self._posts and self._posts[file_id].removed
         if gone or file_id not in self._files or request.query.get("hm") != file_id:
             raise web.HTTPNotFound

@@ -42,6 +42,7 @@ class FakeDiscord(FakePlatform):
         self.bot = User(self, None, "Upstander")
         self.bot.user["bot"] = True
         self.gateway, self.files = Gateway(self), FileHost(self)
+        self.stalled = set()
         self._specification = Specification(specs) if specs else None
         self._failures = []
 

@@ -31,7 +31,7 @@ class FakeTelegram(FakePlatform):
 
     def __init__(self, specs=None):
         self.chats, self.users, self.presses, self.menus = {}, {}, {}, {}
-        self.files, self.file_paths = {}, {}
+        self.files, self.file_paths, self.stalled = {}, {}, set()
         self.requests = Counter()
         """How often each method was asked for."""
         self.violations = []
@@ -158,6 +158,8 @@ class FakeTelegram(FakePlatform):
     async def _serve_file(self, request):
         self.requests["file"] += 1
         data = self.files.get(request.match_info["file_id"])
+        while data in self.stalled:
+            await asyncio.sleep(0.05)
         known = data is not None and request.match_info["token"] == self.token
         return web.Response(body=data) if known else web.Response(status=404)
 
