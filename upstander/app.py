@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     AsyncExitStack,
@@ -12,15 +12,15 @@ from contextlib import (
     nullcontext,
     suppress,
 )
-from typing import Any
 
 from upstander.admin.jobs.scheduler import run_schedule
 from upstander.bot.context import Services
 from upstander.bot.database import AsyncDatabase
 from upstander.bot.events import Events
 from upstander.bot.outbox.dispatcher import Dispatcher
-from upstander.bot.pipeline.consumers import Consumers
-from upstander.bot.pipeline.inbox import PICTURES, TEXT, Inbox, TableInbox, downloads
+from upstander.bot.pipeline.attachments import Downloader, FileReader
+from upstander.bot.pipeline.consumers import TextConsumer
+from upstander.bot.pipeline.inbox import Inbox, TableInbox, Watchdog
 from upstander.bot.pipeline.intake import Intake
 from upstander.bot.pipeline.process import Pipeline
 from upstander.bot.pipeline.scoring import MessageScorer
@@ -53,24 +53,23 @@ class Bot:
         self.inbox = inbox
         named = {platform.name: platform for platform in platforms}
         self._intake = Intake(inbox, settings, clock)
-        self.services = Services(settings, db, scorer, named, clock, self._intake)
+        self.services = Services(settings, db, scorer, named, clock, self._intake, Watchdog(inbox, named))
         self.events = Events(self.services)
         self._dispatcher = Dispatcher(self.services)
-        self._consumers = Consumers(inbox, db, clock)
         self._judges = False
         self._connections: list[asyncio.Task[None]] = []
         self._parts: list[asyncio.Task[None]] = []
 
     def start(self, pipeline: Pipeline | None, images: ImageProcess) -> None:
-        """With no pipeline, it leaves the judging to workers."""
+        """Starts each part in the background. With no pipeline, it leaves the judging to workers."""
         services, platforms = self.services, self.services.platforms.values()
-        parts: list[Coroutine[Any, Any, None]] = [
-            self._consumers.download(platform) for platform in platforms
-        ]
+        queues = self.inbox, services.db, services.clock
+        parts = [Downloader(*queues, one, images=services.settings.images).run() for one in platforms]
+        parts += [services.watchdog.run()]
         if platforms:
             parts += [self._intake.keep_storing(self.events.missed), self._dispatcher.run()]
         if pipeline:
-            parts += [self._consumers.judge_text(pipeline), self._consumers.judge_pictures(pipeline, images)]
+            parts += [TextConsumer(*queues, pipeline).run(), FileReader(*queues, pipeline, images).run()]
             parts += [run_schedule(services.settings, services.db.database, services.clock)]
         self._judges = pipeline is not None
         self._parts = [asyncio.create_task(part) for part in parts]
@@ -107,8 +106,8 @@ class Bot:
         self._intake.accepting.set()
 
     async def _has_queued_messages(self) -> bool:
-        """In the order that a message passes through the queues, so that none slips by."""
-        queues = [*map(downloads, self.services.platforms), PICTURES, TEXT] if self._judges else []
+        """Looks through the queues in the order of a message's way, so that none slips by."""
+        queues = self.services.watchdog.queues if self._judges else []
         return any([await self.inbox.waiting(queue) for queue in queues])
 
     async def _connect(self, platform: Platform) -> None:
@@ -154,7 +153,7 @@ async def serving(
 
 
 def _with_classifier(settings: Settings) -> tuple[Settings, Classifier]:
-    """The settings then name the model that is in use, for retraining to fit to."""
+    """Loads the text model. The settings then name the one in use, for retraining to fit to."""
     try:
         return settings, Classifier.load(settings.model)
     except DamagedModelError as error:

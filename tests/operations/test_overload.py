@@ -12,33 +12,18 @@ from dataclasses import replace
 from tests.admin.learning_fixture import uses_of
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.traffic import GREETING, INSULT, Traffic, small_talk
+from tests.operations.messages import CHAT, message, with_mod_channel
 from tests.operations.watching import removed
 from upstander.admin.learning.retraining import retrain
 from upstander.app import serving
-from upstander.bot.pipeline.consumers import BATCH, TEXT_BACKLOG
+from upstander.bot.pipeline.consumers import LARGEST_BATCH, TEXT_BACKLOG
 from upstander.bot.pipeline.inbox import TEXT
 from upstander.bot.pipeline.intake import MOST_HELD_OF_A_CHAT
 from upstander.cli.demo.platform import DemoPlatform
 from upstander.config.settings import Settings
 from upstander.domain.label import Content, Label, Origin
-from upstander.domain.message import Channel, Chat, Member, Message, Part, QueuedMessage, Source
+from upstander.domain.message import Chat, QueuedMessage
 from upstander.storage.database import Database
-
-CHAT = Chat("1", "Chess club", "demo")
-NUMBERS = itertools.count(10**6)
-
-
-def message(text, chat=CHAT):
-    number = next(NUMBERS)
-    author = Member(str(number % 20), "Sam")
-    return Message(chat, Channel(chat.id), str(number), author, time.time(), (Part(Source.OWN, text),))
-
-
-def with_mod_channel(database):
-    with database.writing() as store:
-        here = store.communities.get_or_create(CHAT).id
-        store.communities.update(here, mod_channel="mods")
-    return here
 
 
 def test_a_raid_is_judged_in_haste_with_no_removal_and_costs_another_community_nothing(tmp_path, telegram):
@@ -57,7 +42,7 @@ def test_a_raid_is_judged_in_haste_with_no_removal_and_costs_another_community_n
 
         theirs = "SELECT id, hurried FROM verdicts WHERE channel = ? AND message = ?"
         ((turn, in_haste),) = bot.sql(theirs, post.room.id, post.id)
-        assert turn < len(raid) - BATCH and not in_haste
+        assert turn < len(raid) - LARGEST_BATCH and not in_haste
         hasty = dict(bot.sql("SELECT decision, count(*) FROM verdicts WHERE hurried GROUP BY decision"))
         assert hasty.keys() == {"allow", "review"}
         assert (

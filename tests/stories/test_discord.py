@@ -238,3 +238,13 @@ def test_a_message_that_its_author_deletes_stays_as_evidence(club, sam):
     assert INSULT in card.text
     club.decide(card, "Abusive")
     assert club.strikes(sam) == 1 and "removed" not in sam.inbox[-1].text
+
+
+@pytest.mark.parametrize(("name", "strikes"), [("message.txt", 1), ("log.txt", 0)])
+def test_text_files_are_read_and_only_a_long_message_is_the_authors_own(club, sam, name, strikes):
+    club.enforce()
+    file = club.fake.files.attach(club.general, INSULT.encode())
+    sam.say(attachments=[file | {"filename": name, "content_type": "text/plain; charset=utf-8"}])
+
+    assert INSULT in club.card.text
+    assert club.strikes(sam) == strikes

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from upstander.bot.database import AsyncDatabase
+from upstander.bot.pipeline.inbox import Watchdog
 from upstander.bot.pipeline.intake import Intake
 from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.bot.platforms.base import Platform
@@ -27,6 +28,7 @@ class Services:
     platforms: Mapping[str, Platform]
     clock: Callable[[], float]
     intake: Intake
+    watchdog: Watchdog
 
     def tx(self, store: Store, community: Community) -> CommunityTx:
         """A transaction on the community as it was last seen, for reading."""

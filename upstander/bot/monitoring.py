@@ -17,7 +17,7 @@ from prometheus_client import (
 )
 
 from upstander.bot.context import Services
-from upstander.bot.pipeline.inbox import PICTURES, TEXT, Inbox, downloads
+from upstander.bot.pipeline.inbox import Inbox
 from upstander.domain.assessment import Assessment
 from upstander.storage.database import DatabaseError
 
@@ -38,13 +38,11 @@ ACTIONS = Counter("upstander_actions", "Actions finished.", ["deed", "outcome"],
 WAITING = Gauge(
     "upstander_waiting", "The length of each inbox queue and the outbox.", ["queue"], registry=REGISTRY
 )
-UP = Gauge(
-    "upstander_up", "Whether the database, the inbox and each platform answer.", ["part"], registry=REGISTRY
-)
+UP = Gauge("upstander_up", "Whether each part answers, and each queue moves.", ["part"], registry=REGISTRY)
 
 
 def count(assessments: Sequence[Assessment], delay: float) -> None:
-    decisions = [assessment.decision for assessment in assessments]
+    decisions = [assessment.decision for assessment in assessments if not assessment.follow_up]
     for decision in set(decisions):
         JUDGED.labels(decision).inc(decisions.count(decision))
     HURRIED.inc(sum(assessment.hurried for assessment in assessments))
@@ -60,11 +58,11 @@ log = logging.getLogger(__name__)
 @asynccontextmanager
 async def monitoring(services: Services, inbox: Inbox) -> AsyncIterator[None]:
     async def health(_request: web.Request) -> web.Response:
-        parts = await _examine(services, inbox)
+        parts = await examine(services, inbox)
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
     async def figures(_request: web.Request) -> web.Response:
-        for part, is_up in (await _examine(services, inbox)).items():
+        for part, is_up in (await examine(services, inbox)).items():
             UP.labels(part).set(is_up)
         return web.Response(body=generate_latest(REGISTRY), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
@@ -87,7 +85,7 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
         log.warning("There is no /healthz or /metrics: change monitor_listen, or free its port. %s", error)
 
 
-async def _examine(services: Services, inbox: Inbox) -> dict[str, bool]:
+async def examine(services: Services, inbox: Inbox) -> dict[str, bool]:
     """Whether each part works. Asking a queue for its length is the test, so the lengths are noted too."""
     parts = {"database": False, "inbox": False}
     with suppress(TimeoutError, DatabaseError):
@@ -95,7 +93,9 @@ async def _examine(services: Services, inbox: Inbox) -> dict[str, bool]:
             WAITING.labels("outbox").set(await services.db.read(lambda store: store.outbox.pending()))
             # A database that is locked or full can still be read.
             parts["database"] = not services.db.away
-            for queue in (TEXT, PICTURES, *map(downloads, services.platforms)):
+            for queue in services.watchdog.queues:
                 WAITING.labels(queue).set(await inbox.waiting(queue))
             parts["inbox"] = True
+    stalled = services.watchdog.stalled()
+    parts |= {queue: queue not in stalled for queue in services.watchdog.queues}
     return parts | {name: platform.connected for name, platform in services.platforms.items()}

@@ -1,7 +1,7 @@
 """What was found in a message, and what a community's rules make of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
@@ -43,14 +43,18 @@ class ScoringInput:
     referral: ManualReport | None = None
     uploads: tuple[str, ...] = ()
     received_at: float = 0.0
+    follow_up: bool = False
     community: Community = UNTAUGHT
 
     @classmethod
     def of_queued(
         cls, queued: QueuedMessage, now: float, pictures: Sequence[Picture] = (), *, hurried: bool = False
     ) -> Self:
-        carried = queued.unread, queued.referral, queued.uploads, queued.received_at
-        return cls(queued.message, now, tuple(pictures), hurried, *carried)
+        carried = queued.unread, queued.referral, queued.uploads, queued.received_at, queued.follow_up
+        message = queued.message
+        if queued.texts:
+            message = replace(message, parts=message.parts + queued.texts)
+        return cls(message, now, tuple(pictures), hurried, *carried)
 
     @classmethod
     def of_text(cls, text: str, pictures: Sequence[Picture] = (), community: Community = UNTAUGHT) -> Self:
@@ -123,6 +127,8 @@ class Assessment:
     community_id: int = 0
     referral: ManualReport | None = None
     uploads: tuple[str, ...] = ()
+    follow_up: bool = False
+    """The message's words were assessed before, and this adds its files."""
     mood: str = ""
     """Set for the sample of messages whose mood is read."""
     target: Member | None = None

@@ -1,6 +1,6 @@
 """A chat message, as adapters hand it over and as the inbox queues it. Times are seconds since the epoch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -93,13 +93,15 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """An image, animation or short video."""
+    """An image, an animation, a short video or a text file."""
 
     key: str
     """The same for as long as the file is: no signature, no expiry."""
     locator: str
     """What the adapter needs to download it."""
     size: int = 0
+    text_of: Source | None = None
+    """For a text file, whose words it holds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +160,10 @@ class Message:
         """Whether it only tells of a name, such as a changed nickname or a new thread."""
         return not self.id
 
+    @property
+    def characters(self) -> int:
+        return sum(len(part.text) for part in self.parts)
+
 
 @dataclass(frozen=True, slots=True)
 class ManualReport:
@@ -177,4 +183,14 @@ class QueuedMessage:
     uploads: tuple[str, ...] = ()
     """The ids under which its downloaded pictures are stored."""
     unread: tuple[str, ...] = ()
-    """Why each picture that was not read was not."""
+    """A reason for each skipped file."""
+    texts: tuple[Part, ...] = ()
+    """The words of its downloaded text files."""
+    follow_up: bool = False
+    """Its words have gone ahead, and this brings its files."""
+    set_back: float = 0.0
+    """Its author is flooding the chat, so what others send in this many seconds goes before it."""
+
+    def without_files(self) -> QueuedMessage:
+        words = replace(self.message, attachments=())
+        return QueuedMessage(words, self.received_at, self.referral, set_back=self.set_back)

@@ -89,7 +89,8 @@ inbox = _table(
     _required("chat", Text),
     _required("received_at", Double),
     _required("sealed", LargeBinary),
-    Index(None, "queue", "chat", "id"),
+    _required("turn", Double, server_default="0"),  # its place in its chat's line
+    Index(None, "queue", "chat", "turn", "id"),
 )
 
 verdicts = _table(

@@ -95,13 +95,28 @@ def test_a_raid_does_not_stand_in_front_of_another_community(opened):
             assert len(chats) <= 100
 
 
+def test_a_flooder_does_not_stand_in_front_of_another_member(opened):
+    @play
+    async def story():
+        async with opened() as inbox:
+            long = "x" * 4000
+            await inbox.put([(TEXT, QueuedMessage(message(n, long), NOW, set_back=150)) for n in range(200)])
+            await inbox.put([(TEXT, QueuedMessage(message(999), NOW + 1))])
+            before = await inbox.finished(TEXT)
+            deliveries = await inbox.take(TEXT, 100)
+            assert 999 in ids(deliveries) and len(deliveries) < 10
+            await inbox.done(deliveries)
+            while await inbox.finished(TEXT) != before + len(deliveries):
+                await asyncio.sleep(0.05)
+
+
 def test_long_messages_are_taken_a_few_at_a_time(tmp_path):
     @play
     async def story():
         with closing(Database.open(Settings(home=tmp_path))) as database:
             inbox, taken = TableInbox(AsyncDatabase(database)), []
             await inbox.put(
-                [(TEXT, QueuedMessage(message(n, "x" * (TURN_CHARACTERS // 3)), NOW)) for n in range(7)]
+                [(TEXT, QueuedMessage(message(n, "x" * (TURN_CHARACTERS // 3 + 1)), NOW)) for n in range(7)]
             )
             while await inbox.waiting(TEXT):
                 taken.append(await inbox.take(TEXT, 50))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from upstander.bot.cases import notify, sanctions
+from upstander.bot.cases import labels, notify, sanctions
 from upstander.bot.cases.evidence import add_context, evidence_from, excerpt, from_line, new_case
 from upstander.bot.context import CommunityTx
 from upstander.config.thresholds import Decision
 from upstander.domain.action import ActionKind
-from upstander.domain.assessment import Assessment
+from upstander.domain.assessment import Assessment, worst_first
 from upstander.domain.case import Case, CaseKind, Evidence, Purpose, State, message_key, severity_of
 from upstander.domain.community import day_in
 from upstander.domain.message import Message, Sender
@@ -28,6 +28,46 @@ def handle(tx: CommunityTx, assessment: Assessment) -> tuple[Case | None, bool]:
     if message.album and not message.edited:
         _join_album(tx, assessment, assessment.uploads)
     return None, False
+
+
+def files_at_fault(assessment: Assessment) -> bool:
+    """Whether a message's files call for anything, apart from its words."""
+    if any(file.text_of for file in assessment.message.attachments):
+        return True
+    pictures = (finding for finding in assessment.findings if finding.picture)
+    return any(assessment.decision_on(finding) is not Decision.ALLOW for finding in pictures)
+
+
+def add_files(tx: CommunityTx, assessment: Assessment) -> None:
+    """Puts the whole message in the place of its words alone, if a case was opened on those."""
+    message = assessment.message
+    if not (case := tx.store.cases.with_key(tx.community.id, key_of(message))):
+        return
+    item = evidence_from(tx, assessment)
+    held = [one for one in tx.store.evidence.accusing(case) if one.message == message.id]
+    words = next((one for one in held if _lacks_files_of(one, item)), None)
+    if not words or not words.statement:
+        return
+    # The words keep their first scores, which this very case's label may have replaced since.
+    first = {(one.source, one.text): one for one in words.statement.findings}
+    findings = worst_first([first.get((f.source, f.text), f) for f in assessment.findings], assessment.rules)
+    item = evidence_from(tx, replace(assessment, findings=findings))
+    tx.store.evidence.remove(words)
+    if not any(one.digest == item.digest for one in held if one is not words):
+        tx.store.evidence.add(case, replace(item, at=words.at), assessment.uploads)
+    # Whoever upheld a report had seen the pictures in the chat.
+    if case.kind is CaseKind.REPORT and case.state is State.UPHELD and case.parties.moderator:
+        labels.retract(tx, case)
+        labels.label(tx, case, abusive=True)
+    tx.redraw(case)
+
+
+def _lacks_files_of(words: Evidence, whole: Evidence) -> bool:
+    less, more = words.statement, whole.statement
+    if not less or not more or less.unread or any(finding.picture for finding in less.findings):
+        return False
+    grown = more.unread or len(more.findings) > len(less.findings)
+    return bool(grown) and more.parts[: len(less.parts)] == less.parts
 
 
 def handle_name(tx: CommunityTx, assessment: Assessment) -> None:

@@ -2,12 +2,13 @@
 
 from upstander.bot.cards.format import sensitivity_of
 from upstander.bot.context import CommunityTx
+from upstander.bot.pipeline.inbox import PICTURES, TEXT, downloads
 from upstander.bot.routing.context import CommandContext, permission_of
 from upstander.bot.routing.definition import Audience, Command, Permission
 from upstander.config.policy import Mode, Policy
 from upstander.domain.community import day_in
 from upstander.domain.retraining import Level, level_of
-from upstander.domain.views.text import count
+from upstander.domain.views.text import count, spell_duration
 from upstander.domain.views.view import Block, Fact, Tone, View
 
 MODES = {
@@ -55,6 +56,7 @@ async def status(ctx: CommandContext) -> View:
 
     if community.mod_channel and not policy.on_call:
         problems.append(NOBODY_ON_CALL)
+    problems += _stalls(ctx)
 
     def figures(tx: CommunityTx) -> list[Block]:
         today, model = (
@@ -91,6 +93,18 @@ async def status(ctx: CommandContext) -> View:
         ),
         tone=Tone.WARNING if problems else Tone.GOOD,
     )
+
+
+def _stalls(ctx: CommandContext) -> list[str]:
+    stalled = ctx.services.watchdog.stalled()
+    work = {TEXT: "message has been checked", PICTURES: "picture has been read"}
+    work[downloads(ctx.platform.name)] = "picture has been downloaded"
+    return [
+        f"No {done} for {spell_duration(stalled[queue])}, though some are waiting. "
+        "If this lasts, tell whoever runs the bot."
+        for queue, done in work.items()
+        if queue in stalled
+    ]
 
 
 COMMANDS = (

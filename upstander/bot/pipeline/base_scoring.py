@@ -86,6 +86,7 @@ def assessment_of(scored: Scored, model_version: str) -> Assessment:
         item.community.id,
         item.referral,
         item.uploads,
+        item.follow_up,
     )
 
 

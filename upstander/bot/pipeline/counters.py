@@ -45,11 +45,13 @@ def add_counts(store: Store, judged: Sequence[tuple[Community, Assessment]], now
     totals: dict[tuple[int, date, Channel], Counter[str]] = defaultdict(Counter)
     for community, assessment in judged:
         counts = totals[community.id, day_in(community.policy, now), assessment.message.channel]
-        if not assessment.message.edited:
+        if not assessment.message.edited and not assessment.follow_up:
             counts["messages"] += 1
             if assessment.mood:
                 counts[assessment.mood] += 1
-        counts["flagged"] += assessment.decision is not Decision.ALLOW
+        # If a follow-up's worst part is no picture, it was counted with the words.
+        is_news = not assessment.follow_up or assessment.worst.picture is not None
+        counts["flagged"] += is_news and assessment.decision is not Decision.ALLOW
         counts["hurried"] += assessment.hurried
         counts["unread"] += len(assessment.unread)
     store.totals.add(totals)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
+from upstander.bot.pipeline.fairness import Allowance
 from upstander.bot.pipeline.inbox import TEXT, Inbox, downloads
 from upstander.bot.platforms.base import GATHER_SECONDS
 from upstander.config.settings import Settings
@@ -15,6 +16,10 @@ from upstander.domain.message import Chat, Message, QueuedMessage
 # Messages held in memory while the inbox cannot take them, and how many of those one chat may have.
 MOST_HELD, MOST_HELD_OF_A_CHAT = 50_000, 25_000
 STORED_AT_ONCE = 500
+# More than anyone types. Beyond it, a member's messages wait behind others', if any have to wait at all.
+CHARACTERS_A_SECOND, CHARACTERS_AT_ONCE, LEAST_COST = 20, 1000, 40
+
+SWITCHED_OFF = "The bot's operator has switched pictures off."
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +29,7 @@ class Intake:
         self._inbox, self._settings, self._clock = inbox, settings, clock
         self._held: list[QueuedMessage] = []
         self._stored = 0
+        self._members = Allowance(CHARACTERS_A_SECOND, CHARACTERS_AT_ONCE)
         self._recent = RecentMessages()
         self._held_of: Counter[Chat] = Counter()
         self._dropped: dict[Chat, tuple[float, float]] = {}
@@ -73,17 +79,23 @@ class Intake:
                 self._stored += len(queued_messages)
 
     async def enqueue(self, queued_messages: Sequence[QueuedMessage]) -> None:
-        """Put each message straight in the inbox, in the queue that its content needs."""
+        """Puts each message straight in the inbox, in the queues that its content needs."""
         if queued_messages:
-            await self._inbox.put([self._addressed(queued) for queued in queued_messages])
+            await self._inbox.put([each for queued in queued_messages for each in self._addressed(queued)])
 
-    def _addressed(self, queued: QueuedMessage) -> tuple[str, QueuedMessage]:
-        if not queued.message.attachments:
-            return TEXT, queued
-        if not self._settings.images:
-            return TEXT, replace(queued, unread=("The bot's operator has switched pictures off.",))
-        return downloads(queued.message.chat.platform), queued
+    def _addressed(self, queued: QueuedMessage) -> list[tuple[str, QueuedMessage]]:
+        message = queued.message
+        if not message.attachments:
+            return [(TEXT, queued)]
+        if not self._settings.images and not any(file.text_of for file in message.attachments):
+            return [(TEXT, replace(queued, unread=(SWITCHED_OFF,)))]
+        files = downloads(message.chat.platform)
+        if queued.referral or not message.parts:
+            return [(files, queued)]
+        return [(files, replace(queued, follow_up=True)), (TEXT, queued.without_files())]
 
     def _hold(self, message: Message) -> None:
-        self._held.append(QueuedMessage(self._recent.with_context(message), self._clock()))
+        now, cost = self._clock(), max(message.characters, LEAST_COST)
+        set_back = self._members.spend((message.chat.id, message.author.id), cost, now)
+        self._held.append(QueuedMessage(self._recent.with_context(message), now, set_back=set_back))
         self._held_of[message.chat] += 1

@@ -80,9 +80,13 @@ class Pipeline:
             tx = CommunityTx(store, communities[community_id], self._settings, now)
             for assessment in theirs:
                 if next(is_fresh):
-                    counted.append((tx.community, conversations.handle(tx, assessment)))
+                    is_news = not assessment.follow_up or opening.files_at_fault(assessment)
+                    read = conversations.handle(tx, assessment) if is_news else assessment
+                    counted.append((tx.community, read))
                 if assessment.referral:
                     reports.handle(tx, assessment, assessment.referral, assessment.uploads)
+                if assessment.follow_up:
+                    opening.add_files(tx, assessment)
         conversations.save(now)
         add_counts(store, counted, now)
 

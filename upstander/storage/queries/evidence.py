@@ -32,6 +32,9 @@ class EvidenceQueries(Queries):
         if upload_ids:
             self._change(uploads.update().where(uploads.c.id.in_(upload_ids)).values(evidence_id=evidence_id))
 
+    def remove(self, item: Evidence) -> None:
+        self._change(evidence.delete().where(e.id == item.id))
+
     def of(self, case: Case) -> list[Evidence]:
         """Lists a case's evidence, the oldest first."""
         return [self._evidence(row) for row in self._rows(_OF_CASE, case_id=case.id)]

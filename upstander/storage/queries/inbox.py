@@ -1,7 +1,7 @@
 """The inbox's table, and the pictures that wait beside it."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import bindparam, func, select
 
@@ -14,7 +14,7 @@ _NEXT = (
     select(inbox.c.id, inbox.c.sealed)
     .where(inbox.c.queue == bindparam("queue"), inbox.c.chat > bindparam("after"))
     .where(inbox.c.id.not_in(bindparam("taken", expanding=True)))
-    .order_by(inbox.c.chat, inbox.c.id)
+    .order_by(inbox.c.chat, inbox.c.turn, inbox.c.id)
     .limit(bindparam("most"))
 )
 _DROP = inbox.delete().where(inbox.c.id.in_(bindparam("ids", expanding=True)))
@@ -28,6 +28,7 @@ class InboxQueries(Queries):
                 "queue": queue,
                 "chat": queued.message.chat.id,
                 "received_at": queued.received_at,
+                "turn": 0 if queued.referral else queued.received_at + queued.set_back,
                 "sealed": self._cipher.encrypt(queued),
             }
             for queue, queued in queued_messages
@@ -36,10 +37,10 @@ class InboxQueries(Queries):
 
     def next(
         self, queue: str, after_chat: str, most: int, taken: Sequence[int] = ()
-    ) -> list[tuple[int, QueuedMessage]]:
-        """The oldest queued messages of the chats that follow one, so that chats can take turns."""
+    ) -> Iterator[tuple[int, QueuedMessage]]:
+        """The next messages of the chats that follow one, each decrypted only when it is reached."""
         rows = self._rows(_NEXT, queue=queue, after=after_chat, most=most, taken=taken)
-        return [(row.id, self._cipher.decrypt(row.sealed, QueuedMessage)) for row in rows]
+        return ((row.id, self._cipher.decrypt(row.sealed, QueuedMessage)) for row in rows)
 
     def drop_damaged(self, queue: str) -> None:
         rows = self._connection.execute(select(inbox.c.id, inbox.c.sealed).where(inbox.c.queue == queue))

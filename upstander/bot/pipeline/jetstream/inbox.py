@@ -3,21 +3,22 @@
 import asyncio
 import logging
 import time
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from upstander.bot.pipeline.inbox import POLL_SECONDS, Delivery
+from upstander.bot.pipeline.fairness import Allowance
+from upstander.bot.pipeline.inbox import POLL_SECONDS, TURN_CHARACTERS, Delivery
 from upstander.bot.pipeline.jetstream.stream import FAULTS, HOLD_SECONDS, Stream, cause, is_refusal
 from upstander.domain.message import QueuedMessage
 from upstander.storage.crypto import Cipher, DamagedRecordError
 
 RETRY_SECONDS = 1
-# Each queue is two subqueues that take turns. What a chat sends beyond this allowance joins the second, so a
-# raid waits behind itself and not in front of everyone else.
-CALM, CROWDED = "calm", "crowded"
+# Each queue is three subqueues that take turns. What a member sends beyond their allowance joins the last,
+# and what a chat sends beyond this one the second. So a flood waits behind itself.
+SUBQUEUES = CALM, CROWDED, FLOODING = "calm", "crowded", "flooding"
 ALLOWANCE, ALLOWANCE_SECONDS = 20, 10
-PUBLISHED_AT_ONCE = 500
+PUBLISHED_AT_ONCE, FIRST_PULL = 500, 8
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +33,9 @@ class JetStreamInbox:
         self._stream: Stream | None = None
         self._connecting = asyncio.Lock()
         self._arrived: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
-        self._turns: dict[str, deque[str]] = defaultdict(lambda: deque((CALM, CROWDED)))
+        self._turns: dict[str, deque[str]] = defaultdict(lambda: deque(SUBQUEUES))
         self._held: set[str] = set()
-        self._sent: Counter[tuple[str, str]] = Counter()
-        self._sent_since = 0.0
+        self._chats = Allowance(ALLOWANCE / ALLOWANCE_SECONDS, at_once=ALLOWANCE)
 
     async def run(self) -> None:
         """Keep hold of the queued messages being worked on, until cancelled; then hand back what is left."""
@@ -71,19 +71,12 @@ class JetStreamInbox:
     async def take(self, queue: str, most: int) -> list[Delivery]:
         async def in_turn(stream: Stream) -> list[Delivery]:
             await stream.listen(queue)
-            first, second = self._turns[queue]
-            self._turns[queue].rotate()
-            found = await stream.pull(f"{queue}.{first}", most)
-            if len(found) < most:
-                found += await stream.pull(f"{queue}.{second}", most - len(found))
-            readable = []
-            for one in found:
-                try:
-                    readable.append(Delivery(self._cipher.decrypt(one.data, QueuedMessage), one.reply))
-                except DamagedRecordError as error:
-                    log.error("A waiting message is lost. %s", error)
-                    await stream.answer([one.reply], b"+TERM")
-            return readable
+            order = list(self._turns[queue])
+            self._turns[queue].rotate(-1)
+            found: list[Delivery] = []
+            for subqueue in order:
+                await self._pull(stream, f"{queue}.{subqueue}", most, found)
+            return found
 
         while True:
             self._arrived[queue].clear()
@@ -91,7 +84,7 @@ class JetStreamInbox:
                 self._held.update(delivery.receipt for delivery in deliveries)
                 return deliveries
             # Nobody announces the queued messages that a dead process leaves.
-            await self._name_event_of(queue)
+            await self._hear_of(queue)
 
     async def done(self, deliveries: Sequence[Delivery]) -> None:
         receipts = [delivery.receipt for delivery in deliveries]
@@ -99,10 +92,32 @@ class JetStreamInbox:
         await self._retry(lambda stream: stream.answer(receipts, b"+ACK"))
 
     async def waiting(self, queue: str) -> int:
-        async def both(stream: Stream) -> int:
-            return await stream.length(f"{queue}.{CALM}") + await stream.length(f"{queue}.{CROWDED}")
+        return sum(waiting for waiting, _ in await self._counts(queue))
 
-        return await self._retry(both)
+    async def finished(self, queue: str) -> int:
+        return sum(finished for _, finished in await self._counts(queue))
+
+    async def _counts(self, queue: str) -> list[tuple[int, int]]:
+        async def of_each(stream: Stream) -> list[tuple[int, int]]:
+            return [await stream.counts(f"{queue}.{subqueue}") for subqueue in SUBQUEUES]
+
+        return await self._retry(of_each)
+
+    async def _pull(self, stream: Stream, subqueue: str, most: int, found: list[Delivery]) -> None:
+        """Adds to `found` until the turn is full. The lengths are unknown, so it starts with a few."""
+        asked = FIRST_PULL
+        while len(found) < most and sum(one.queued.message.characters for one in found) < TURN_CHARACTERS:
+            asked = min(asked, most - len(found))
+            pulled = await stream.pull(subqueue, asked)
+            for one in pulled:
+                try:
+                    found.append(Delivery(self._cipher.decrypt(one.data, QueuedMessage), one.reply))
+                except DamagedRecordError as error:
+                    log.error("A waiting message is lost. %s", error)
+                    await stream.answer([one.reply], b"+TERM")
+            if len(pulled) < asked:
+                return
+            asked *= 4
 
     async def announce(self, topic: str) -> None:
         await self._retry(lambda stream: stream.announce(topic))
@@ -110,9 +125,9 @@ class JetStreamInbox:
     async def announced(self, topic: str) -> bool:
         """Wait a short while for any process to announce it."""
         await self._retry(lambda stream: stream.listen(topic, everyone=True))
-        return await self._name_event_of(topic)
+        return await self._hear_of(topic)
 
-    async def _name_event_of(self, topic: str) -> bool:
+    async def _hear_of(self, topic: str) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(POLL_SECONDS):
                 await self._arrived[topic].wait()
@@ -121,11 +136,12 @@ class JetStreamInbox:
         return False
 
     def _subqueue(self, queue: str, queued: QueuedMessage) -> str:
-        if (now := time.monotonic()) > self._sent_since + ALLOWANCE_SECONDS:
-            self._sent, self._sent_since = Counter(), now
-        sender = (queue, queued.message.chat.id)
-        self._sent[sender] += 1
-        return f"{queue}.{CROWDED if self._sent[sender] > ALLOWANCE else CALM}"
+        if queued.referral:
+            return f"{queue}.{CALM}"
+        if queued.set_back:
+            return f"{queue}.{FLOODING}"
+        is_crowded = self._chats.spend((queue, queued.message.chat.id), 1, time.monotonic())
+        return f"{queue}.{CROWDED if is_crowded else CALM}"
 
     async def _retry[T](self, attempt: Callable[[Stream], Awaitable[T]]) -> T:
         """Try until NATS answers. An outage is logged once, however many are waiting on it."""

@@ -107,10 +107,15 @@ class Stream:
         for receipt in receipts:
             await self._client.publish(receipt, word)
 
-    async def length(self, subqueue: str) -> int:
+    async def counts(self, subqueue: str) -> tuple[int, int]:
+        """How many messages wait, and how many deliveries are over."""
         await self._replies(subqueue)
         state = await self._jetstream.consumer_info(self._name, _consumer(subqueue))
-        return (state.num_pending or 0) + (state.num_ack_pending or 0)
+        in_hand, delivered = (
+            state.num_ack_pending or 0,
+            state.delivered.consumer_seq if state.delivered else 0,
+        )
+        return (state.num_pending or 0) + in_hand, delivered - in_hand
 
     async def _replies(self, subqueue: str) -> Subscription:
         if subqueue not in self._subqueues:

@@ -54,7 +54,7 @@ def _quoted(message: discord.Message) -> str:
 
 def attachments_of(message: discord.Message) -> tuple[Attachment, ...]:
     bodies: list[Body] = [message, *message.message_snapshots]
-    return tuple({found.key: found for body in bodies for found in _pictures(body, message.id)}.values())
+    return tuple({found.key: found for body in bodies for found in _files(body, message.id)}.values())
 
 
 def _other_words(body: Body) -> Iterator[str | None]:
@@ -75,10 +75,14 @@ def _embed_words(embed: discord.Embed) -> Iterator[str | None]:
     yield embed.footer.text
 
 
-def _pictures(body: Body, message_id: int) -> Iterator[Attachment]:
+def _files(body: Body, message_id: int) -> Iterator[Attachment]:
     for file in body.attachments:
         if file.width or (file.content_type or "").startswith(("image/", "video/")):
             yield Attachment(f"file-{file.id}", file.url, file.size)
+        elif file.filename.lower().endswith(".txt") or (file.content_type or "").startswith("text/plain"):
+            # Discord turns a long message into message.txt. Any other file may be a log of someone else's.
+            typed = file.filename == "message.txt" and isinstance(body, discord.Message)
+            yield Attachment(f"file-{file.id}", file.url, file.size, Source.OWN if typed else Source.FORWARD)
     for sticker in body.stickers:
         if sticker.format is not discord.StickerFormatType.lottie:
             yield Attachment(f"sticker-{sticker.id}", sticker.url)
