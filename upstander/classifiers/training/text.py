@@ -27,6 +27,7 @@ from upstander.classifiers.training.recipe import FIRST_PHASE, SECOND_PHASE, TEA
 from upstander.errors import UpstanderError
 
 _SCORED_AT_ONCE = 2000
+_CHAT_CHARACTERS = 100
 
 
 def new_scorers(recipe: Recipe) -> dict[str, Scorer[Any]]:
@@ -77,7 +78,7 @@ def train_model(
             fitted[name] = run.fit(name, scorers[name], corpus.rows_for(name, recipe))
         if distils:
             rows = corpus.rows_to_distil(first, recipe)
-            rows = run.taught(rows, fitted[later[-1]], np.full(len(rows), recipe.distil, np.float32))
+            rows = run.taught(rows, fitted[later[-1]], _to_distil(rows) * np.float32(recipe.distil))
             fitted = {first: run.fit(first, scorers[first], rows), **fitted}
         model = join_scorers(fitted, corpus.dev, recipe.exit_below)
         draft = run.folder / "model"
@@ -173,6 +174,13 @@ class _Run:
         curve = {point["done"]: point for point in map(json.loads, points.read_bytes().splitlines())}
         self.curves[name] = [curve[done] for done in sorted(curve)]
         return folder
+
+
+def _to_distil(rows: Rows) -> Floats:
+    """Marks the rows that are as short as chat and lack some target. Longer ones would take hours."""
+    is_short = np.array([len(text) <= _CHAT_CHARACTERS for text in rows.texts])
+    marks: Floats = (is_short & np.isnan(rows.targets).any(1)).astype(np.float32)
+    return marks
 
 
 def _scores(teacher: Scorer[Any], texts: Sequence[str], progress: Progress) -> Floats:
