@@ -7,7 +7,10 @@ RUN python -m venv /opt/upstander \
  && /opt/upstander/bin/pip install --no-cache-dir --only-binary :all: -c constraints.txt '.[cluster]'
 
 FROM python:3.14-slim
-RUN useradd --system --uid 10001 upstander \
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends tesseract-ocr-rus tesseract-ocr-ara \
+ && rm -r /var/lib/apt/lists \
+ && useradd --system --uid 10001 upstander \
  && install -d -o upstander -m 700 /data
 COPY --from=build /opt/upstander /opt/upstander
 ENV PATH=/opt/upstander/bin:$PATH UPSTANDER_HOME=/data MPLCONFIGDIR=/tmp/matplotlib

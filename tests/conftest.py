@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,12 @@ def classifier():
     from upstander import Classifier
 
     return Classifier.load()
+
+
+@pytest.fixture
+def tesseract():
+    if not shutil.which("tesseract"):
+        _lacks("needs Tesseract: apt install tesseract-ocr-rus tesseract-ocr-ara")
 
 
 def _started(server):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+UNREAD_WRITING = "Writing was found in it and not read. It may be in an alphabet that the bot lacks."
+
 
 @dataclass(frozen=True, slots=True)
 class Picture:
@@ -17,3 +19,4 @@ class Picture:
     """A small JPEG, blurred past recognition."""
     views: bytes = field(default=b"", repr=False)
     """Hashes of its parts, which find a cropped or bordered repost. Used to search, and never kept."""
+    has_unread_writing: bool = False

@@ -1,10 +1,15 @@
+from io import BytesIO
+
+import pillow_heif
 import pytest
 from PIL import Image, ImageDraw
 
 from tests.pictures import captioned, encoded, photo, screenshot, typeface
+from upstander.classifiers.images.ocr import tesseract as fallback
 
 FRIENDLY = "did anyone finish the maths homework"
 CRUEL = "nobody likes you, just leave the group already"
+RUSSIAN, ARABIC = "тебя все здесь ненавидят", "الجميع هنا يكرهك جدا"
 
 
 @pytest.mark.parametrize(
@@ -50,3 +55,24 @@ def test_mirrored_and_turned_writing_is_read(read, turn):
 @pytest.mark.parametrize("size", [(1, 1), (7, 7), (1, 500_000), (40_000, 8), (480, 360)])
 def test_a_picture_of_any_shape_without_writing_has_no_words(read, size):
     assert read(photo().resize(size)).words == ""
+
+
+@pytest.mark.parametrize("text", [RUSSIAN, ARABIC], ids=["Cyrillic", "Arabic"])
+def test_other_alphabets_are_read_with_tesseract(read, tesseract, text):
+    picture = read(screenshot(text, FRIENDLY, dark=True))
+    assert {text, FRIENDLY} <= set(picture.words.splitlines()) and not picture.has_unread_writing
+
+
+def test_without_tesseract_writing_is_said_to_be_unread(read, monkeypatch):
+    monkeypatch.setattr(fallback, "_installed", list)
+    assert [read(screenshot(text)).has_unread_writing for text in (RUSSIAN, ARABIC, FRIENDLY)] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_a_heic_photo_is_read(read):
+    file = BytesIO()
+    pillow_heif.from_pillow(captioned(CRUEL)).save(file)
+    assert read(file.getvalue()).words == CRUEL

@@ -23,7 +23,8 @@ _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 # A phone's JPEG with a depth map or a second view opens as MPO.
 _JPEGS = ("JPEG", "MPO")
 # Pillow holds three or four copies of a picture while it decodes these.
-_COPIED = ("WEBP", "AVIF")
+_COPIED = ("WEBP", "AVIF", "HEIF")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _ORIENTATION = ExifTags.Base.Orientation
 
 
@@ -50,17 +51,30 @@ def decode(data: bytes, make_room: Callable[[], None] = lambda: None) -> Frames:
 
 def _decode(data: bytes, make_room: Callable[[], None]) -> Frames:
     try:
-        image = Image.open(BytesIO(data), formats=_FORMATS)
+        image = _open(data)
     except UnidentifiedImageError:
         # FFmpeg takes memory that a bot which meets no video can keep.
         from upstander.classifiers.images.video import video_frames
 
         return _moving(video_frames(data, make_room))
     with closing(image):
-        if image.format not in _JPEGS and getattr(image, "is_animated", False):
+        if image.format not in (*_JPEGS, "HEIF") and getattr(image, "is_animated", False):
             return _moving(_animation_frames(image, make_room))
         still = _still(image, data, make_room)
         return Frames(still, [still])
+
+
+def _open(data: bytes) -> Image.Image:
+    try:
+        return Image.open(BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError:
+        if data[4:8] != b"ftyp" or data[8:12] not in _HEIF_BRANDS:
+            raise
+    # Like FFmpeg, it is loaded only when a file needs it.
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
+    return Image.open(BytesIO(data), formats=("HEIF",))
 
 
 def _still(image: Image.Image, data: bytes, make_room: Callable[[], None]) -> Image.Image:

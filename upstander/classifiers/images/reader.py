@@ -38,8 +38,10 @@ class PictureReader:
 
         passages: list[str] = []
         every_line: list[Line] = []
+        has_unread_writing = False
         for pixels in sampled:
-            lines, width = self._ocr.read(pixels)
+            lines, width, unread = self._ocr.read(pixels)
+            has_unread_writing |= unread
             passages += [passage for passage in arrange(lines, width) if passage not in passages]
             every_line += lines
         words = "\n".join(passages)
@@ -51,6 +53,7 @@ class PictureReader:
             score=self._network.score(features, words),
             preview=preview,
             views=views,
+            has_unread_writing=has_unread_writing,
         )
 
 

@@ -5,6 +5,7 @@ from rich.text import Text
 
 from upstander.cli.check.judging import Checked
 from upstander.cli.output import DECISION_STYLES, console, member_text, print_json, verdict_record
+from upstander.domain.picture import UNREAD_WRITING
 from upstander.domain.verdict import LIKELY
 
 _MEANINGS = {
@@ -16,7 +17,9 @@ _BAR_WIDTH = 20
 
 
 def print_line(checked: Checked) -> None:
-    read = {"image_text": checked.picture.words} if checked.picture else {}
+    read: dict[str, object] = {"image_text": checked.picture.words} if checked.picture else {}
+    if checked.picture and checked.picture.has_unread_writing:
+        read["unread"] = [UNREAD_WRITING]
     print_json(verdict_record(1, checked.verdict, checked.decision) | {"words": checked.driving_words} | read)
 
 
@@ -42,6 +45,8 @@ def show(checked: Checked) -> None:
         table.add_row("Picture alone", _gauge(picture.score))
         lines = [member_text(line) for line in picture.words.splitlines()]
         table.add_row("Read in it", Text("\n").join(lines) or Text("no words", "dim"))
+        if picture.has_unread_writing:
+            table.add_row("Not read", Text(UNREAD_WRITING, "yellow"))
     if verdict.at_risk:
         table.add_row(
             "Concern", Text(f"{verdict.concern:.2f}: the writer may be at risk. Reach out.", "magenta")

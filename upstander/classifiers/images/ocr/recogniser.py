@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from upstander.classifiers.images.ocr import tesseract
 from upstander.classifiers.images.ocr.detector import (
     OCR_MODELS,
     Box,
@@ -48,6 +49,10 @@ _NARROWED = 0.85
 _CERTAIN = 0.95
 _LEGIBLE = 0.6
 _CLEARLY_BETTER = 1.1
+# The model skips letters that it does not know. A long line with fewer than this many for each of its
+# heights is mostly of those; one that is read with little confidence may be of their look-alikes.
+_LONG_LINE, _FEWEST_LETTERS, _DOUBTFUL = 5, 0.5, 0.85
+_MOST_REREAD = 40
 
 
 class Ocr:
@@ -57,8 +62,12 @@ class Ocr:
         characters = self._reader.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = ["", *characters, " "]
 
-    def read(self, pixels: Pixels) -> tuple[list[Line], int]:
-        """The legible pieces of writing, and the frame's width when it is turned so that they are upright."""
+    def read(self, pixels: Pixels) -> tuple[list[Line], int, bool]:
+        """Reads a frame.
+
+        Returns the legible pieces of writing, the frame's width when it is turned so that they are upright,
+        and whether a line was found that could not be read.
+        """
         height, width = pixels.shape[:2]
         scale = min(_MOST_ENLARGED, max(_SEARCH_SCALE, math.sqrt(_SEARCH_PIXELS / (width * height))))
         boxes, faint = self._detector.find(pixels, scale)
@@ -69,13 +78,16 @@ class Ocr:
             lines = []
             boxes, faint = self._detector.find(pixels, scale)
         lines += [self._line(pixels, box) for box in boxes[len(lines) :]]
+        read = list(zip(boxes, lines, strict=True))
         if scale < _CLOSE_ENOUGH:
-            lines = self._look_closer(pixels, scale, list(zip(boxes, lines, strict=True)), faint)
-        return [line for line in lines if line.text and line.confidence >= _LEGIBLE], pixels.shape[1]
+            read = self._look_closer(pixels, scale, read, faint)
+        lines = _with_other_alphabets(pixels, read)
+        legible = [line for line in lines if line.text and line.confidence >= _LEGIBLE]
+        return legible, pixels.shape[1], any(map(_is_unread, lines))
 
     def _look_closer(
         self, pixels: Pixels, scale: float, read: list[tuple[Box, Line]], faint: list[Box]
-    ) -> list[Line]:
+    ) -> list[tuple[Box, Line]]:
         """Search again where the type is small: there the shrunken copy loses words and merges lines."""
         settled: list[tuple[Box, Line]] = []
         unsettled: list[tuple[Box, Line]] = []
@@ -84,15 +96,17 @@ class Ocr:
             (unsettled if line.height * scale < tallest else settled).append((box, line))
         places = faint + [box for box, _ in unsettled]
         if not places:
-            return [line for _, line in read]
+            return read
 
         corners = np.concatenate(places)
         left, top = start = (corners.min(axis=0) - _ROOM / scale).clip(0).astype(int)
         right, bottom = (corners.max(axis=0) + _ROOM / scale).astype(int)
         boxes, _ = self._detector.find(pixels[top:bottom, left:right], min(1, _CLOSER * scale))
         boxes = [(box + start).astype(np.float32) for box in boxes]
-        closer = [self._line(pixels, box) for box in boxes if not any(_holds(old, box) for old, _ in settled)]
-        return [line for _, line in settled] + max([line for _, line in unsettled], closer, key=_worth)
+        closer = [
+            (box, self._line(pixels, box)) for box in boxes if not any(_holds(old, box) for old, _ in settled)
+        ]
+        return settled + max(unsettled, closer, key=lambda pairs: _worth([line for _, line in pairs]))
 
     def _turns(self, pixels: Pixels, box: Box, line: Line) -> list[Image.Transpose]:
         """Finds the flips and turns that set mirrored, upside-down or sideways writing upright."""
@@ -129,6 +143,25 @@ class Ocr:
         new = (best != 0) & (np.diff(best, prepend=0) != 0)
         text = "".join(self._alphabet[index] for index in best[new])
         return " ".join(text.split()), float(np.concatenate(chances)[new].mean()) if new.any() else 0.0
+
+
+def _with_other_alphabets(pixels: Pixels, read: list[tuple[Box, Line]]) -> list[Line]:
+    """The lines, with those that may be in an alphabet that the model lacks read again."""
+    lines = [line for _, line in read]
+    long_ones = (place for place, line in enumerate(lines) if line.width >= _LONG_LINE * line.height)
+    places = [
+        place for place in long_ones if _is_unread(lines[place]) or lines[place].confidence < _DOUBTFUL
+    ][:_MOST_REREAD]
+    again = tesseract.read_lines([_strip(pixels, read[place][0]) for place in places])
+    for place, (text, confidence) in zip(places, again, strict=False):
+        if text:
+            lines[place] = replace(lines[place], text=text, confidence=confidence)
+    return lines
+
+
+def _is_unread(line: Line) -> bool:
+    heights = line.width / line.height
+    return heights >= _LONG_LINE and len(line.text.replace(" ", "")) < _FEWEST_LETTERS * heights
 
 
 def _turned(strip: Pixels) -> dict[Image.Transpose, Pixels]:
