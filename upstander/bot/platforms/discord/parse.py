@@ -135,7 +135,7 @@ def channel_of(channel: discord.abc.Snowflake) -> Channel:
 
 
 def is_adult(channel: object) -> bool:
-    """A thread is age-restricted if its channel is."""
+    """Whether a channel is age-restricted. A thread is if its channel is."""
     return bool(getattr(channel, "is_nsfw", bool)())
 
 
@@ -146,7 +146,7 @@ def member_of(person: Person) -> Member:
 
 
 def message_of(message: discord.Message, *, edited: bool = False) -> Message | None:
-    """None for what nobody in the server answers for: notices, followed channels and the server's bots."""
+    """Reads a message. None for what no member answers for: notices, followed channels and bots."""
     if message.guild is None or message.type in _NOTICES or message.flags.is_crossposted:
         return None
     author = _author(message)
