@@ -14,8 +14,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks import results, traffic
-from benchmarks.traffic import STAGES, latency, throughput
+from benchmarks import results
+from benchmarks.bot import traffic
+from benchmarks.bot.traffic import STAGES, latency, throughput
 from tests.fakes.bot_process import UPSTANDER, BotProcess
 from tests.fakes.platform import eventually
 from tests.fakes.traffic import GREETING, INSULT

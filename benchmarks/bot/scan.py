@@ -17,7 +17,7 @@ from upstander import Classifier
 from upstander.config.settings import load_settings
 from upstander.files.examples import read_examples
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
+DATA = Path(__file__).parents[3] / "shared" / "data"
 MEMBERS, SECONDS_APART, SAMPLE = 50, 20, 20_000
 
 

@@ -7,8 +7,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks import results, traffic
-from benchmarks.report import fill
+from benchmarks import results
+from benchmarks.bot import traffic
+from benchmarks.bot.report import fill
 from tests.fakes.bot_process import BotProcess
 from tests.fakes.traffic import Traffic
 from upstander.config.settings import Settings

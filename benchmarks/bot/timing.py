@@ -8,8 +8,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks import traffic
-from benchmarks.large_database import timed
+from benchmarks.bot import traffic
+from benchmarks.bot.large_database import timed
 from benchmarks.results import record, table
 from tests.fakes.bot_process import BotProcess
 from tests.pictures import captioned, encoded, photo

@@ -4,7 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import results, traffic
+from benchmarks import results
+from benchmarks.bot import traffic
 from tests.fakes.cluster import cluster
 from tests.processes import cpu_seconds
 from tests.servers import Nats, Postgres
