@@ -104,7 +104,7 @@ def test_a_quote_from_this_chat_is_vouched_for_and_one_from_elsewhere_is_a_forwa
         ({"video": CLIP | {"thumbnail": THUMBNAIL, "file_size": 30 * 2**20}}, ["thumb"]),
         ({"video_note": FILE | {"length": 9, "duration": 1}}, ["a"]),
         ({"document": FILE | {"mime_type": "image/png"}}, ["a"]),
-        ({"document": FILE | {"mime_type": "image/heic", "thumbnail": THUMBNAIL}}, ["file"]),
+        ({"document": FILE | {"mime_type": "image/heic", "thumbnail": THUMBNAIL}}, ["a"]),
         ({"document": FILE | {"mime_type": "application/pdf", "thumbnail": THUMBNAIL}}, ["thumb"]),
         ({"document": FILE | {"mime_type": "application/zip"}}, []),
         ({"live_photo": CLIP | {"photo": [THUMBNAIL]}}, ["thumb"]),
