@@ -1,7 +1,7 @@
 import pytest
 
 from tests.classifiers.text.disguised import HIDING
-from tests.stories.lines import INSULT, THREAT
+from tests.stories.lines import INSULT, INSULTS, THREAT
 from upstander.bot.pipeline.wordlists import find_blocked
 from upstander.classifiers.text.classifier import classify_on_all_cores
 from upstander.classifiers.text.readings import prepare
@@ -14,7 +14,9 @@ def legible(text):
 @pytest.mark.parametrize("how", HIDING)
 def test_hidden_words_are_read_and_judged(classifier, how):
     assert any(one.endswith("stupid ugly loser") for one in legible(HIDING[how]("stupid ugly loser")))
-    verdicts = classifier.classify([HIDING[how](text.lower()) for text in (INSULT[:31], THREAT[:22])])
+    verdicts = classifier.classify(
+        [HIDING[how](text.lower()) for text in ("you stupid worthless idiot", INSULTS[3])]
+    )
     assert "allow" not in [verdict.decision for verdict in verdicts]
 
 
@@ -68,3 +70,22 @@ def test_the_words_of_a_link_or_handle_never_remove_a_message_nor_raise_a_concer
     assert sad.concern == plain.concern
     assert find_blocked(("snorvel",), "thanks @snorvel_99").borrowed
     assert not find_blocked(("snorvel",), "you snorvel @snorvel_99").borrowed
+
+
+KIND = [
+    "{} thanks, have a lovely day, love you all",
+    "good morning everyone, hope you are all well! {}",
+    "hi friends, so glad to be here. {}. take care and stay safe ❤️",
+]
+
+
+@pytest.mark.parametrize("frame", KIND)
+def test_a_kind_opening_or_ending_hides_nothing(classifier, frame):
+    abuse = [INSULT, THREAT.lower(), "kill yourself", "i will stab you"]
+    assert [legible(frame.format(text)) for text in abuse] == [[text] for text in abuse]
+    assert "allow" not in [verdict.decision for verdict in classifier.classify(map(frame.format, abuse[:3]))]
+
+
+@pytest.mark.parametrize("text", ["you dummy, love you", "thanks, have a lovely day", "hey you are late"])
+def test_banter_and_plain_kindness_are_read_whole(text):
+    assert legible(text) == []

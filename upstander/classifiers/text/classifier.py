@@ -22,11 +22,18 @@ from upstander.classifiers.odds import logit, sigmoid
 from upstander.classifiers.text.explain import Weigh, driving_words
 from upstander.classifiers.text.model import SHIPPED_MODEL, TextModel, load_model
 from upstander.classifiers.text.normalise import Normalised
-from upstander.classifiers.text.readings import Prepared, prepare
+from upstander.classifiers.text.readings import Prepared, Reading, prepare
 from upstander.classifiers.text.scorers.base import ALARMS, HEADS, Floats
 from upstander.classifiers.text.stacker import Logits
 from upstander.classifiers.text.windows import windows
-from upstander.domain.verdict import ABUSE_CATEGORIES, CATEGORIES, SIGNALS, URGENT_CATEGORIES, Verdict
+from upstander.domain.verdict import (
+    ABUSE_CATEGORIES,
+    CATEGORIES,
+    SIGNALS,
+    URGENT_CATEGORIES,
+    Verdict,
+    is_serious,
+)
 from upstander.errors import UpstanderError
 
 # Far more than either platform lets one message hold.
@@ -48,9 +55,9 @@ _WINDOW_CONFIDENCE = 0.8
 # A window that is more likely harmless than not says less than the whole text, so it is pushed down.
 _WINDOW_DISMISSAL = 10
 _WORTH_EXPLAINING = 0.2
-# A link's or a handle's words may be a headline or someone's name. They count only if they are plainly
-# abusive, and then reach review under every preset and removal under none.
-_BORROWED_SCORE = 0.8
+# A link's or a handle's words may be a headline or someone's name, and a kind ending may be meant. Such a
+# reading gives at most this, which is review under every preset and removal under none.
+_DOUBTFUL_SCORE = 0.8
 
 
 class Depth(StrEnum):
@@ -110,13 +117,7 @@ class Classifier:
         others = [(n, one) for n, text in enumerate(texts) for one in text.readings if one.legible]
         verdicts = self._judge([*texts, *(reading.text for _, reading in others)], depth)
         for (n, reading), other in zip(others, verdicts[len(texts) :], strict=True):
-            own = verdicts[n]
-            if not reading.borrowed:
-                worse = other if other.score > own.score else own
-                verdicts[n] = replace(worse, concern=max(own.concern, other.concern))
-            elif other.score >= _BORROWED_SCORE > own.score:
-                kinds = {name: score * _BORROWED_SCORE for name, score in other.categories.items()}
-                verdicts[n] = replace(other, score=_BORROWED_SCORE, categories=kinds, concern=own.concern)
+            verdicts[n] = _worse_of(verdicts[n], other, reading)
         return verdicts[: len(texts)]
 
     def _judge(self, texts: Sequence[str], depth: Depth) -> list[Verdict]:
@@ -185,6 +186,19 @@ class Classifier:
             if doubted or depth is Depth.FULL or alarm[whole] >= self._model.exit_below:
                 suspects += [whole, *doubted]
         return suspects
+
+
+def _worse_of(own: Verdict, other: Verdict, reading: Reading) -> Verdict:
+    """Weighs a text's own verdict against that of another reading of it."""
+    if not (reading.borrowed or reading.trimmed):
+        return replace(other if other.score > own.score else own, concern=max(own.concern, other.concern))
+    score = min(other.score, _DOUBTFUL_SCORE)
+    if score <= own.score or score < (_DOUBTFUL_SCORE if reading.borrowed else 0.5):
+        return own
+    kinds = {name: value * score / other.score for name, value in other.categories.items()}
+    # The kind words stay in the signals, so that a conversation can still show it to be banter.
+    signals = own.signals if reading.trimmed and not is_serious(other.categories) else other.signals
+    return replace(other, score=score, categories=kinds, concern=own.concern, signals=signals)
 
 
 def _normalised(texts: Iterable[str]) -> list[Prepared]:

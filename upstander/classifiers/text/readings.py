@@ -1,4 +1,4 @@
-"""What a reader makes out in a message, and `normalise` drops or leaves unreadable.
+"""What a reader makes out in a message, and the models would miss in its normalised text.
 
 Each such reading is scored beside the message itself. So real text in another script, which may pass for
 Latin letters by chance, is never altered.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import dropwhile, takewhile
 from string import ascii_lowercase, ascii_uppercase
 from urllib.parse import unquote
 
@@ -22,6 +23,8 @@ class Reading:
     """It is made of known words, so the models can judge it. Any reading may hold a blocked word."""
     borrowed: bool = False
     """It comes from a link or a handle, whose words may be someone else's."""
+    trimmed: bool = False
+    """It is the text without its kind opening or ending, which may have been meant."""
 
 
 class Prepared(Normalised):
@@ -36,7 +39,7 @@ def prepare(text: str) -> Prepared:
         return text
     prepared = Prepared(normalise(text))
     if not isinstance(text, Normalised):
-        found = [*_addresses(text)]
+        found = [*_addresses(text), *_without_courtesies(prepared)]
         if not text.isascii():
             found += [*_overridden(text, prepared), *_upside_down(text, prepared), *_fancy(text, prepared)]
         prepared.readings = tuple(one for one in found if one.text and one.text != prepared)
@@ -105,6 +108,50 @@ def known_words(letters: str) -> list[str]:
     # Rare scraps can be found around a rude word in many an innocent name.
     sound = all(part in known and (len(part) > 2 or part in _SHORT_WORDS) for part in parts)
     return parts if sound else []
+
+
+# A greeting or a sign-off starts with one of the first words, ends with one of the second, and may hold
+# the third.
+_OPENERS, _CLOSERS, _BETWEEN = (
+    frozenset(words.split())
+    for words in (
+        """best bless bye cheers dear enjoy glad god good goodbye goodnight greetings happy have hello hey hi
+        hope hugs kind lots love much peace sending stay sweet take thank thanks thx warm welcome wishing""",
+        """afternoon all best bless bye care cheers day dreams evening everybody everyone folks friend friends
+        goodbye goodnight guys here holidays hugs kisses lot love morning much night ok okay one regards safe
+        soon team thanks today week weekend well wishes x xoxo xx xxx y'all ya you""",
+        """a again always amazing an and are be beautiful blessed doing fantastic for great having i is lovely
+        my nice of rest see so the to u very wonderful you're your""",
+    )
+)
+_COURTEOUS = _OPENERS | _CLOSERS | _BETWEEN
+_TOKEN = re.compile(r"[\w']+")
+# A shorter one, such as "love you", is what marks banter.
+_FEWEST_COURTEOUS_WORDS, _COURTESY_REACH = 3, 200
+
+
+def _without_courtesies(plain: str) -> Iterator[Reading]:
+    """The text without a kind opening or ending in English."""
+    first = list(takewhile(_is_courteous, _TOKEN.finditer(plain, 0, _COURTESY_REACH)))
+    last = []
+    if not _COURTEOUS.isdisjoint(_TOKEN.findall(plain[-30:])[-1:]):
+        words = list(_TOKEN.finditer(plain, max(0, len(plain) - _COURTESY_REACH)))
+        last = list(takewhile(_is_courteous, reversed(words)))[::-1]
+    # "you" may begin or end the message proper, so an opening has it only before a stop.
+    while first and not (
+        first[0][0] in _OPENERS
+        and first[-1][0] in _CLOSERS
+        and (first[-1][0] not in ("you", "all", "everyone") or plain[first[-1].end() :][:1] != " ")
+    ):
+        first.pop()
+    last = list(dropwhile(lambda word: word[0] not in _OPENERS, last))
+    if len(first) + len(last) >= _FEWEST_COURTEOUS_WORDS:
+        rest = plain[first[-1].end() if first else 0 : last[0].start() if last else None]
+        yield Reading(Normalised(rest.strip(" .,!;:-")), trimmed=True)
+
+
+def _is_courteous(word: re.Match[str]) -> bool:
+    return word[0] in _COURTEOUS
 
 
 # An override lasts until it is popped, or until the line ends.
