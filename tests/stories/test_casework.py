@@ -46,6 +46,17 @@ def test_the_queue_has_excerpts_and_puts_severity_before_score(club, moderator, 
     assert queue.index(DESPAIR) < queue.index(THREAT) < queue.index(INSULT)
 
 
+def test_telling_someone_to_die_is_urgent_and_above_any_insult(club, moderator, sam, kim):
+    club.set("oncall", who=moderator)
+    club.member("Lee").say(INSULT)
+    sam.say("kys", mention=[kim])
+
+    card = club.cards[-1]
+    assert card.pings == [moderator.id] and "tells someone to die" in card.text and "Next: " in card.text
+    queue = moderator.command("queue").text
+    assert queue.index("kys") < queue.index(INSULT)
+
+
 def test_setup_asks_who_is_on_call_and_status_warns_until_someone_is(club, sam):
     assert "Nobody is on call" in club.owner.command("status").text
     setup = club.owner.command("setup", place=club.mod_channel)

@@ -31,11 +31,11 @@ class Services:
     watchdog: Watchdog
 
     def tx(self, store: Store, community: Community) -> CommunityTx:
-        """A transaction on the community as it was last seen, for reading."""
+        """Opens a transaction on the community as it was last seen, for reading."""
         return CommunityTx(store, community, self.settings, self.clock())
 
     def locked(self, store: Store, community_id: int) -> CommunityTx | None:
-        """A transaction that holds the community's lock, for writing. None if the community is gone."""
+        """Opens a transaction that holds the community's lock, for writing. None if the community is gone."""
         community = store.communities.lock(community_id)
         return community and self.tx(store, community)
 
@@ -68,14 +68,14 @@ class CommunityTx:
         memo: str | None = None,
         delay: float = 0,
     ) -> int:
-        """Put an action in the outbox."""
+        """Puts an action in the outbox."""
         action = Action(
             self.community.id, kind, self.now, case.id, member, channel, message, until, subject, memo
         )
         return self.store.outbox.add(action, self.now + delay)
 
     def save(self, case: Case, delay: float = CARD_DELAY_SECONDS) -> Case:
-        """Store a case, and bring its card up to date."""
+        """Stores a case, and brings its card up to date."""
         self.store.cases.save(case)
         self.redraw(case, delay)
         return case

@@ -58,7 +58,7 @@ class ScoringInput:
 
     @classmethod
     def of_text(cls, text: str, pictures: Sequence[Picture] = (), community: Community = UNTAUGHT) -> Self:
-        """As if an ordinary member had posted it."""
+        """Makes an input of a text, as if an ordinary member had posted it."""
         message = Message(community.chat, Channel(""), "", Member(""), 0, (Part(Source.OWN, text),))
         return cls(message, 0, tuple(pictures), community=community)
 

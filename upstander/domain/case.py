@@ -72,6 +72,8 @@ URGENT = (*URGENT_CATEGORIES, Pattern.PILE_ON, Pattern.RAID, Pattern.SERIOUS_RUN
 RAISED = (CaseKind.INCIDENT, CaseKind.REPORT, CaseKind.APPEAL)
 # The kinds of case that hold something against someone.
 ACCUSATIONS = (CaseKind.MESSAGE, CaseKind.REPORT, CaseKind.NAME, CaseKind.INCIDENT)
+# The kinds whose `Purpose.NOTE` evidence is a member's report.
+REPORTABLE = (*ACCUSATIONS, CaseKind.CONCERN)
 # The `member` of a report that came without a message.
 NOBODY = Member("")
 
@@ -187,7 +189,7 @@ class EvidenceContent:
     """When a message was first posted, if this version of it came much later."""
 
     def unquoted(self) -> EvidenceContent:
-        """Without the message that it replies to, which is another member's content."""
+        """Drops the message that it replies to, which is another member's content."""
         return replace(self, parts=tuple(part for part in self.parts if part.source is not Source.QUOTE))
 
 
@@ -214,10 +216,15 @@ def message_key(channel: str, message: str, album: str = "") -> str:
 
 
 def accused(case: Case, evidence: Iterable[Evidence]) -> list[Evidence]:
-    """The evidence that a decision is about. What the target of an incident said back is not among them."""
+    """Picks the evidence that a decision is about, without what an incident's target said back."""
     one_sided = case.kind is CaseKind.INCIDENT and case.category != Pattern.EXCHANGE
     victim = case.parties.target.id if one_sided and case.parties.target else None
     return [item for item in evidence if item.purpose is Purpose.ACCUSING and item.author.id != victim]
+
+
+def reports_in(case: Case, evidence: Iterable[Evidence]) -> list[Evidence]:
+    """Picks members' reports from a case's evidence."""
+    return [item for item in evidence if item.purpose is Purpose.NOTE and case.kind in REPORTABLE]
 
 
 def authors(evidence: Iterable[Evidence]) -> list[Member]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 def _encodable(text: str) -> str:
-    """JSON can carry half a surrogate pair, which nothing downstream could store or send."""
+    """Replaces half a surrogate pair, which JSON can carry but nothing here could store or send."""
     return text.encode(errors="replace").decode()
 
 

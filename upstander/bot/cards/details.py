@@ -11,11 +11,10 @@ from upstander.bot.context import CommunityTx
 from upstander.config.units import WEEK
 from upstander.domain.action import Action, ActionKind, Outcome
 from upstander.domain.assessment import NOTHING, Finding
-from upstander.domain.case import Case, CaseKind, Evidence, Purpose, State
+from upstander.domain.case import Case, CaseKind, Evidence, Purpose, State, reports_in
 from upstander.domain.community import Community
 from upstander.domain.message import Member
 from upstander.domain.picture import Picture
-from upstander.domain.reports import reports_in
 from upstander.domain.views.text import count
 from upstander.domain.views.view import File
 

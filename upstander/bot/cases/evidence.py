@@ -30,13 +30,16 @@ def evidence_from(tx: CommunityTx, assessment: Assessment, *, as_of_now: bool = 
         assessment.model_version,
         message.sent_at if message.edited and tx.now - message.sent_at > HOUR else 0.0,
     )
+    # Erasure finds a quote by the case's target, so one of anybody else cannot be kept.
+    if assessment.target and message.targets and assessment.target.id != message.targets[0].id:
+        statement = statement.unquoted()
     at = tx.now if as_of_now or message.edited else min(message.sent_at, tx.now)
     digest = digest_of(tx, assessment.worst)
     return Evidence(Purpose.ACCUSING, message.author, at, statement, message.channel.id, message.id, digest)
 
 
 def excerpt(tx: CommunityTx, assessment: Assessment) -> Evidence:
-    """An item of evidence for a case of many messages, where erasure could not tell whom each one quotes."""
+    """Makes evidence without its quote, for a case in which erasure could not tell whose that is."""
     item = evidence_from(tx, assessment)
     return replace(item, statement=item.statement and item.statement.unquoted())
 

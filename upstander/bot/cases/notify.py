@@ -7,9 +7,8 @@ from upstander.bot.cards.format import when
 from upstander.bot.context import CARD_DELAY_SECONDS, CommunityTx
 from upstander.config.units import DAY, HOUR, MINUTE
 from upstander.domain.action import Action, ActionKind, Outcome
-from upstander.domain.case import Attention, Case, CaseKind, Severity
+from upstander.domain.case import Attention, Case, CaseKind, Severity, reports_in
 from upstander.domain.message import Member, Sender
-from upstander.domain.reports import reports_in
 
 # Of the day's cards for lesser cases, one member's messages get this share, and at least this many.
 MEMBERS_SHARE, FEWEST_FOR_A_MEMBER = 1 / 3, 3

@@ -131,7 +131,7 @@ def _file(tx: CommunityTx, assessment: Assessment, uploads: Sequence[str]) -> tu
         )
         dismissed = known.state in (State.OVERTURNED, State.CLOSED)
         case = replace(case.reopened(), parent_id=None) if dismissed else case
-        needs_attention = dismissed or (case.is_open and case.urgent and not known.urgent)
+        needs_attention = dismissed or (case.is_open and case.severity > known.severity)
     else:
         return known, False
 

@@ -10,10 +10,9 @@ from upstander.bot.context import CommunityTx
 from upstander.config.thresholds import Decision
 from upstander.config.units import MINUTE
 from upstander.domain.assessment import Assessment
-from upstander.domain.case import NOBODY, Case, CaseKind, Parties, State
+from upstander.domain.case import NOBODY, Case, CaseKind, Parties, State, reports_in
 from upstander.domain.community import MemberRights
 from upstander.domain.message import ManualReport, Member
-from upstander.domain.reports import reports_in
 
 MOST_REPORTS = 20
 REPORTS, REPORT_PERIOD = 5, 10 * MINUTE

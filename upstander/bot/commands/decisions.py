@@ -12,8 +12,7 @@ from upstander.bot.routing.context import CommandContext, CommandError
 from upstander.bot.routing.definition import Audience, Command, Permission
 from upstander.config.units import HOUR
 from upstander.domain.action import ActionKind
-from upstander.domain.case import Case, CaseKind, State
-from upstander.domain.reports import REPORTABLE
+from upstander.domain.case import REPORTABLE, Case, CaseKind, State
 from upstander.domain.views.text import count
 from upstander.domain.views.view import Tone, View, say
 

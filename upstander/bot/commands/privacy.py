@@ -5,9 +5,8 @@ from upstander.bot.context import CommunityTx
 from upstander.bot.routing.context import CommandContext, CommandError
 from upstander.bot.routing.definition import Audience, Command, Permission
 from upstander.config.units import DAY, HOUR
-from upstander.domain.case import CaseKind, Purpose
+from upstander.domain.case import CaseKind, Purpose, reports_in
 from upstander.domain.conversation.turns import MEMORY
-from upstander.domain.reports import reports_in
 from upstander.domain.views.text import count, spell_length
 from upstander.domain.views.view import Block, Fact, Link, Quote, Tone, View, say
 

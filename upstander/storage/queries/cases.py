@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, case, func, literal_col
 from upstander.domain.case import (
     ACCUSATIONS,
     RAISED,
+    REPORTABLE,
     Attention,
     Case,
     CaseKind,
@@ -19,7 +20,6 @@ from upstander.domain.case import (
     State,
 )
 from upstander.domain.case import URGENT as URGENT_CATEGORIES
-from upstander.domain.reports import REPORTABLE
 from upstander.domain.verdict import SERIOUS_CATEGORIES
 from upstander.storage.queries.base import Queries
 from upstander.storage.tables import cases, evidence

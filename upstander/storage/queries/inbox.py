@@ -22,7 +22,7 @@ _DROP = inbox.delete().where(inbox.c.id.in_(bindparam("ids", expanding=True)))
 
 class InboxQueries(Queries):
     def add(self, queued_messages: Sequence[tuple[str, QueuedMessage]]) -> None:
-        """Store each message in its queue."""
+        """Stores each message in its queue."""
         rows = [
             {
                 "queue": queue,
@@ -76,5 +76,5 @@ class InboxQueries(Queries):
         return None if sealed is None else self._cipher.decrypt(sealed, bytes)
 
     def discard_uploads(self, ids: Sequence[str]) -> None:
-        """Delete those that did not become evidence."""
+        """Deletes the uploads that did not become evidence."""
         self._change(uploads.delete().where(uploads.c.id.in_(ids), uploads.c.evidence_id.is_(None)))

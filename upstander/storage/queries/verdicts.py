@@ -18,7 +18,7 @@ _VERSION = ("community_id", "channel", "message", "digest")
 
 class Verdicts(Queries):
     def add(self, judged: Mapping[int, Sequence[Assessment]], now: float) -> list[bool]:
-        """Store each community's assessments, and say of each whether it is the first of that version of
+        """Stores each community's assessments, and says of each whether it is the first of that version of
         its message."""
         rows = [self._row(here, one, now) for here, assessments in judged.items() for one in assessments]
         if not rows:
@@ -35,13 +35,13 @@ class Verdicts(Queries):
         self._change(latest.values(score=worst.score, category=worst.category, decision=assessment.decision))
 
     def of_message(self, community_id: int, message: Message) -> list[tuple[float, Decision]]:
-        """The score and the decision for each version of a message, the oldest first."""
+        """Lists the score and the decision for each version of a message, the oldest first."""
         same = v.community_id == community_id, v.channel == message.channel.id, v.message == message.id
         query = select(v.score, v.decision).where(*same).order_by(v.id)
         return [(row.score, Decision(row.decision)) for row in self._rows(query)]
 
     def album(self, community_id: int, album: str) -> list[str]:
-        """The ids of an album's messages."""
+        """Lists the ids of an album's messages."""
         query = select(v.message).where(text(IN_ALBUM), v.community_id == community_id, v.album == album)
         return self._scalars(query.distinct())
 
@@ -51,11 +51,11 @@ class Verdicts(Queries):
         return [(row.channel, row.message) for row in self._rows(select(v.channel, v.message).where(*theirs))]
 
     def authors(self, community_id: int, limit: int) -> list[str]:
-        """Some of those who have written in a community."""
+        """Lists some of those who have written in a community."""
         return self._scalars(select(v.author).where(v.community_id == community_id).distinct().limit(limit))
 
     def scoring(self, community_id: int, at_least: float, since: float, channel: str | None = None) -> int:
-        """How many verdicts reached a score."""
+        """Counts the verdicts that reached a score."""
         conditions = [text(NOTABLE), v.community_id == community_id, v.at >= since, v.score >= at_least]
         return self._count(verdicts, *conditions, *([v.channel == channel] if channel else []))  # type: ignore[arg-type]
 
@@ -85,6 +85,6 @@ def _unless_known(insert: Upsert) -> Executable:
 
 
 def _content(message: Message) -> str:
-    """What an edit must change to count as one. The message that it replies to may change by itself."""
+    """Gives what an edit must change to count as one. The quoted message may change by itself."""
     words = [part.text for part in message.parts if part.source not in (Source.QUOTE, Source.JOINED)]
     return "\0".join(words + [attachment.key for attachment in message.attachments])
