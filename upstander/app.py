@@ -61,7 +61,7 @@ class Bot:
         self._parts: list[asyncio.Task[None]] = []
 
     def start(self, pipeline: Pipeline | None, images: ImageProcess) -> None:
-        """Starts each part in the background. With no pipeline, it leaves the judging to workers."""
+        """Starts each part in the background. Starts the bot's tasks. With no pipeline, it leaves the judging to workers."""
         services, platforms = self.services, self.services.platforms.values()
         queues = self.inbox, services.db, services.clock
         parts = [Downloader(*queues, one, images=services.settings.images).run() for one in platforms]
@@ -97,7 +97,7 @@ class Bot:
             async with asyncio.timeout(DRAIN_SECONDS):
                 if any(platform.connected for platform in self.services.platforms.values()):
                     await self.settled()
-        # A database that is away must not keep the bot from stopping.
+        # A database that is unreachable must not keep the bot from stopping.
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 await _cancel(self._connections)
