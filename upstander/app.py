@@ -61,7 +61,7 @@ class Bot:
         self._parts: list[asyncio.Task[None]] = []
 
     def start(self, pipeline: Pipeline | None, images: ImageProcess) -> None:
-        """Starts each part in the background. Starts the bot's tasks. With no pipeline, it leaves the judging to workers."""
+        """Starts the bot's tasks. With no pipeline, it leaves the judging to workers."""
         services, platforms = self.services, self.services.platforms.values()
         queues = self.inbox, services.db, services.clock
         parts = [Downloader(*queues, one, images=services.settings.images).run() for one in platforms]
