@@ -1,6 +1,7 @@
 """A community to teach, and things to teach it that no base model knows."""
 
-from itertools import product
+from dataclasses import replace
+from itertools import count, product
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from upstander.admin.learning.retraining import refit, retrain
 from upstander.bot.pipeline.scoring import MessageScorer
 from upstander.classifiers.text.normalise import text_digest
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
+from upstander.domain.assessment import ScoringInput
 from upstander.domain.label import Content, Label, Origin
 from upstander.domain.message import Chat
 
@@ -49,17 +51,24 @@ def judged_by_score(line, number=120, wrong=0.0, seed=0):
 
 
 class LearningFixture:
-    def __init__(self, database, settings, classifier, name="Chess club", platform="discord"):
+    def __init__(self, database, settings, classifier, name="Chess club", platform="discord", chat=None):
         self.database, self.settings, self.classifier = database, settings, classifier
-        self.scorer = MessageScorer(classifier)
+        self.scorer, self._ids = MessageScorer(classifier), count()
         with database.writing() as store:
-            self.id = store.communities.get_or_create(Chat(name, name, platform)).id
+            self.id = store.communities.get_or_create(chat or Chat(name, name, platform)).id
             store.communities.update(self.id, mod_channel=f"mod channel of {name}")
 
-    def teach(self, texts, abusive=True, origin=Origin.WRITTEN, **more):
+    def teach(self, texts, abusive=True, origin=Origin.WRITTEN, kind="", **more):
         with self.database.writing() as store:
             labels = [
-                Label(abusive, origin, NOW, text_digest(store, self.id, text), content=Content(text), **more)
+                Label(
+                    abusive,
+                    origin,
+                    NOW,
+                    text_digest(store, self.id, text),
+                    content=Content(text, kind=kind),
+                    **more,
+                )
                 for text in texts
             ]
             return [store.labels.add(self.id, label) for label in labels]
@@ -72,6 +81,25 @@ class LearningFixture:
                 store.labels.add(
                     self.id, Label(abusive, Origin.FLAGGED, NOW, scores=scores, model_version=version)
                 )
+
+    def post(self, texts):
+        """Has the bot judge messages, and gives its assessments."""
+        with self.database.writing() as store:
+            community = store.communities.get(self.id)
+            inputs = [ScoringInput.of_text(text, (), community) for text in texts]
+            inputs = [replace(one, message=replace(one.message, id=str(next(self._ids)))) for one in inputs]
+            assessments = self.scorer.assess(store, inputs)
+            store.verdicts.add({self.id: assessments}, NOW)
+        return assessments
+
+    def rule(self, template, number, abusive, origin=Origin.FLAGGED, **more_scores):
+        """Decides on that many messages like the template, keeping what the default level keeps."""
+        [assessment] = self.post([template])
+        scores = {**assessment.worst.scores, **more_scores}
+        with self.database.writing() as store:
+            for _ in range(number):
+                label = Label(abusive, origin, NOW, scores=scores, model_version=self.classifier.version)
+                store.labels.add(self.id, label)
 
     def retrain(self):
         return retrain(self.database, self.id, self.settings, self.classifier, NOW)

@@ -32,6 +32,10 @@ def import_labels(
         str | None,
         typer.Option(metavar="NAME", help="A community's name or id. A new name makes a local community."),
     ] = None,
+    scores_only: Annotated[
+        bool,
+        typer.Option("--scores-only", help="Keep only each row's coarse scores, and no text or picture."),
+    ] = False,
 ) -> None:
     """Add a file's examples to a community's labels. All are added, or none."""
     import shlex
@@ -52,7 +56,7 @@ def import_labels(
         with database.writing() as store:
             where = known or _make_local(store, community)
             store.communities.lock(where.id)
-            imported = add_labels(store, where.id, found)
+            imported = add_labels(store, where.id, found, scores_only=scores_only)
 
     if not known:
         console.print(f"Made the local community {where.chat}.")
@@ -68,7 +72,8 @@ def import_labels(
             console.print(f"{what}: {number:,}.")
     if imported.added:
         command = f"upstander retrain --community {shlex.quote(where.chat.id)}"
-        console.print(f"Repeats of them are known at once. To learn from them: {command}", soft_wrap=True)
+        kept = "None of their words is kept." if scores_only else "Repeats of them are known at once."
+        console.print(f"{kept} To learn from them: {command}", soft_wrap=True)
 
 
 @labels.command()

@@ -35,7 +35,8 @@ def ruling(precedents: Sequence[Precedent], message: Message, text: str, *, seri
 
     def holds(precedent: Precedent) -> bool:
         if precedent.general:
-            return True
+            # No example clears a serious harm, or one moderator could let a threat through for everyone.
+            return precedent.abusive or not serious
         if precedent.channel != (message.channel.parent or message.channel.id):
             return False
         if precedent.target and not precedent.abusive:

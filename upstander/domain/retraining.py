@@ -52,6 +52,8 @@ class Metrics:
     old: Confusion | None = None
     new: Confusion | None = None
     """Both on the same labels, which neither was fitted on. None if there were too few to measure."""
+    learnt: tuple[str, ...] = ()
+    """What the new model learnt, in sentences that quote no member."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -165,6 +165,8 @@ class Week:
     decisions: Decisions
     decisions_before: Decisions
     backlog: Backlog
+    start: float
+    """The midnight at which its seven days began."""
 
     def day(self, index: int) -> date:
         """Gives the date of one of a fortnight's days."""

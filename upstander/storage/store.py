@@ -15,6 +15,7 @@ from upstander.storage.queries.kv import KeyValues, Tickets
 from upstander.storage.queries.labels import Labels
 from upstander.storage.queries.models import Models
 from upstander.storage.queries.outbox import Outbox
+from upstander.storage.queries.people import PeopleQueries
 from upstander.storage.queries.privacy import Erasure, MemberExport
 from upstander.storage.queries.stats import Totals, Weeks
 from upstander.storage.queries.strikes import Strikes
@@ -39,6 +40,7 @@ class Store:
         self.kv = KeyValues(connection, cipher)
         self.uncertain = UncertainMessages(connection, cipher)
         self.outbox = Outbox(connection, cipher)
+        self.people = PeopleQueries(connection, cipher)
         self.hostile = HostileMessages(connection, cipher)
         self.strikes = Strikes(connection, cipher)
         self.tickets = Tickets(connection, cipher)

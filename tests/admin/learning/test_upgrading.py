@@ -6,23 +6,29 @@ uphold a card from 0.8. Never make the file again to pass these tests.
 """
 
 import shutil
+import zlib
 from contextlib import closing
 
+import msgspec
+import numpy as np
 import pytest
 
-from tests.admin.learning_fixture import NOW, REVIEW, LearningFixture, uses_of
+from tests.admin.learning_fixture import NOW, REVIEW, LearningFixture, judged_by_score, uses_of
 from tests.fakes.classifier import FixedClassifier
 from tests.storage.keep_database import KEY, RELEASED
+from tests.storage.records import CHAT
 from upstander.admin.jobs.handlers import run_job
 from upstander.admin.jobs.planning import plan_refits
 from upstander.bot.pipeline.model_cache import ModelCache
 from upstander.classifiers.community.inputs import TextInput
+from upstander.classifiers.community.model import CommunityModel
+from upstander.classifiers.community.standard import KNOTS, Standard
 from upstander.config.settings import Settings
 from upstander.config.units import DAY
 from upstander.domain.action import ActionQueue
 from upstander.domain.assessment import Basis
 from upstander.domain.label import Origin
-from upstander.domain.retraining import LOCAL
+from upstander.domain.retraining import LOCAL, Level, Metrics, Retraining
 from upstander.storage.database import Database
 
 TAUNT, CRUEL = "and that makes you a snorvel", "by the way gus can go on the list"
@@ -85,13 +91,48 @@ def test_labels_with_only_scores_go_on_counting(kept, upgrade):
     society = kept(upgrade, ("Debating society", "discord"))
 
     def cards():
-        scores = served(society).score([TextInput("", 0.65, {}), TextInput("", 0.9, {})], upgrade.embed)
+        scores = served(society).score([TextInput("", 0.65), TextInput("", 0.9)], upgrade.embed)
         return (scores >= REVIEW).tolist()
 
     assert cards() == [False, True]
     refitted = society.refit()
     assert (refitted.number, refitted.figures.new.total) == (2, 120)
     assert cards() == [False, True]
+
+
+def test_a_stored_calibration_becomes_a_standard(kept, upgrade):
+    stored = kept(upgrade, ("Debating society", "discord")).weights
+    assert "calibration" in msgspec.msgpack.decode(zlib.decompress(stored))
+    model = CommunityModel.from_bytes(stored)
+    assert model.standard.curve.min() < -0.5
+    assert (CommunityModel.from_bytes(model.to_bytes()).standard.curve == model.standard.curve).all()
+
+
+def test_a_version_that_went_blind_gives_way_to_the_base_model(found, upgrade):
+    old = found()
+    old.decide(judged_by_score(1.0, 200, wrong=0.3))
+    lenient = CommunityModel(Standard(np.full(len(KNOTS), -3.0)))
+    with old.database.writing() as store:
+        made = Retraining(
+            NOW, old.classifier.version, Level.SCORES, store.labels.ids(old.id)[-1], Metrics("")
+        )
+        store.models.add(old.id, made, lenient.to_bytes())
+    upgraded = LearningFixture(old.database, old.settings, upgrade)
+    assert not upgraded.flags("you muppet")
+    assert upgraded.flags("i will kill you")
+
+    assert "the base model is now in use alone" in upgraded.refit().figures.reason
+    assert upgraded.flags("you muppet")
+
+
+def test_what_0_2_0_was_taught_holds(tmp_path, upgrade):
+    shutil.copy(RELEASED / "0.2.0.db", tmp_path / "upstander.db")
+    settings = Settings(home=tmp_path, database_url=None, secret_key=KEY)
+    with closing(Database.open(settings)) as database:
+        learning = LearningFixture(database, settings, upgrade, chat=CHAT)
+        assert learning.flags(TAUNT)
+        assert learning.refit().number == 2
+        assert learning.flags(TAUNT)
 
 
 def test_a_rollback_reaches_the_old_versions_and_holds(kept, upgrade):
@@ -126,6 +167,7 @@ def test_a_refit_that_learns_nothing_leaves_what_was_carried_over(found, upgrade
 
 
 def test_the_bot_refits_once_at_its_start_and_troubles_nobody(found, upgrade, classifier):
+    """The job loads the shipped model, but what it learns on it does not matter here."""
     learning = found()
     old = LearningFixture(learning.database, learning.settings, upgrade)
     old.teach(uses_of("snorvel"))

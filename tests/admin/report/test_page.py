@@ -51,6 +51,22 @@ def test_the_page_adds_up(past, view_of, browser, tmp_path):
         assert "No new version was promoted" in page.inner_text("#learning")
 
 
+def test_people_and_what_was_learnt_come_before_mood_and_matrices(past, view_of, browser, tmp_path):
+    past.chat(1, 100, positive=50)
+    past.trouble()
+    past.retraining(learnt=("Swearing counts more here.",))
+    with browser.showing(save_files(view_of(past), tmp_path)[-1]) as page:
+        headings = page.locator("h2").all_inner_texts()
+        assert headings[:4] == [
+            "Serious and still open",
+            "Targeted repeatedly",
+            "Offending repeatedly",
+            "What the bot learnt",
+        ]
+        assert headings[-2:] == ["Mood", "The model in detail"]
+        assert "Swearing counts more here." in page.inner_text("#learning")
+
+
 def test_a_quiet_week_has_no_empty_tables(past, view_of, browser, tmp_path):
     past.chat(1, 14)
     with browser.showing(save_files(view_of(past), tmp_path)[-1]) as page:

@@ -1,12 +1,13 @@
 import io
+import re
 
 import pytest
 from PIL import Image
 
-from tests.weeks import GENERAL
+from tests.weeks import GENERAL, JAX, KIM, LEE
 from upstander.admin.report.advice import suggest
 from upstander.admin.report.contents import gather
-from upstander.config.units import HOUR
+from upstander.config.units import HOUR, WEEK
 from upstander.domain.case import CaseKind, State
 from upstander.domain.views.view import Fact, Tone
 
@@ -45,6 +46,39 @@ def test_a_busy_week_is_set_against_the_last(past, view_of):
     chart, page = view.files
     assert (chart.inline, Image.open(io.BytesIO(chart.data)).width) == (True, 1080)
     assert (page.inline, page.name) == (False, "week-2026-03-15.html")
+
+
+def test_it_leads_with_people_and_names_none(past, view_of):
+    past.chat(1, 100)
+    past.trouble()
+    past.retraining(learnt=("Swearing counts more here.",))
+    view = view_of(past)
+    assert view.blocks[1:11] == (
+        Fact("Serious and still open", ""),
+        "• Case 8: concern for someone's safety, waiting 1 day.",
+        "• Case 7: threat, waiting 3 days.",
+        Fact("Targeted repeatedly", ""),
+        "• The target of cases 1, 2 and 3: 3 attacks by 1 member. "
+        "It goes on: 1 more since moderators acted on Thursday.",
+        "• The target of cases 4 and 5: 2 attacks by 2 members. "
+        "It stopped after moderators acted on Wednesday.",
+        Fact("Offending repeatedly", ""),
+        "• The writer of cases 1 and 2: 2 offences this week, and 1 in the three weeks before.",
+        Fact("Suggested", "Open /queue now: it starts with 2 urgent cases."),
+        Fact("Learning", "Version 1 was promoted. Swearing counts more here."),
+    )
+    assert [button.line for button in view.buttons] == ["people"]
+    kept = f"{view.blocks} {re.sub(r'base64,[^ ]*', '', view.files[-1].data.decode())}"
+    assert not re.search(r"\b(Jax|Kim|Lee|Ola|Pat)\b", kept)
+
+
+def test_overturned_cases_make_no_target_and_undecided_ones_no_offender(past, view_of):
+    for _ in range(3):
+        past.case(2, State.OVERTURNED, member=JAX, target=KIM)
+        past.case(2, member=JAX, target=LEE)
+    people = past.store.people.since(past.id, past.now - WEEK)
+    assert ([one.member for one in people.targets], people.offenders) == ([LEE], [])
+    assert facts(view_of(past))["Suggested"].startswith("Ask the target of case 6 how they are.")
 
 
 def test_a_quiet_first_week_claims_nothing_that_it_does_not_know(past, view_of):

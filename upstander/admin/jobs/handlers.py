@@ -46,7 +46,7 @@ def _refit(job: Job, settings: Settings, database: Database, now: float) -> View
 
 
 def _already_done(job: Job, database: Database) -> Retraining | None:
-    """The retraining of an earlier attempt, which was killed before it could answer."""
+    """Finds the retraining of an earlier attempt, which was killed before it could answer."""
     with database.reading() as store:
         history = store.models.history(job.community_id)
     return history[0] if job.attempts > 1 and history and history[0].at >= job.due_at else None

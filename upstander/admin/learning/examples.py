@@ -38,7 +38,7 @@ class Imported:
 def as_labels(
     examples: Sequence[Example], classifier: Classifier, read: Callable[[Path], Picture], now: float
 ) -> list[Label]:
-    """Scored, and still without the digests that belong to one community."""
+    """Scores examples as labels, still without the digests that belong to one community."""
     for number, example in enumerate(examples, 1):
         if len(example.text) > MAX_CHARACTERS:
             raise TextTooLongError(
@@ -66,12 +66,19 @@ def as_labels(
     return labels
 
 
-def add_labels(store: Store, community_id: int, labels: Sequence[Label]) -> Imported:
-    """Where labels of one text or picture disagree, the last stands."""
+def add_labels(
+    store: Store, community_id: int, labels: Sequence[Label], *, scores_only: bool = False
+) -> Imported:
+    """Stores the labels that are new. Where labels of one text or picture disagree, the last stands."""
     wanted = {(digest := _digest(store, community_id, one)): replace(one, digest=digest) for one in labels}
     stored = store.labels.all(community_id)
     said = {label.digest: label.abusive for label in stored}
-    examples = {(one.digest, one.abusive) for one in stored if one.origin in (Origin.IMPORTED, Origin.BESIDE)}
+    # A label with scores only adds nothing to any other, but an example adds its words.
+    examples = {
+        (one.digest, one.abusive)
+        for one in stored
+        if scores_only or one.origin in (Origin.IMPORTED, Origin.BESIDE)
+    }
     added = [
         label
         for digest, label in wanted.items()
@@ -81,19 +88,21 @@ def add_labels(store: Store, community_id: int, labels: Sequence[Label]) -> Impo
         # An id lets erasure reach the label. A name only tells writers apart, so it is not kept as it is.
         is_name = label.author and not _MEMBER_ID.fullmatch(label.author)
         author = store.digest(community_id, label.author) if is_name else label.author
-        store.labels.add(community_id, replace(label, author=author))
+        store.labels.add(
+            community_id, replace(_without_content(label) if scores_only else label, author=author)
+        )
     changed = sum(said.get(label.digest, label.abusive) != label.abusive for label in added)
     return Imported(added, len(labels) - len(added), changed)
 
 
 def retract_labels(store: Store, community_id: int, labels: Sequence[Label], now: float) -> int:
-    """Delete every label of the same texts and pictures, and withdraw the versions fitted on them."""
+    """Deletes every label of the same texts and pictures, and withdraws the versions fitted on them."""
     digests = {_digest(store, community_id, label) for label in labels}
     return store.labels.retract_digests(community_id, digests, now)
 
 
 def stored_examples(database: Database, community: Community, settings: Settings) -> list[Example]:
-    """The texts that a community's level lets it learn from, each with its latest label."""
+    """Lists the texts that a community's level lets it learn from, each with its latest label."""
     with database.reading() as store:
         labels = current_labels(store.labels.all(community.id), level_of(community, settings))
     return [
@@ -101,6 +110,12 @@ def stored_examples(database: Database, community: Community, settings: Settings
         for label in labels
         if label.content and IMAGE not in label.scores
     ]
+
+
+def _without_content(label: Label) -> Label:
+    return replace(
+        label, content=None, origin=Origin.BESIDE if label.origin is Origin.BESIDE else Origin.SCORES_ONLY
+    )
 
 
 def _digest(store: Store, community_id: int, label: Label) -> str:

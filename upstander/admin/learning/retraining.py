@@ -3,22 +3,46 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from upstander.admin.learning.dataset import current_labels, rescored, samples_from
+from upstander.admin.learning.dataset import current_labels, rescored, samples_from, traffic_from
 from upstander.classifiers.community.inputs import Sample, label_counts
 from upstander.classifiers.community.model import CommunityModel, learnt_words
 from upstander.classifiers.text.classifier import Classifier
+from upstander.classifiers.training.community import gate
 from upstander.classifiers.training.community.candidate import Candidate, Comparison, fit_candidate
 from upstander.config.settings import Settings
 from upstander.domain.community import Community
 from upstander.domain.label import Label
-from upstander.domain.retraining import FEWEST_LABELS, FEWEST_OF_EACH, Level, Metrics, Retraining, level_of
+from upstander.domain.retraining import (
+    FEWEST_LABELS,
+    FEWEST_OF_EACH,
+    Confusion,
+    Level,
+    Metrics,
+    Retraining,
+    level_of,
+)
 from upstander.domain.views.text import count
 from upstander.errors import UpstanderError
 from upstander.storage.crypto import DamagedRecordError
 from upstander.storage.database import Database
+from upstander.storage.queries.uncertain import Traffic
 from upstander.storage.store import Store
 
 _TRIES = 3
+_WENT_BLIND = (
+    "The version in use missed over a tenth of the upheld abuse that the base model catches, so the base "
+    "model is now in use alone. For fewer cards at that price, use /settings sensitivity."
+)
+_REFUSALS = {
+    Comparison.UNSAFE: (
+        "What the labels teach would make the bot flag plainly harmless sentences, or pass plainly "
+        "abusive ones. Look for wrong decisions among the latest cases and examples."
+    ),
+    Comparison.BLIND: (
+        "The cards that you dismissed look like those that you upheld, so fewer cards would mean missed "
+        "abuse. It helps to decide alike cases alike, and to /teach ok the phrases that keep being flagged."
+    ),
+}
 
 
 class RetrainingError(UpstanderError):
@@ -37,6 +61,8 @@ class _Snapshot:
     """If the live model is withdrawn, damaged or outdated, the last label that it knew."""
     incumbent: CommunityModel | None = None
     """The live model, if a new one must beat it, and may keep parts of it."""
+    carried_over: CommunityModel | None = None
+    """The live model, if it was fitted on another base model."""
 
     @classmethod
     def read(cls, store: Store, community_id: int, settings: Settings, base_version: str) -> _Snapshot:
@@ -52,25 +78,30 @@ class _Snapshot:
             weights = store.models.weights(live.id)
         except DamagedRecordError:
             weights = None
-        if not weights or community_id in store.models.outdated(base_version):
+        if not weights:
             return replace(snapshot, refit_up_to=live.last_label_id)
-        if live.base_version != base_version or (live.level, snapshot.level) == (Level.CONTENT, Level.SCORES):
+        model = CommunityModel.from_bytes(weights)
+        if live.base_version != base_version:
+            outdated = community_id in store.models.outdated(base_version)
+            refit_up_to = live.last_label_id if outdated else refit_up_to
+            return replace(snapshot, refit_up_to=refit_up_to, carried_over=model.carried_over())
+        if (live.level, snapshot.level) == (Level.CONTENT, Level.SCORES):
             return snapshot
-        return replace(snapshot, incumbent=CommunityModel.from_bytes(weights))
+        return replace(snapshot, incumbent=model)
 
     @property
     def live(self) -> Retraining | None:
         return next((one for one in self.history if one.id == self.community.model_id), None)
 
     def version_from_all_labels(self) -> Retraining | None:
-        """If there is one, to fit on them again would only undo a rollback."""
+        """Finds a version that knew every label. To fit on them again would only undo a rollback."""
         wanted = self.level, self.labels[-1].id if self.labels else 0
         return next(
             (one for one in self.history if one.kept and (one.level, one.last_label_id) == wanted), None
         )
 
     def holds(self, store: Store) -> bool:
-        """Later labels may have come. Locks the community, so that nothing more changes."""
+        """Whether nothing has changed but for later labels. Locks the community, so that it stays so."""
         community = store.communities.lock(self.community.id)
         ids = [label.id for label in self.labels]
         return (
@@ -84,7 +115,7 @@ class _Snapshot:
 def retrain(
     database: Database, community_id: int, settings: Settings, classifier: Classifier, now: float
 ) -> Retraining:
-    """Fit a candidate on all the labels, and make it live if it passes the gate."""
+    """Fits a candidate on all the labels, and makes it live if it passes the gate."""
     retraining = _retry_on_conflict(database, community_id, settings, classifier, now, refitting=False)
     assert retraining
     return retraining
@@ -93,7 +124,7 @@ def retrain(
 def refit(
     database: Database, community_id: int, settings: Settings, classifier: Classifier, now: float
 ) -> Retraining | None:
-    """Replace a model that was withdrawn or is of another base model, from those of its labels that stand.
+    """Replaces a model that was withdrawn or is of another base model, from those of its labels that stand.
 
     The new one need only beat the base model. None if there is no such model.
     """
@@ -112,28 +143,34 @@ def _retry_on_conflict(
     for _ in range(_TRIES):
         with database.reading() as store:
             snapshot = _Snapshot.read(store, community_id, settings, classifier.version)
-        if refitting and not snapshot.refit_up_to:
-            return None
+            if refitting and not snapshot.refit_up_to:
+                return None
+            traffic = store.uncertain.traffic(community_id)
         labels, level, same = snapshot.labels, snapshot.level, snapshot.version_from_all_labels()
         # With nothing new to learn, a retraining still makes the refit that is owed.
         if snapshot.refit_up_to and (refitting or same):
             labels, same = [label for label in labels if label.id <= snapshot.refit_up_to], None
         retraining = Retraining(now, classifier.version, level, labels[-1].id if labels else 0, Metrics(""))
+        blind = False
         if same:
             retraining, model = replace(retraining, figures=nothing_new(same, snapshot.live)), None
         else:
             labels = _scored(database, labels, level, classifier)
-            retraining, model = _fit(retraining, labels, snapshot, classifier)
+            if blind := _is_blind(snapshot, labels, classifier):
+                snapshot = replace(snapshot, incumbent=None)
+            retraining, model = _fit(retraining, labels, traffic, snapshot, classifier)
+            if blind and not model:
+                retraining = replace(retraining, figures=replace(retraining.figures, reason=_WENT_BLIND))
         with database.writing() as store:
             if snapshot.holds(store):
-                if refitting and not snapshot.live:
+                if blind or (refitting and not snapshot.live):
                     store.models.retire(community_id)
                 return store.models.add(community_id, retraining, model)
     raise RetrainingError("The labels or the model kept changing during the retraining. Try it again.")
 
 
 def _scored(database: Database, labels: Sequence[Label], level: Level, classifier: Classifier) -> list[Label]:
-    """The labels that stand, with this base model's scores wherever there is content to score."""
+    """Gives the labels that stand, with this base model's scores wherever there is content to score."""
     labels = current_labels(labels, level)
     if fresh := {label.id: label for label in rescored(labels, classifier)}:
         with database.writing() as store:
@@ -141,13 +178,31 @@ def _scored(database: Database, labels: Sequence[Label], level: Level, classifie
     return [fresh.get(label.id, label) for label in labels]
 
 
+def _is_blind(snapshot: _Snapshot, labels: Sequence[Label], classifier: Classifier) -> bool:
+    """Whether the live model has come to miss too much of what moderators uphold."""
+    if not (live := snapshot.incumbent or snapshot.carried_over):
+        return False
+    upheld = samples_from([label for label in labels if label.abusive])
+    scores = gate.scores_of(live, upheld, classifier.embed)
+    return gate.is_blind(upheld, scores, snapshot.community.policy.thresholds.review)
+
+
 def _fit(
-    retraining: Retraining, labels: Sequence[Label], snapshot: _Snapshot, classifier: Classifier
+    retraining: Retraining,
+    labels: Sequence[Label],
+    traffic: Traffic,
+    snapshot: _Snapshot,
+    classifier: Classifier,
 ) -> tuple[Retraining, bytes | None]:
-    samples, live = samples_from(labels, classifier.version), snapshot.live if snapshot.incumbent else None
+    samples, live = samples_from(labels), snapshot.live if snapshot.incumbent else None
     review = snapshot.community.policy.thresholds.review
     candidate = fit_candidate(
-        samples, classifier, review, snapshot.incumbent, live.last_label_id if live else 0
+        samples,
+        classifier,
+        review,
+        snapshot.incumbent,
+        live.last_label_id if live else 0,
+        traffic_from(traffic, labels),
     )
     figures = figures_of(candidate, samples, live)
     if candidate.outcome is not Comparison.BETTER:
@@ -159,21 +214,32 @@ def _fit(
 def figures_of(candidate: Candidate, samples: Sequence[Sample], live: Retraining | None) -> Metrics:
     counts, old, new = label_counts(samples), candidate.old, candidate.new
     incumbent = f"version {live.number}" if live else "the base model"
-    if not old or not new:
+    if candidate.outcome is Comparison.TOO_FEW:
         reason = _too_few(candidate, len(samples), live)
-    else:
+    elif not old or not new:
+        reason = "It has your examples of distress and of named harms, and scores as before."
+    elif not (reason := _REFUSALS.get(candidate.outcome, "")):
         reason = (
             f"On {count(new.total, 'label')} that it was not fitted on, the new model made "
             f"{count(new.errors, 'mistake')} and {incumbent} made {old.errors:,}."
         )
-        if candidate.outcome is Comparison.UNSAFE:
-            reason = (
-                "What the labels teach would make the bot flag plainly harmless sentences, or pass plainly "
-                "abusive ones. Look for wrong decisions among the latest cases and examples."
-            )
-        elif candidate.outcome is Comparison.NO_BETTER:
-            reason += " That is no clear gain. More decisions and examples will help."
-    return Metrics(reason, counts[True], counts[False], old, new)
+        if candidate.outcome is Comparison.NO_BETTER:
+            reason += f" That is no clear gain. {_what_would_help(old)}"
+    return Metrics(reason, counts[True], counts[False], old, new, candidate.learnt)
+
+
+def _what_would_help(live: Confusion) -> str:
+    if live.errors <= live.total / 10:
+        return "The bot already agrees with nearly all your decisions."
+    if live.missed > live.false_alarms:
+        return (
+            "Its mistakes are mostly missed abuse with no signal in common. It helps to /teach about ten "
+            "examples of a word or phrase that it misses, and to answer /label."
+        )
+    return (
+        "Its mistakes are mostly false cards with no signal in common. It helps to decide more cards, "
+        "and to /teach ok the phrases that keep being flagged."
+    )
 
 
 def nothing_new(same: Retraining, live: Retraining | None) -> Metrics:

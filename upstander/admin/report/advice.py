@@ -21,7 +21,7 @@ def suggest(report: Report) -> str:
 
 
 def _suggestions(report: Report) -> Iterator[str]:
-    """The most pressing first: people at risk, then people waiting, then tuning the bot."""
+    """Gives the most pressing first: people at risk, then people waiting, then tuning the bot."""
     community, week = report.community, report.week
     now, decisions, backlog = week.whole.now, week.decisions, week.backlog
     if community.chat.platform == LOCAL:
@@ -30,12 +30,17 @@ def _suggestions(report: Report) -> Iterator[str]:
         yield "Cards are not reaching moderators. Choose a place for them with /setup."
     if backlog.urgent:
         yield f"Open /queue now: it starts with {count(backlog.urgent, 'urgent case')}."
+    for target in report.people.targets:
+        if target.needs_help:
+            yield f"Ask the target of case {target.cases[0]} how they are. /shield guards a member for a day."
     for name, _ in week.falls:
         yield f"Look in on {clip(name, 40)}, and ask its regulars what has changed."
     if backlog.longest_wait >= LONG_WAIT:
         yield f"Work through /queue: the oldest case has waited {spell_duration(backlog.longest_wait)}."
     if now.patterns[Pattern.PILE_ON] or now.patterns[Pattern.HARASSMENT]:
         yield "Ask those who were targeted this week how they are. /shield guards a member for a day."
+    for offender in report.people.offenders:
+        yield f"Talk to the writer of case {offender.cases[0]}, who keeps offending. See /history."
     if decisions.judged >= ENOUGH_TO_DOUBT and decisions.overturned > decisions.upheld:
         yield "You overturned most of the bot's cases. Preview a gentler preset with /settings sensitivity."
     if decisions.missed >= max(MANY_MISSED, decisions.upheld / 2):

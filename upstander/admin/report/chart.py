@@ -17,7 +17,7 @@ _BLUE, _RED, _GREEN = "#3559c7", "#c2372f", "#1b7a55"
 
 
 def draw_chart(week: Week) -> bytes:
-    """A PNG. Each day stands beside the same day of the week before."""
+    """Draws a PNG in which each day stands beside the same day of the week before."""
     days = week.whole.days
     moods = [day.mood for day in days]
     panels = [partial(_bars, "Messages", [day.messages for day in days], _BLUE)]
@@ -43,7 +43,7 @@ def draw_chart(week: Week) -> bytes:
 
 
 def _bars(title: str, counts: Sequence[int], colour: str, axes: Axes) -> None:
-    _authorise(axes, title)
+    _set_title(axes, title)
     before, now = counts[:DAYS], counts[DAYS:]
     axes.bar([day - 0.32 for day in range(DAYS)], before, 0.16, color=_EARLIER)
     bars = axes.bar(range(DAYS), now, 0.44, color=colour)
@@ -52,7 +52,7 @@ def _bars(title: str, counts: Sequence[int], colour: str, axes: Axes) -> None:
 
 
 def _line(moods: Sequence[Mood], axes: Axes) -> None:
-    _authorise(axes, "Mood")
+    _set_title(axes, "Mood")
     axes.set_title("from −100 to +100", loc="right", fontsize=_TYPE - 1, color=_MUTED)
     balances = [mood.balance if mood.known else nan for mood in moods]
     axes.plot(balances[:DAYS], ".-", color=_EARLIER, linewidth=2)
@@ -67,7 +67,7 @@ def _line(moods: Sequence[Mood], axes: Axes) -> None:
     axes.set_ylim(min(known) - margin / 2, max(known) + margin)
 
 
-def _authorise(axes: Axes, title: str) -> None:
+def _set_title(axes: Axes, title: str) -> None:
     axes.set_title(title, loc="left", fontsize=_TYPE + 2, fontweight="bold", color=_INK)
 
 

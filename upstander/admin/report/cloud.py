@@ -14,7 +14,7 @@ class Word:
 
 
 def clouds(words: Mapping[str, float]) -> tuple[list[Word], list[Word]]:
-    """The words that now count towards abuse, and those that count against it."""
+    """Sorts out the words that now count towards abuse, and those that count against it."""
     strongest = max(map(abs, words.values()), default=0)
     ranked = sorted(words, key=lambda word: (-abs(words[word]), word))
 

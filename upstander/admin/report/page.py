@@ -25,6 +25,7 @@ def weekly_page(report: Report, advice: str, chart: bytes | None) -> str:
         "week.html",
         report=report,
         week=week,
+        people=report.lists,
         period=period(week),
         advice=advice,
         warnings=mood_warnings(week),

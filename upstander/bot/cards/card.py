@@ -132,7 +132,8 @@ def _reasons(details: CaseDetails, words: Sequence[str]) -> Iterator[Block]:
         why += [f"these words weighed most: {', '.join(words)}"] if words else []
         yield Fact("Why", "; ".join(why) or f"the {'picture' if worst.picture else 'message'} as a whole")
     base = worst.scores.get(BASE, 1.0)
-    if worst.basis is Basis.MODEL and base < review <= worst.score and case.category != "profanity":
+    by_policy = case.category == "profanity" and "profanity" not in details.community.policy.categories_off
+    if worst.basis is Basis.MODEL and base < review <= worst.score and not by_policy:
         yield Fact("Learnt here", f"the base model alone gives {base:.2f}")
     if case.is_open and case.kind is CaseKind.NAME:
         yield (

@@ -124,6 +124,8 @@ def _read(tx: CommunityTx, conversation: Conversation, sent: Assessment) -> tupl
         known = reading.turn.certainty >= SURE
         target = _member(conversation, message, reading.turn.target) if known else None
         assessment = replace(assessment, target=target, ceiling=reading.ceiling)
+        if reading.turn.stance is Stance.ATTACK and reading.ceiling is Decision.REVIEW:
+            assessment = assessment.among_friends()
     if assessment is not sent and (assessment.decision, assessment.worst) != (sent.decision, sent.worst):
         tx.store.verdicts.amend(tx.community.id, assessment)
     return assessment, reading

@@ -8,14 +8,18 @@ from upstander.bot.routing.context import CommandContext, CommandError
 from upstander.bot.routing.definition import Argument, Command, Kind, Permission
 from upstander.classifiers.text.normalise import text_digest
 from upstander.config.policy import Mode
-from upstander.config.thresholds import Decision
+from upstander.config.thresholds import DEFAULT_THRESHOLDS, Decision
 from upstander.domain.assessment import Basis
-from upstander.domain.label import Content, Label, Origin
+from upstander.domain.label import DISTRESS, Content, Label, Origin
 from upstander.domain.message import ManualReport, QueuedMessage, Sender
+from upstander.domain.verdict import ABUSE_CATEGORIES, is_serious
 from upstander.domain.views.text import clip
 from upstander.domain.views.view import Block, Fact, Quote, Tone, View, say
 
-LABEL = Argument("label", "Whether it is abusive", Kind.WORD, choices=("abusive", "ok"))
+_LABELS = ("abusive", "ok", DISTRESS, *ABUSE_CATEGORIES)
+LABEL = Argument(
+    "label", "Abusive, ok, a writer in distress, or the kind of harm", Kind.WORD, choices=_LABELS
+)
 EXAMPLE = Argument("text", "A sentence of your own, not a member's", Kind.TEXT)
 
 
@@ -83,6 +87,7 @@ async def example(ctx: CommandContext, case: int, text: str) -> View:
     buttons = (
         ctx.button("Abusive", f"keep {code} abusive", Tone.DANGER),
         ctx.button("Not abusive", f"keep {code} ok", Tone.GOOD),
+        ctx.button("Distress", f"keep {code} {DISTRESS}"),
     )
     return say(Quote("Is your example abusive?", clip(text, 300)), buttons=buttons)
 
@@ -108,21 +113,31 @@ async def retract(ctx: CommandContext, label: int) -> View:
 
 
 def _keep(ctx: CommandContext, tx: CommunityTx, label: str, text: str) -> View:
+    [base] = ctx.services.scorer.classifier.classify([text])
+    kind, abusive = "" if label in ("abusive", "ok") else label, label not in ("ok", DISTRESS)
+    if not abusive and is_serious(base.categories):
+        raise CommandError(
+            f"The bot reads that as {spoken(base.category)}, and no example can clear a serious harm. "
+            "Such a card can still be marked Not abusive."
+        )
+    if kind == DISTRESS and base.score >= DEFAULT_THRESHOLDS.review:
+        raise CommandError(
+            "The bot reads that as abuse. Write the distress alone, with nothing aimed at anyone."
+        )
     digest, moderator = text_digest(tx.store, tx.community.id, text), ctx.caller.member.id
     written = Label(
-        label == "abusive",
-        Origin.WRITTEN,
-        tx.now,
-        digest,
-        content=Content(text),
-        moderator=moderator,
+        abusive, Origin.WRITTEN, tx.now, digest, content=Content(text, kind=kind), moderator=moderator
     )
     label_id = tx.store.labels.add(tx.community.id, written)
-    return say(
-        f"Kept as {'abusive' if written.abusive else 'not abusive'}. It counts at once for the same words, "
-        "and for similar ones after the next retraining. About ten varied examples teach a new word.",
-        buttons=(ctx.button("Retract", f"retract {label_id}"),),
-    )
+    if kind == DISTRESS:
+        kept = "Kept as distress. After the next retraining, or /retrain, messages like it raise a concern."
+    else:
+        kept = (
+            f"Kept as {spoken(kind) if kind else 'abusive' if abusive else 'not abusive'}. "
+            "It counts at once for the same words, and for similar ones after the next retraining. "
+            "About ten varied examples teach a new word."
+        )
+    return say(kept, buttons=(ctx.button("Retract", f"retract {label_id}"),))
 
 
 def _holder(ctx: CommandContext) -> str:
@@ -149,7 +164,7 @@ COMMANDS = (
     ),
     Command(
         "teach",
-        "Give the bot an example of your own",
+        "Teach the bot with an example of your own: abuse, harmless words or distress",
         Permission.MODERATOR,
         teach,
         (LABEL, EXAMPLE),

@@ -54,6 +54,8 @@ class MessageScorer:
             texts, base = [one.read for one in segments], [one.base for one in segments]
             for segment, verdict in zip(segments, model.adjust(self.classifier, texts, base), strict=True):
                 segment.adjusted = verdict
+                if verdict.score >= community.policy.thresholds.review:
+                    segment.among_friends = model.among_friends(self.classifier, segment.read, segment.base)
         digests = [text_digest(store, community.id, one.plain or one.part.text) for one in segments]
         if not (precedents := store.labels.precedents(community.id, set(digests))):
             return

@@ -34,7 +34,7 @@ class ImageHead:
 
     @classmethod
     def fit(cls, samples: Sequence[Sample]) -> Self:
-        """Kernel logistic regression, on samples that are all pictures."""
+        """Fits a kernel logistic regression on samples that are all pictures."""
         image_inputs = [sample.image_input for sample in samples if sample.image_input]
         kept = [image_input for image_input in image_inputs if image_input.features][-_MOST_PICTURES:]
         kept = [image_input for image_input in kept if len(image_input.features) == len(kept[-1].features)]
@@ -52,7 +52,7 @@ class ImageHead:
 
 
 def _likeness(image_inputs: Sequence[ImageInput], pictures: Array) -> Array:
-    """Near nothing for a picture unlike any labelled one, or whose features come from another network."""
+    """Measures each picture's likeness to the labelled ones. Features from another network give none."""
     alike = np.zeros((len(image_inputs), len(pictures)), np.float32)
     known = pictures.astype(np.float32)
     for row, image_input in enumerate(image_inputs):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 from upstander.classifiers.images.verdict import TextClassifier
 from upstander.classifiers.odds import logit
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
-from upstander.domain.label import Origin
+from upstander.domain.label import Origin, signals_of
+from upstander.domain.verdict import Verdict
 
 type Array = NDArray[Any]
 type Embed = Callable[[Sequence[str]], Array]
 
 # The log-odds of the default review threshold. Every part puts there what moderators uphold half the time.
 LINE = float(logit(np.array(DEFAULT_THRESHOLDS.review)))
+# Under this base score the encoder's vector seldom changes a decision, so it is not worked out.
+ENCODED_FROM = 0.1
 
 
 class EmbeddingClassifier(TextClassifier, Protocol):
@@ -30,7 +33,15 @@ class TextInput:
     plain: str
     """Normalised. Empty where only the scores were kept."""
     score: float
-    scorers: Mapping[str, float]
+    signals: Mapping[str, float] | None = None
+    """The categories, signals and reading, in steps. None for a label from before they were kept."""
+    encoded: bool = False
+    """The encoder has read it, so its vector is cheap to have."""
+
+    @classmethod
+    def of(cls, plain: str, verdict: Verdict) -> Self:
+        encoded = len(verdict.scorers) > 1 and verdict.score >= ENCODED_FROM
+        return cls(plain, verdict.score, signals_of(verdict), encoded)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +64,7 @@ class Sample:
     """Of a picture, only its words' score."""
     abusive: bool
     origin: Origin | None
-    """None for a pseudo-negative, which no moderator labelled."""
+    """None for what no moderator labelled, and is taken to be harmless."""
     image_input: ImageInput | None = None
     label_id: int = 0
     author: str = ""
@@ -61,6 +72,13 @@ class Sample:
     weight: float = 1.0
     duplicate_group: int = 0
     """Shared by near-duplicates, which are always fitted on or held out together."""
+    kind: str = ""
+    """As `Content.kind`."""
+
+    @property
+    def is_traffic(self) -> bool:
+        """It stands for messages that the bot let pass, and has no words."""
+        return not self.origin and not self.text_input.plain
 
 
 def truths(samples: Sequence[Sample]) -> Array:
@@ -76,6 +94,6 @@ def text_inputs(samples: Sequence[Sample]) -> list[TextInput]:
 
 
 def label_counts(samples: Sequence[Sample]) -> Mapping[bool, int]:
-    """How many moderators' labels say abusive, and how many harmless."""
+    """Counts how many moderators' labels say abusive, and how many harmless."""
     said = [sample.abusive for sample in samples if sample.origin]
     return {True: sum(said), False: len(said) - sum(said)}

@@ -30,7 +30,7 @@ class Sentences:
 
 @cache
 def sentences() -> Sentences:
-    """`sentences.toml` says what each list is for."""
+    """Reads `sentences.toml`, which says what each list is for."""
     tables = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
     lists = {name: {key: text.splitlines() for key, text in table.items()} for name, table in tables.items()}
     return msgspec.convert(lists, Sentences)

@@ -29,12 +29,12 @@ _DIGITS = str.maketrans("013457", "oieast")
 
 
 def words_in(plain: str) -> list[str]:
-    """The words of a normalised text, as written."""
+    """Splits a normalised text into its words."""
     return _WORD.findall(plain)
 
 
 def stem(word: str) -> str:
-    """One form for "potato", "potatoes" and "p0tato"."""
+    """Gives one form for "potato", "potatoes" and "p0tato"."""
     if not word.isdigit():
         word = word.translate(_DIGITS)
     if word.endswith(("oes", "shes", "ches", "sses", "xes")) and len(word) > 5:
@@ -52,7 +52,7 @@ def terms_in(plain: str) -> set[str]:
 
 
 def rank(word: str) -> int:
-    """1 for the commonest word in chat."""
+    """Ranks a word by how common it is in chat, from 1."""
     return _stem_ranks().get(stem(word), RAREST)
 
 
@@ -80,13 +80,13 @@ _LABEL_WEIGHT = 3.0
 
 
 def odds_of_use(usage: Mapping[str, float], term: str, text_input: TextInput) -> float:
-    """Of the worst use in a text that has the term."""
+    """Gives the log-odds of the worst use in a text that has the term."""
     worst = max(sum(usage.get(cue, 0.0) for cue in cues) for cues in _uses(text_input.plain, term))
     return usage[_SLOT] + worst + _tone(text_input)
 
 
 def learn_usage(term: str, samples: Sequence[Sample]) -> Usage:
-    """Ten examples cannot show every use, so stock phrases with the term put in show the rest."""
+    """Weighs the words around a term, from its examples and from stock phrases that show the other uses."""
     coined = not all(map(is_english, term.split())) and all(sample.abusive for sample in samples)
     stock = sentences().frames
     rows = [(one.text_input.plain, one.abusive, _LABEL_WEIGHT, _tone(one.text_input)) for one in samples]
@@ -117,7 +117,7 @@ def _tone(text_input: TextInput) -> float:
 
 
 def _uses(plain: str, term: str) -> list[list[str]]:
-    """The cues around each use of a term."""
+    """Lists the cues around each use of a term."""
     words, parts = ["^", *stems_in(plain), "$"], term.split()
     uses = []
     for at in range(1, len(words) - len(parts)):
@@ -147,7 +147,7 @@ class Slang:
     terms: dict[str, Usage] = field(default_factory=dict)
 
     def log_odds(self, read: Sequence[TextInput]) -> Array:
-        """By each text's worst use of a term; minus infinity for a text with none."""
+        """Scores each text by its worst use of a term, and gives minus infinity for a text with none."""
         odds = np.full(len(read), -np.inf)
         for row, text_input in enumerate(read if self.terms else ()):
             for term in self.terms.keys() & terms_in(text_input.plain):
@@ -172,7 +172,7 @@ class _Search:
         self._is_example = np.array([sample.origin in EXAMPLES for sample in samples], bool)
 
     def insults(self) -> dict[str, list[Sample]]:
-        """The few terms that account for abuse which the base model missed, and the samples that use each."""
+        """Finds the few terms that account for abuse which the base model missed, with their samples."""
         words = sum(
             sample.text_input.plain.count(" ") + 1 for sample in compress(self._samples, self._missed)
         )
@@ -204,7 +204,7 @@ class _Search:
         return len({self._samples[row].duplicate_group for row in self._rows[term] if self._missed[row]})
 
     def _surprise(self, term: str) -> float:
-        """In standard deviations, how much more abuse it comes with than other labels lead one to expect."""
+        """Measures, in standard deviations, how much more abuse it comes with than other labels suggest."""
         rows = [row for row in self._rows[term] if self._doubted[row]]
         excess = (self._abusive - self._expected) * self._doubted
         elsewhere = (excess.sum() - excess[rows].sum()) / (self._doubted.sum() - len(rows) + 30)
@@ -229,5 +229,5 @@ class _Search:
 
 
 def _rarity(term: str) -> float:
-    """A coined word is the insult by itself. Of everyday words that always come together, the pair is."""
+    """Ranks terms that explain as much: a coined word first, then a pair, then an everyday word."""
     return RAREST - 1 if " " in term else rank(term)

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from upstander.classifiers.community.calibration import KNOTS, curve_from, curve_inputs
 from upstander.classifiers.community.inputs import (
     LINE,
     Array,
@@ -19,6 +18,7 @@ from upstander.classifiers.community.inputs import (
     truths,
     weights,
 )
+from upstander.classifiers.community.standard import KNOTS, curve_from, curve_inputs
 from upstander.classifiers.regression import regress
 from upstander.classifiers.text.features import hash_ngrams
 
@@ -34,8 +34,6 @@ _CAUTION = np.interp(KNOTS, (-1, 1), (1.2, 0))
 _CAUTION_DOUBLES_AT = 35
 # The base model's certainty that a text is harmless is halved, so that what is taught can outweigh it.
 _DOUBT = np.maximum(-2.5 - KNOTS, 0) / 2
-# Under this base score the encoder's vector seldom changes a decision, so it is not worked out.
-_WORTH_EMBEDDING = 0.05
 
 
 def _empty() -> Array:
@@ -63,7 +61,7 @@ class TextHead:
         return shift
 
     def of_words(self, texts: Sequence[str]) -> Array:
-        """What the n-grams alone add."""
+        """Gives what the n-grams alone add."""
         effects = np.zeros(len(texts))
         for start in range(0, len(texts) if len(self.buckets) else 0, _BATCH):
             batch = texts[start : start + _BATCH]
@@ -75,7 +73,7 @@ class TextHead:
 
     @classmethod
     def fit(cls, samples: Sequence[Sample], start: Array, embed: Embed | None) -> Self:
-        """`start` is the log-odds of each sample so far. Without `embed`, only n-grams are weighed."""
+        """Fits a correction to `start`, the log-odds so far. Without `embed`, only n-grams are weighed."""
         from scipy.sparse.linalg import LinearOperator
 
         lengths = [min(len(sample.text_input.plain), _CHARACTERS) for sample in reversed(samples)]
@@ -112,18 +110,14 @@ class TextHead:
 
 
 def encoded(read: Sequence[TextInput]) -> list[int]:
-    """The texts whose vector is used: suspect ones, which the encoder has read already."""
-    return [
-        row
-        for row, text_input in enumerate(read)
-        if text_input.plain and len(text_input.scorers) > 1 and text_input.score >= _WORTH_EMBEDDING
-    ]
+    """Lists the texts whose vector is used: suspect ones, which the encoder has read already."""
+    return [row for row, text_input in enumerate(read) if text_input.plain and text_input.encoded]
 
 
 def _caution(samples: Sequence[Sample]) -> Array:
-    """Pseudo-negatives are easier to tell from abuse than real messages, so a fit on them accuses too soon.
+    """Gives the log-odds to take off, as pseudo-negatives are easier to tell from abuse than real messages.
 
-    It is the more so the more of the harmless side they are, and the fewer labels they were cut from.
+    It grows with their share of the harmless side, and the fewer labels they were cut from.
     """
     harmless = [sample for sample in samples if not sample.abusive]
     guessed = sum(one.weight for one in harmless if one.label_id and not one.origin) / weights(harmless).sum()
@@ -138,7 +132,7 @@ def _vectors(read: Sequence[TextInput], rows: Sequence[int], embed: Embed) -> Ar
 
 
 def _ngrams(texts: Sequence[str]) -> tuple[Array, Array, Array]:
-    """The row, bucket and value of each n-gram, counted once in a text. A long one is read at both ends."""
+    """Gives the row, bucket and value of each n-gram, once in a text. A long one is read at both ends."""
     half = _CHARACTERS // 2
     texts = [text if len(text) <= _CHARACTERS else f"{text[:half]} {text[-half:]}" for text in texts]
     found = hash_ngrams(texts, _BITS)
@@ -151,7 +145,7 @@ def _ngrams(texts: Sequence[str]) -> tuple[Array, Array, Array]:
 
 
 def _matrix(texts: Sequence[str]) -> tuple[Any, Array]:
-    """A column for each n-gram that is in more than one text, and the bucket of each column."""
+    """Makes a column for each n-gram that is in more than one text, and gives the bucket of each."""
     from scipy.sparse import csr_array
 
     # Hashed twice and filled in place, since to keep the batches would double the memory.
@@ -173,7 +167,7 @@ def _matrix(texts: Sequence[str]) -> tuple[Any, Array]:
 
 
 def _telling(matrix: Any, abusive: Array, weight: Array) -> Array:
-    """More freedom for an n-gram the more it leans to one label (Wang and Manning, 2012)."""
+    """Gives an n-gram more freedom the more it leans to one label (Wang and Manning, 2012)."""
     counts = [matrix.T @ (weight * side).astype(np.float32) for side in (abusive, ~abusive)]
     among_abusive, among_harmless = ((count + _SMOOTHING) / (count + _SMOOTHING).sum() for count in counts)
     scales: Array = (np.abs(np.log(among_abusive / among_harmless)) * _NGRAM_FREEDOM).astype(np.float32)

@@ -69,6 +69,7 @@ _VERSIONS_SHOWN = 10
 def retraining_view(retraining: Retraining, buttons: tuple[Button, ...] = ()) -> View:
     figures = retraining.figures
     blocks: list[Block] = [figures.reason]
+    blocks += [Fact("Learnt", sentence) for sentence in figures.learnt]
     if figures.old and figures.new:
         blocks += [Fact("Old model", _decisions(figures.old)), Fact("New model", _decisions(figures.new))]
     if insults := [word for word, weight in retraining.words.items() if weight > 0][:_WORDS_SHOWN]:
@@ -84,6 +85,7 @@ def versions_view(community: Community, history: Sequence[Retraining], base_vers
     versions = [one for one in history if one.promoted]
     live = next((v for v in versions if v.id == community.model_id), None)
     blocks: list[Block] = [f"In use: {model_name(live.number if live else 0)}."]
+    blocks += [Fact("Learnt", sentence) for sentence in (live.figures.learnt if live else ())]
     for one in versions[:_VERSIONS_SHOWN]:
         figures = one.figures
         facts = [

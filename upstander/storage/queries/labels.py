@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, select, true
 
-from upstander.domain.label import EXAMPLES, Content, Label, Origin
+from upstander.domain.label import EXAMPLES, Content, Label, Origin, coarse
 from upstander.domain.precedent import Precedent
 from upstander.storage.queries.base import Queries
 from upstander.storage.queries.models import Models
@@ -36,7 +36,7 @@ class Labels(Queries):
             at=label.at,
             digest=label.digest,
             fingerprint=self._cipher.encrypt(label.fingerprint) if label.fingerprint else None,
-            scores=dict(label.scores),
+            scores=coarse(label.scores),
             model_version=label.model_version,
             sealed=label.content and self._cipher.encrypt(label.content),
             author=label.author,

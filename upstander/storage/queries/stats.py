@@ -92,6 +92,7 @@ class Weeks(Queries):
             if brief
             else self._decisions(community.id, midnights[0], midnights[DAYS]),
             backlog=self._backlog(community.id, now),
+            start=midnights[DAYS],
         )
 
     def _channels(self, community: Community, first_day: date, opened: Sequence[Any]) -> list[Fortnight]:

@@ -1,20 +1,21 @@
-"""Messages that the bot let pass but was unsure of, to offer for labelling. Only their scores are known."""
+"""Messages that the bot let pass: a few to offer for labelling, and a sample to weigh reports against."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, select, text
+from sqlalchemy import BigInteger, ColumnElement, cast, select, text
 
 from upstander.config.thresholds import Decision
 from upstander.config.units import DAY, WEEK
 from upstander.domain.community import Community
-from upstander.domain.label import Origin
+from upstander.domain.label import HAS_SIGNALS, IMAGE, Origin
 from upstander.storage.queries.base import Queries
 from upstander.storage.tables import NOTABLE, evidence, labels, verdicts
 
 v = verdicts.c
 OFFERS_A_WEEK = 5
 DRAWN = 500
+SAMPLED = 2000
 # A message is uncertain from this share of the review threshold.
 UNCERTAIN_FROM = 0.4
 
@@ -28,6 +29,16 @@ class Offer:
     digest: str
     scores: Mapping[str, float]
     model_version: str
+
+
+@dataclass(frozen=True, slots=True)
+class Traffic:
+    """A sample of the messages that the bot let pass, with neither their words nor their writers."""
+
+    scores: Sequence[tuple[float, Mapping[str, float]]] = ()
+    """The time and the scores of each."""
+    messages: int = 0
+    """How many it stands for."""
 
 
 class UncertainMessages(Queries):
@@ -49,6 +60,17 @@ class UncertainMessages(Queries):
         """Finds an offered message, unless it is now labelled, edited, in a case or past its time."""
         theirs = (v.id == offer_id) & (v.community_id == community_id)
         return next(iter(self._unlabelled(community_id, theirs)), None)
+
+    def traffic(self, community_id: int) -> Traffic:
+        """Samples the community's verdicts evenly over the time for which they are kept."""
+        theirs = v.community_id == community_id
+        step = self._count(verdicts, theirs) // SAMPLED + 1
+        # The id is scrambled, as communities that write in turn would otherwise share out the remainders.
+        drawn = select(v.id).where(theirs, (cast(v.id, BigInteger) * 48271) % 2147483647 % step == 0)
+        query = select(v.at, v.scores).where(v.id.in_(drawn), v.decision == Decision.ALLOW).order_by(v.id)
+        passed = self._rows(query)
+        known = [(at, scores) for at, scores in passed if HAS_SIGNALS in scores and IMAGE not in scores]
+        return Traffic(known, len(known) * step)
 
     def _unlabelled(self, community_id: int, *conditions: ColumnElement[bool]) -> list[Offer]:
         other = verdicts.alias()

@@ -28,7 +28,7 @@ def numbered(samples):
 
 
 def of_scores(scored, origin=Origin.FLAGGED):
-    return [Sample(TextInput("", score, {}), abusive, origin) for score, abusive in scored]
+    return [Sample(TextInput("", score), abusive, origin) for score, abusive in scored]
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def of_texts(classifier):
     def samples(rows, origin=Origin.WRITTEN):
         verdicts = classifier.classify([text for text, _ in rows])
         return [
-            Sample(TextInput(normalise(text), verdict.score, verdict.scorers), abusive, origin)
+            Sample(TextInput.of(normalise(text), verdict), abusive, origin)
             for (text, abusive), verdict in zip(rows, verdicts, strict=True)
         ]
 
@@ -54,13 +54,14 @@ def score(classifier):
 
 
 def at(model, *scores):
-    return model.score([TextInput("", score, {}) for score in scores], None)
+    return model.score([TextInput("", score) for score in scores], None)
 
 
 def test_scores_alone_move_the_line_and_keep_the_order(fit):
     candidate = fit(of_scores(judged_by_score(0.8)))
     assert candidate.outcome is Comparison.BETTER
     assert candidate.new.false_alarms < candidate.old.false_alarms / 2
+    assert candidate.learnt[0].startswith("The line is higher here.")
     assert (at(candidate.model, REVIEW + 0.05, 0.93) >= REVIEW).tolist() == [False, True]
     assert (np.diff(at(candidate.model, *np.linspace(0.001, 0.999, 200))) > 0).all()
 

@@ -5,15 +5,24 @@ nearly every label says abusive, though nearly every message is harmless.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from upstander.classifiers.community.inputs import EmbeddingClassifier, Sample, TextInput
 from upstander.config.thresholds import DEFAULT_THRESHOLDS
 from upstander.domain.label import Origin
+from upstander.domain.retraining import FEWEST_OF_EACH
+from upstander.domain.verdict import CATEGORIES, LIKELY
 
+# Members are taken to report a quarter of what the bot misses. If they report less, it learns less.
+MISSED_FOR_EACH_REPORT = 4
 # How many harmless messages are taken to go with each abusive one that the base model passed.
 _UNSEEN = {Origin.REPORTED: 8.0, Origin.WRITTEN: 3.0, Origin.FLAGGED: 1.0, Origin.IMPORTED: 1.0}
+_IMPORTS = (Origin.IMPORTED, Origin.SCORES_ONLY)
+# No chat has this share of abuse among its mildest messages, so such rows were picked out.
+_PICKED_FROM = 0.5
+_SHARED_FROM, _TWIN_WEIGHT = 0.25, 2.0
 _PASSED_BELOW = DEFAULT_THRESHOLDS.review
 _QUIET_BELOW = 0.15
 _MOST_PSEUDO_NEGATIVES = 1200
@@ -21,16 +30,50 @@ _HEAVIEST = 3.0
 _PIECE_WORDS = (5, 12, 24)
 
 
+def weighed_traffic(traffic: Sequence[Sample], samples: Sequence[Sample]) -> list[Sample]:
+    """Weighs the messages that the bot let pass against the reports that were made among them.
+
+    They balance where one in `2 * MISSED_FOR_EACH_REPORT` is reported, so that about half are abusive.
+    Where hardly anyone reports, or imports show more of what the bot misses, silence says nothing.
+    """
+    missed = Counter(one.origin for one in samples if one.abusive and _is_passed(one))
+    if missed[Origin.REPORTED] < max(FEWEST_OF_EACH, sum(missed[origin] for origin in _IMPORTS)):
+        return []
+    return [replace(one, weight=one.weight / (2 * MISSED_FOR_EACH_REPORT)) for one in traffic]
+
+
+def counterweights(samples: Sequence[Sample]) -> list[Sample]:
+    """Makes harmless twins for an import of the bot's misses that left out the ordinary messages.
+
+    A twin lacks only the harms that many of the misses share, so those are all that can be learnt from them.
+    """
+    passed = [one for one in samples if one.origin in _IMPORTS and _is_passed(one)]
+    missed = [one for one in passed if one.abusive]
+    mildest = sorted(passed, key=lambda one: one.text_input.score)[: len(passed) // 3 + 1]
+    if sum(one.abusive for one in mildest) <= _PICKED_FROM * len(mildest):
+        return []
+    likely = Counter(name for one in missed for name, value in _signals(one).items() if value >= LIKELY)
+    shared = {name for name in (*CATEGORIES, "taunting") if likely[name] >= _SHARED_FROM * len(missed)}
+
+    def twin(one: Sample) -> Sample:
+        kept = {name: value for name, value in _signals(one).items() if name not in shared or value < LIKELY}
+        text_input = TextInput("", one.text_input.score, kept)
+        return replace(one, text_input=text_input, abusive=False, origin=None, weight=_TWIN_WEIGHT, kind="")
+
+    return [twin(one) for one in missed]
+
+
 def is_unbiased(sample: Sample, review: float) -> bool:
-    """Whether a label would have been given whatever it said, and so shows what its score is worth."""
+    """Whether a label would have been given whatever it said, and so shows what its scores are worth."""
     if sample.origin is Origin.FLAGGED:
-        # Far under the threshold, it was flagged for its words and not for its score.
-        return sample.text_input.score >= review / 2
-    return sample.origin in (Origin.OFFERED, Origin.IMPORTED)
+        # Far under the threshold and with no signal, it was flagged for its words.
+        signals = _signals(sample).values()
+        return sample.text_input.score >= review / 2 or any(value >= LIKELY for value in signals)
+    return sample.origin in (Origin.OFFERED, *_IMPORTS)
 
 
 def pseudo_negatives(samples: Sequence[Sample], classifier: EmbeddingClassifier) -> list[Sample]:
-    """Ordinary messages in the community's own words, weighted to make up for those that have no label.
+    """Makes ordinary messages in the community's own words, weighted to stand for those with no label.
 
     They are pieces of labelled messages: any piece of a harmless one, and those of an abusive one
     in which the base model sees nothing, if it saw the abuse in the whole.
@@ -48,19 +91,26 @@ def pseudo_negatives(samples: Sequence[Sample], classifier: EmbeddingClassifier)
     pieces = sorted(sources, key=lambda piece: zlib.crc32(piece.encode()))[:_MOST_PSEUDO_NEGATIVES]
     found = [
         Sample(
-            TextInput(piece, verdict.score, verdict.scorers),
+            TextInput.of(piece, verdict),
             False,
             None,
-            None,
-            source.label_id,
-            "",
-            1,
-            source.duplicate_group,
+            label_id=source.label_id,
+            duplicate_group=source.duplicate_group,
         )
         for piece, verdict in zip(pieces, classifier.classify(pieces), strict=True)
         if verdict.score < (_QUIET_BELOW if (source := sources[piece]).abusive else _PASSED_BELOW)
     ]
     return [replace(sample, weight=min(wanted / len(found), _HEAVIEST)) for sample in found]
+
+
+def _is_passed(sample: Sample) -> bool:
+    """Whether the base model passes it, and its signals are known."""
+    one = sample.text_input
+    return one.score < _PASSED_BELOW and one.signals is not None and not sample.image_input
+
+
+def _signals(sample: Sample) -> Mapping[str, float]:
+    return sample.text_input.signals or {}
 
 
 def _pieces(plain: str) -> list[str]:

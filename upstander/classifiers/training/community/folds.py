@@ -18,7 +18,7 @@ _SKETCH_BITS, _CHARACTERS, _BATCH = 9, 300, 200
 
 
 def with_duplicate_groups(samples: Sequence[Sample]) -> list[Sample]:
-    """Join the duplicate groups that hold near-duplicates."""
+    """Joins the duplicate groups that hold near-duplicates."""
     from scipy.cluster.hierarchy import DisjointSet
 
     joined = DisjointSet(sample.duplicate_group for sample in samples)
@@ -45,19 +45,19 @@ def with_duplicate_groups(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def folds(samples: Sequence[Sample]) -> Array:
-    """The fold of each sample. Groups of each kind are dealt out in turn, so that folds are alike."""
+    """Gives each sample its fold. Groups of each kind are dealt out in turn, so that folds are alike."""
     fold_of: dict[int, int] = {}
-    dealt: Counter[tuple[bool, bool]] = Counter()
+    dealt: Counter[tuple[bool, bool, bool]] = Counter()
     for sample in samples:
         if sample.duplicate_group not in fold_of:
-            kind = sample.abusive, sample.image_input is None
+            kind = sample.abusive, sample.image_input is None, sample.is_traffic
             fold_of[sample.duplicate_group] = dealt[kind] % FOLDS
             dealt[kind] += 1
     return np.array([fold_of[sample.duplicate_group] for sample in samples], int)
 
 
 def _sketches(texts: Sequence[str]) -> Array:
-    """Short unit vectors whose cosines are close to those of the texts' n-grams."""
+    """Makes short unit vectors whose cosines are close to those of the texts' n-grams."""
     size = 2**_SKETCH_BITS
     sketches = np.zeros((len(texts), size), np.float32)
     for start in range(0, len(texts), _BATCH):
@@ -71,5 +71,5 @@ def _sketches(texts: Sequence[str]) -> Array:
 
 
 def _bare(text: str) -> str:
-    """Without the numbers and punctuation by which copies are made to differ."""
+    """Drops the numbers and punctuation by which copies are made to differ."""
     return " ".join(word for word in words_in(text) if not word.isdigit()) or text

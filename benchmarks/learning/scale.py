@@ -10,22 +10,21 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.learning_community import distinct
+from benchmarks.learning.community import distinct
+from benchmarks.results import record, table
 from upstander.files.examples import read_examples, write_examples
 
 UPSTANDER = Path(sys.executable).with_name("upstander")
 
 
-def measure(home: str, *arguments: str) -> None:
+def measure(home: str, *arguments: str) -> tuple[str, ...]:
     began = time.perf_counter()
     with subprocess.Popen([UPSTANDER, *arguments], env=os.environ | {"UPSTANDER_HOME": home}) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"upstander {arguments[0]} failed.")
     seconds, cpu = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-    print(
-        f"{arguments[0]}: {seconds:.1f} s, {cpu:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB\n", flush=True
-    )
+    return f"`{arguments[0]}`", f"{seconds:.1f} s", f"{cpu:.1f} s", f"{usage.ru_maxrss / 1024:.0f} MB"
 
 
 def main() -> None:
@@ -39,8 +38,9 @@ def main() -> None:
         write_examples(
             file, (rows[i] for i in np.random.default_rng(0).permutation(len(rows))[: options.labels])
         )
-        measure(home, "labels", "import", str(file))
-        measure(home, "retrain")
+        rows = [measure(home, "labels", "import", str(file)), measure(home, "retrain")]
+    method = f"The real commands import {options.labels:,} labelled code reviews, and retrain on them."
+    record("The cost of retraining", method, table(("Command", "Time", "Processor time", "Memory"), rows))
 
 
 if __name__ == "__main__":

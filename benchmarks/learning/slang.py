@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.learning_community import REVIEW, distinct, simulated
+from benchmarks.learning.community import REVIEW, distinct, simulated
+from benchmarks.results import table
 from upstander.classifiers.text.classifier import Classifier
 from upstander.domain.label import Example, Origin
 from upstander.domain.retraining import Level
@@ -23,7 +24,7 @@ def with_word(examples: Sequence[Example], word: str) -> list[Example]:
 
 
 def trials(data: Path, classifier: Classifier, split: str, words=(COINED, EVERYDAY)) -> Iterator[tuple]:
-    """For each kind of sample: how many insults and harmless messages are flagged, before and after."""
+    """Counts the insults and harmless messages that are flagged, before and after each kind of teaching."""
     game = distinct(read_examples(data / "gametox.jsonl.gz"))
     insults = [one for one in game if one.abusive and INSULT.search(one.text) and len(one.text.split()) > 2]
     samples, later = ([one for one in insults if one.split == name] for name in ("train", split))
@@ -60,10 +61,15 @@ def trials(data: Path, classifier: Classifier, split: str, words=(COINED, EVERYD
         yield kind, abusive, counts
 
 
-def report(data: Path, classifier: Classifier) -> None:
-    print("\nFlagged before and after ten written examples, over five words\n")
-    print("| Word | Examples | New insults | Built alike, without the word | The word's everyday sense |")
-    print("|---|---|---|---|---|")
-    for kind, abusive, counts in trials(data, classifier, "test"):
-        cells = [f"{old / of:.1%} → {new / of:.1%} of {of}" if of else "" for old, new, of in counts]
-        print(f"| {kind} | {abusive} abusive, {10 - abusive} harmless | {' | '.join(cells)} |")
+def report(data: Path, classifier: Classifier, split: str) -> list[str]:
+    rows = [
+        (kind, f"{abusive} abusive, {10 - abusive} harmless", *(_cell(*row) for row in counts))
+        for kind, abusive, counts in trials(data, classifier, split)
+    ]
+    header = ("Word", "Examples", "New insults", "Built alike, without the word", "Its everyday sense")
+    about = 'Flagged before and after ten examples of a word that stands for "idiot" in real game chat.'
+    return [about, table(header, rows)]
+
+
+def _cell(before: int, after: int, total: int) -> str:
+    return f"{before / total:.0%} → {after / total:.0%} of {total}" if total else ""
