@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from upstander.cli.demo.story import BANTER, SLANG
+from upstander.cli.demo.story import BANTER, NEW_SWEARING, SLANG
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,9 @@ def test_it_ends_with_a_retraining_that_changes_a_verdict_and_its_report(output,
     assert "Version 1 is live" in output
     assert decisions(output, f"the {SLANG} again") == ["allow", "review"]
     assert decisions(output, f"{SLANG} even mean") == ["allow"]
+    assert "Swearing counts more here" in output
+    assert decisions(output, NEW_SWEARING) == ["allow", "review"]
+    assert decisions(output, "broke too") == ["allow"]
     assert "Learnt here: the base model alone gives" in output
     assert "Bot overturned: 1 of" in output
     (page,) = folder.glob("report/*.html")

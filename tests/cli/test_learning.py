@@ -132,6 +132,17 @@ def test_a_marked_up_scan_is_imported_without_its_blank_rows(run, sheet, tmp_pat
     assert BotProcess(tmp_path).sql("SELECT author FROM labels") not in ([("Sam",)], [("Kim",)], [("",)])
 
 
+def test_an_import_of_scores_only_keeps_no_words(run, sheet, tmp_path):
+    file = sheet([("you stupid worthless idiot", 1), ("see you at eight", 0)])
+    assert "None of their words is kept" in run("labels", "import", file, "--scores-only")
+    assert "Added 0 labels" in run("labels", "import", file, "--scores-only")
+    stored = BotProcess(tmp_path).sql("SELECT sealed, scores FROM labels")
+    assert [sealed for sealed, _ in stored] == [None, None]
+    assert all(round(score, 2) == score for _, scores in stored for score in json.loads(scores).values())
+    assert run("labels", "export") == ""
+    assert "Retracted 2 labels" in run("labels", "retract", file)
+
+
 def test_an_imported_picture_is_known_again(run, sheet, tmp_path):
     (tmp_path / "mocking.png").write_bytes(encoded(photo(1)))
     (tmp_path / "repost.jpg").write_bytes(encoded(photo(1).resize((400, 300)), "JPEG"))

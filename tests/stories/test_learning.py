@@ -4,7 +4,7 @@ import time
 
 from tests.admin.learning_fixture import uses_of
 from tests.fakes.platform import JOB_PATIENCE_SECONDS, eventually
-from tests.stories.lines import HARMLESS
+from tests.stories.lines import HARMLESS, INSULTS, THREAT
 
 
 def wait_for_jobs(club):
@@ -43,6 +43,25 @@ def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator,
     assert "Version 2 (live)" in versions
     assert "Version 1 (withdrawn)" in versions
     assert "no longer be restored" in club.owner.command("rollback", version=1).text
+
+
+def test_an_example_can_name_a_harm_or_distress_but_clear_no_serious_harm(club, moderator):
+    assert "Kept as threat" in moderator.command("teach", label="threat", text="the owls are coming").text
+    assert "raise a concern" in moderator.command("teach", label="distress", text="off to the long nap").text
+    assert "no example can clear" in moderator.command("teach", label="ok", text=THREAT).text
+    assert sorted(club.rows("abusive, origin", "labels")) == [(0, "written"), (1, "written")]
+
+
+def test_people_are_named_only_on_request_and_not_once_erased(club, moderator, sam):
+    for line in INSULTS[:2]:
+        sam.say(line)
+        moderator.press(club.cards[-1], "Abusive")
+    assert "Sam (cases" in moderator.command("people").text
+    assert "2 offences" not in sam.command("people").text
+
+    sam.press(sam.command("forget"), "Erase")
+    answer = moderator.command("people").text
+    assert ("2 offences this week" in answer, "Sam" in answer) == (True, False)
 
 
 def test_the_weekly_report_offers_an_uncertain_message_by_link(bot, club, moderator, sam):

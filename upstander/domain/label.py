@@ -17,6 +17,8 @@ HAS_SIGNALS = "signals"
 STEPS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
 # Kept beside the signals: the conversation showed that the target takes teasing well.
 AMONG_FRIENDS = "among_friends"
+# In `Finding.scores` alone: the score in that case, where the community has learnt to excuse it.
+SCORE_AMONG_FRIENDS = "score among friends"
 # The kind of an example whose writer is at risk. The other kinds are the harms.
 DISTRESS = "distress"
 

@@ -64,7 +64,9 @@ def test_too_few_labels_say_how_many_more(learning):
 
 @pytest.mark.parametrize(("abusive", "lacking"), [(True, "5 harmless"), (False, "5 abusive")])
 def test_labels_of_one_class_leave_the_model_as_it_is(learning, abusive, lacking):
-    one_class = [(score, abusive) for score, _ in judged_by_score(0, 300, seed=1)]
+    one_class = [
+        (score, abusive) for score, _ in judged_by_score(0, 300, seed=1) if score > 0.85 or not abusive
+    ]
     learning.decide(judged_by_score(0.8))
     assert learning.retrain().promoted
     live = learning.weights

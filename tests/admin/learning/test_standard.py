@@ -3,6 +3,7 @@
 import pytest
 
 from tests.admin.learning_fixture import REVIEW, judged_by_score, uses_of
+from upstander.domain.conversation.friends import among_friends
 from upstander.domain.label import AMONG_FRIENDS, DISTRESS, Origin
 
 SWEARING, ORDINARY = "this damn map again", "good morning all"
@@ -58,8 +59,8 @@ def test_banter_is_excused_only_among_friends(learning):
 
     assert learning.retrain().figures.learnt[0].startswith("Banter between friends counts less here.")
     [assessment] = learning.post([INSULT])
-    assert (assessment.decision, assessment.among_friends().decision) == ("review", "allow")
-    assert assessment.among_friends().worst.scores[AMONG_FRIENDS] == 1
+    assert (assessment.decision, among_friends(assessment).decision) == ("review", "allow")
+    assert among_friends(assessment).worst.scores[AMONG_FRIENDS] == 1
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -15,6 +15,7 @@ from upstander.domain.assessment import Assessment, Finding
 from upstander.domain.case import Case, Severity, State
 from upstander.domain.community import aimed_at, rules_for
 from upstander.domain.conversation.floods import RecentFlags
+from upstander.domain.conversation.friends import among_friends
 from upstander.domain.conversation.reading import Reading, follow, take_turn
 from upstander.domain.conversation.recent import read_together
 from upstander.domain.conversation.targets import SURE
@@ -125,7 +126,7 @@ def _read(tx: CommunityTx, conversation: Conversation, sent: Assessment) -> tupl
         target = _member(conversation, message, reading.turn.target) if known else None
         assessment = replace(assessment, target=target, ceiling=reading.ceiling)
         if reading.turn.stance is Stance.ATTACK and reading.ceiling is Decision.REVIEW:
-            assessment = assessment.among_friends()
+            assessment = among_friends(assessment)
     if assessment is not sent and (assessment.decision, assessment.worst) != (sent.decision, sent.worst):
         tx.store.verdicts.amend(tx.community.id, assessment)
     return assessment, reading

@@ -19,6 +19,10 @@ LEVELS = {
     Level.SCORES: "scores (from decisions and your own examples, not from members' words)",
     Level.CONTENT: "content (from decisions, and the words and pictures of judged messages)",
 }
+TEACHING = (
+    "Deciding a card, /flag, /label and /teach each give it a label. It learns from them all every week, "
+    "or at once with /retrain, and /models says what it learnt."
+)
 NOBODY_ON_CALL = "Nobody is on call, so threats and concerns ping nobody. An admin can use /settings oncall."
 
 
@@ -43,6 +47,8 @@ async def show_help(ctx: CommandContext) -> View:
     ):
         if theirs := [f"/{one.name}: {one.summary}" for one in listed if one.permission is needed]:
             blocks += [Fact(heading, ""), *theirs]
+    if permission >= Permission.MODERATOR:
+        blocks.append(Fact("Teaching the bot", TEACHING))
     return View("Upstander helps moderators to stop bullying", tuple(blocks))
 
 

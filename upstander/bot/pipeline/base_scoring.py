@@ -11,10 +11,10 @@ from upstander.classifiers.text.readings import Prepared, prepare
 from upstander.config.policy import Policy
 from upstander.domain.assessment import Assessment, Basis, Finding, ScoringInput, worst_first
 from upstander.domain.community import Rules, rules_for
-from upstander.domain.label import scores_of
+from upstander.domain.label import SCORE_AMONG_FRIENDS, scores_of
 from upstander.domain.message import Part, Source
 from upstander.domain.picture import Picture
-from upstander.domain.verdict import ABUSE_CATEGORIES, Verdict
+from upstander.domain.verdict import ABUSE_CATEGORIES, LIKELY, Verdict
 
 _UNSCORED = Verdict(0.0, {})
 
@@ -32,6 +32,8 @@ class Segment:
     base: Verdict = _UNSCORED
     adjusted: Verdict | None = None
     """The verdict of the community's own model, if it has one."""
+    among_friends: float | None = None
+    """Its score if it is said between friends, where the community has learnt to excuse that."""
     labelled: bool | None = None
     """Whether moderators found the same words or picture abusive, if they have judged it."""
     label_in_doubt: bool = False
@@ -139,6 +141,11 @@ def _finding(item: ScoringInput, segment: Segment) -> Finding:
         categories=verdict.categories,
         signals=verdict.signals,
     )
+    if segment.among_friends is not None and score == verdict.score:
+        finding = replace(finding, scores={**finding.scores, SCORE_AMONG_FRIENDS: segment.among_friends})
+    if score > segment.base.score and _only_swears(verdict):
+        # The community has learnt that swearing counts.
+        finding = replace(finding, category="profanity")
     # A label outranks a blocked word in a picture, where the word may have been misread.
     if picture:
         return _with_label(_with_blocked_words(policy, finding, segment.plain), segment)
@@ -154,6 +161,12 @@ def _counted(policy: Policy, verdict: Verdict) -> tuple[float, str]:
     if "profanity" not in policy.categories_off and kinds["profanity"] > score:
         return kinds["profanity"], "profanity"
     return score, category
+
+
+def _only_swears(verdict: Verdict) -> bool:
+    return (
+        max(verdict.categories[name] for name in ABUSE_CATEGORIES) < LIKELY <= verdict.categories["profanity"]
+    )
 
 
 def _with_label(finding: Finding, segment: Segment) -> Finding:

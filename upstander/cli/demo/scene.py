@@ -2,8 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, pairwise
 
 from rich.padding import Padding
 from rich.table import Table
@@ -15,6 +16,7 @@ from upstander.cli.demo.platform import DemoPlatform
 from upstander.cli.output import DECISION_STYLES, console, draw_view, member_text
 from upstander.config.thresholds import Decision
 from upstander.config.units import DAY
+from upstander.domain.case import message_key
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Source
 from upstander.domain.views.text import spell_length
 from upstander.domain.views.view import View
@@ -64,6 +66,31 @@ class Scene:
             table.add_row(Text(f"{score:.2f} {decision}", DECISION_STYLES[decision]), said)
         console.print(table)
         return self._show_new_posts()
+
+    async def decide_reports(self, rulings: Mapping[Line, bool]) -> None:
+        """Posts messages unprinted, has the next writer report each, and decides whether it is abusive."""
+        messages = [self._message(line) for line in rulings]
+        await self._bot.events.submit(messages)
+        await self._bot.settled()
+        for message, following in pairwise([*messages, messages[0]]):
+            await self._bot.events.invoke(
+                Invocation(
+                    next(self._ids),
+                    CHAT.platform,
+                    following.author,
+                    "report",
+                    {},
+                    CHAT,
+                    GENERAL,
+                    subject=message,
+                )
+            )
+        await self._bot.settled()
+        cases = await self._bot.services.db.read(lambda store: _cases(store, messages))
+        for case, abusive in zip(cases, rulings.values(), strict=True):
+            await self._invoke(f"{'abusive' if abusive else 'harmless'} {case}")
+        await self._bot.settled()
+        self._shown = len(self._platform.posts)
 
     async def command(self, line: str, *, show: bool = True) -> None:
         if show:
@@ -131,6 +158,12 @@ class Scene:
             (Attachment(number, number),) if line.picture else (),
             (line.to,) if line.to else (),
         )
+
+
+def _cases(store: Store, messages: list[Message]) -> list[int]:
+    community = store.communities.named(CHAT.id)
+    found = (store.cases.with_key(community.id, message_key(GENERAL.id, one.id)) for one in messages)
+    return [case.id for case in found if case]
 
 
 def _verdicts(store: Store, messages: list[Message]) -> list[tuple[float, Decision]]:

@@ -34,6 +34,21 @@ EXAMPLES = (
     "she has been a sandbrick since day one",
     "nice aim, sandbrick",
 )
+# What members report: the base model passes swearing at things, but this server does not.
+SWEARING = tuple(
+    curse.format(thing)
+    for thing in ("lag", "patch", "map", "queue", "boss", "server")
+    for curse in (
+        "this fucking {} again",
+        "the {} is fucking broken",
+        "holy shit, that {}",
+        "what the fuck is this {}",
+        "the {} is shit today",
+        "so fucking tired of this {}",
+    )
+)
+CLEAN = tuple(f"not a fan of the new {thing}" for thing in ("patch", "map", "queue", "boss", "menu", "music"))
+NEW_SWEARING = "my fucking mouse just broke"
 
 
 async def play(out: Path | None) -> None:
@@ -103,6 +118,17 @@ async def _story(scene: Scene) -> View:
     for card in cards:
         await scene.press(card, "mute_all")
 
+    scene.heading("A standard of its own, learnt from decisions")
+    await scene.chat(Line(THEO, NEW_SWEARING))
+    reported = (*SWEARING, *CLEAN)
+    await scene.decide_reports(
+        {Line(Member(str(n), f"Guest {n}"), text): text in SWEARING for n, text in enumerate(reported, 201)}
+    )
+    scene.narrate(
+        f"decides {len(reported)} reports: upholds {len(SWEARING)} that swear, "
+        f"and finds {len(CLEAN)} that only grumble harmless. None of their words is kept for learning."
+    )
+
     scene.heading("A new insult, and a retraining")
     taunt = Line(VIC, f"here comes the {SLANG} again", to=SAM)
     await scene.chat(taunt)
@@ -114,6 +140,8 @@ async def _story(scene: Scene) -> View:
     await scene.next_post()
     scene.aside("The same taunt, and an innocent use of the word:")
     await scene.chat(taunt, Line(PRIYA, f"what does {SLANG} even mean?"))
+    scene.aside("Swearing that it never saw decided, and the same without it:")
+    await scene.chat(Line(THEO, NEW_SWEARING), Line(ROBIN, "my mouse just broke too"))
 
     scene.heading("The report")
     await scene.command("stats")
