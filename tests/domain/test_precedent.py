@@ -60,6 +60,12 @@ def test_an_example_holds_for_everyone_and_the_latest_word_wins():
     assert ruling([example, CLEARED], replace(SAID, author=LEE), "zorb", serious=False) is True
 
 
+def test_no_example_clears_a_serious_harm():
+    example = [Precedent(False, 0, general=True)]
+
+    assert [ruling(example, SAID, "zorb", serious=serious) for serious in (False, True)] == [False, None]
+
+
 def test_banter_is_cleared_both_ways_but_abuse_is_not_held_against_its_target():
     back = replace(SAID, author=KIM, targets=(SAM,))
 

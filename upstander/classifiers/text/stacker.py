@@ -56,4 +56,5 @@ class Stacker:
 
 def _regress(inputs: Logits, targets: Floats, prior: Logits) -> Logits:
     scale = _SHRINKAGE**-0.5
-    return prior + scale * regress(inputs * scale, targets, np.ones(len(targets)), inputs @ prior)
+    best: Logits = prior + scale * regress(inputs * scale, targets, np.ones(len(targets)), inputs @ prior)
+    return best

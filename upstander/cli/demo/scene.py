@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from itertools import count
 
 from rich.padding import Padding
 from rich.table import Table
@@ -16,7 +16,6 @@ from upstander.cli.demo.platform import DemoPlatform
 from upstander.cli.output import DECISION_STYLES, console, draw_view, member_text
 from upstander.config.thresholds import Decision
 from upstander.config.units import DAY
-from upstander.domain.case import message_key
 from upstander.domain.message import Attachment, Channel, Chat, Member, Message, Part, Source
 from upstander.domain.views.text import spell_length
 from upstander.domain.views.view import View
@@ -67,28 +66,20 @@ class Scene:
         console.print(table)
         return self._show_new_posts()
 
-    async def decide_reports(self, rulings: Mapping[Line, bool]) -> None:
-        """Posts messages unprinted, has the next writer report each, and decides whether it is abusive."""
-        messages = [self._message(line) for line in rulings]
-        await self._bot.events.submit(messages)
+    async def decide(self, abusive: Sequence[Line], harmless: Sequence[Line]) -> None:
+        """Posts messages unprinted. The moderator flags the abusive, and clears the others once reported."""
+        flagged, reported = ([self._message(line) for line in lines] for lines in (abusive, harmless))
+        await self._bot.events.submit([*flagged, *reported])
         await self._bot.settled()
-        for message, following in pairwise([*messages, messages[0]]):
-            await self._bot.events.invoke(
-                Invocation(
-                    next(self._ids),
-                    CHAT.platform,
-                    following.author,
-                    "report",
-                    {},
-                    CHAT,
-                    GENERAL,
-                    subject=message,
-                )
-            )
-        await self._bot.settled()
-        cases = await self._bot.services.db.read(lambda store: _cases(store, messages))
-        for case, abusive in zip(cases, rulings.values(), strict=True):
-            await self._invoke(f"{'abusive' if abusive else 'harmless'} {case}")
+        for message, other in zip(reported, flagged, strict=False):
+            await self._invoke("report", subject=message, caller=other.author)
+        while len(self._platform.posts) < self._shown + len(reported):
+            await asyncio.sleep(0.05)
+        for card in self._platform.posts[self._shown :]:
+            button = next(one for one in card.buttons if one.line.split()[0] == "harmless")
+            await self._invoke(button.line, button.community)
+        for message in flagged:
+            await self._invoke("flag", subject=message)
         await self._bot.settled()
         self._shown = len(self._platform.posts)
 
@@ -126,15 +117,22 @@ class Scene:
     def show(self, view: View) -> None:
         console.print(Padding(draw_view(view), (0, 0, 0, 2)))
 
-    async def _invoke(self, line: str, community: int | None = None) -> View:
+    async def _invoke(
+        self,
+        line: str,
+        community: int | None = None,
+        subject: Message | None = None,
+        caller: Member | None = None,
+    ) -> View:
         invocation = Invocation(
             next(self._ids),
             CHAT.platform,
-            self._moderator,
+            caller or self._moderator,
             line,
             chat=CHAT,
-            channel=MOD_CHANNEL,
+            channel=GENERAL if subject else MOD_CHANNEL,
             community=community,
+            subject=subject,
         )
         return (await self._bot.events.invoke(invocation)).view
 
@@ -158,12 +156,6 @@ class Scene:
             (Attachment(number, number),) if line.picture else (),
             (line.to,) if line.to else (),
         )
-
-
-def _cases(store: Store, messages: list[Message]) -> list[int]:
-    community = store.communities.named(CHAT.id)
-    found = (store.cases.with_key(community.id, message_key(GENERAL.id, one.id)) for one in messages)
-    return [case.id for case in found if case]
 
 
 def _verdicts(store: Store, messages: list[Message]) -> list[tuple[float, Decision]]:

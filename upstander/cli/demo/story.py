@@ -34,7 +34,7 @@ EXAMPLES = (
     "she has been a sandbrick since day one",
     "nice aim, sandbrick",
 )
-# What members report: the base model passes swearing at things, but this server does not.
+# The base model passes swearing at things, but this server does not.
 SWEARING = tuple(
     curse.format(thing)
     for thing in ("lag", "patch", "map", "queue", "boss", "server")
@@ -120,13 +120,11 @@ async def _story(scene: Scene) -> View:
 
     scene.heading("A standard of its own, learnt from decisions")
     await scene.chat(Line(THEO, NEW_SWEARING))
-    reported = (*SWEARING, *CLEAN)
-    await scene.decide_reports(
-        {Line(Member(str(n), f"Guest {n}"), text): text in SWEARING for n, text in enumerate(reported, 201)}
-    )
+    lines = [Line(Member(str(n), f"Guest {n}"), text) for n, text in enumerate((*SWEARING, *CLEAN), 201)]
+    await scene.decide(lines[: len(SWEARING)], lines[len(SWEARING) :])
     scene.narrate(
-        f"decides {len(reported)} reports: upholds {len(SWEARING)} that swear, "
-        f"and finds {len(CLEAN)} that only grumble harmless. None of their words is kept for learning."
+        f"flags {len(SWEARING)} messages that swear, and clears {len(CLEAN)} reported grumbles. "
+        "The bot keeps their signals to learn from, and none of their words."
     )
 
     scene.heading("A new insult, and a retraining")
