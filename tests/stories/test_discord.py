@@ -248,3 +248,30 @@ def test_text_files_are_read_and_only_a_long_message_is_the_authors_own(club, sa
 
     assert INSULT in club.card.text
     assert club.strikes(sam) == strikes
+
+
+def test_status_names_what_is_off_and_slow_mode_is_refused_at_once(club, kim):
+    status = club.owner.command("status").text
+    assert (
+        "Slowing a channel: needs Manage Channels" in status
+        and "AutoMod blocks: needs Manage Server" in status
+    )
+    assert "Bans" not in status
+    for number in range(3):
+        club.member(f"Guest {number}").say(INSULTS[number], mention=[kim])
+
+    assert "lacks the Manage Channels" in club.decide(club.cards[-1], "Slow").text
+
+    club.allow_everything()
+    assert "needs" not in club.owner.command("status").text
+
+
+def test_a_role_on_call_that_cannot_be_pinged_is_said_to_be(club):
+    club.mod_channel.overwrite("bot", allow=Permission.VIEW, deny=Permission.MENTION_EVERYONE)
+
+    assert "cannot be pinged" in club.set("oncall", who=club.roles["admin"]).text
+    assert "cannot be pinged" in club.owner.command("status").text
+
+    club.mentionable.add("admin")
+    club.grant("admin", club.granted["admin"])
+    assert "cannot be pinged" not in club.owner.command("status").text

@@ -62,6 +62,13 @@ async def status(ctx: CommandContext) -> View:
 
     if community.mod_channel and not policy.on_call:
         problems.append(NOBODY_ON_CALL)
+    elif on_call := policy.on_call:
+        problems += filter(
+            None, [await ctx.platform.ping_problem(community.chat, community.mod_channel, on_call.id)]
+        )
+    off = [
+        f"{feature}: {need}" for feature, need in (await ctx.platform.features_off(community.chat)).items()
+    ]
     problems += _stalls(ctx)
 
     def figures(tx: CommunityTx) -> list[Block]:
@@ -96,6 +103,7 @@ async def status(ctx: CommandContext) -> View:
             Fact("Learning", LEVELS[level_of(community, ctx.settings)]),
             *more,
             *(Fact("To fix", problem) for problem in problems),
+            *([Fact("Off until the bot is granted more", ""), *off] if off else []),
         ),
         tone=Tone.WARNING if problems else Tone.GOOD,
     )

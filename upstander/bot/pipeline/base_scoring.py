@@ -13,7 +13,7 @@ from upstander.domain.assessment import Assessment, Basis, Finding, ScoringInput
 from upstander.domain.community import Rules, rules_for
 from upstander.domain.label import SCORE_AMONG_FRIENDS, scores_of
 from upstander.domain.message import Part, Source
-from upstander.domain.picture import Picture
+from upstander.domain.picture import UNREAD_WRITING, Picture
 from upstander.domain.verdict import ABUSE_CATEGORIES, LIKELY, Verdict
 
 _UNSCORED = Verdict(0.0, {})
@@ -83,7 +83,7 @@ def assessment_of(scored: Scored, model_version: str) -> Assessment:
         scored.rules,
         worst_first(findings, scored.rules),
         model_version,
-        item.unread,
+        (*item.unread, *(UNREAD_WRITING for one in item.pictures if one.has_unread_writing)),
         item.hurried,
         item.community.id,
         item.referral,
