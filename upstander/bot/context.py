@@ -37,7 +37,7 @@ class Services:
     def locked(self, store: Store, community_id: int) -> CommunityTx | None:
         """Opens a transaction that holds the community's lock, for writing. None if the community is gone."""
         community = store.communities.lock(community_id)
-        return community and self.tx(store, community)
+        return self.tx(store, community) if community else None
 
 
 # A card waits this long, so that it can usually say how the removal went and need no second draft.

@@ -49,7 +49,8 @@ _SEVERITY = case(
     (c.kind.in_(RAISED), int(Severity.RAISED)),
     else_=int(Severity.LESSER),
 )
-_LESSER = (int(Severity.LESSER) == _SEVERITY) & ~_REPORTS.exists()
+_MILD = _SEVERITY.in_([int(Severity.LESSER)])
+_LESSER = _MILD & ~_REPORTS.exists()
 # A concern has no score, and would be last among the urgent. A reported message ranks as a report does.
 _RANK = case(
     (c.kind == CaseKind.CONCERN, Severity.URGENT + 1), (_SEVERITY > 0, _SEVERITY), (_LESSER, 0), else_=1
@@ -57,9 +58,7 @@ _RANK = case(
 _CARDED = (_HERE, c.attention == Attention.CARD, c.opened_at >= bindparam("since"))
 _CARDS = select(func.count()).select_from(cases).where(*_CARDED)
 _OPEN_CARDS = _CARDS.where(c.state == State.OPEN, STANDS_ALONE)
-_LESSER_CARDS = _CARDS.add_columns(func.count().filter(c.member == bindparam("member"))).where(
-    int(Severity.LESSER) == _SEVERITY
-)
+_LESSER_CARDS = _CARDS.add_columns(func.count().filter(c.member == bindparam("member"))).where(_MILD)
 _ALIKE = _OPEN_CARDS.where(*(c[name] == bindparam(name) for name in ("kind", "member", "target", "category")))
 _REPORTED = _OPEN_CARDS.where(_REPORTS.exists()).add_columns(
     func.count().filter(_REPORTS.where(e.author == bindparam("reporter")).exists())
