@@ -91,7 +91,7 @@ async def status(ctx: CommandContext) -> View:
             facts += [Fact(name, f"{number:,}")] if number else []
         return facts
 
-    more = (
+    more: list[Block] = (
         ["Ask in the moderators' group, or in private, for the figures."]
         if ctx.public
         else await ctx.read(figures)
@@ -103,7 +103,8 @@ async def status(ctx: CommandContext) -> View:
             Fact("Learning", LEVELS[level_of(community, ctx.settings)]),
             *more,
             *(Fact("To fix", problem) for problem in problems),
-            *([Fact("Off until the bot is granted more", ""), *off] if off else []),
+            *([Fact("Off until the bot is granted more", "")] if off else []),
+            *off,
         ),
         tone=Tone.WARNING if problems else Tone.GOOD,
     )
