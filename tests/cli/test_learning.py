@@ -16,7 +16,7 @@ from upstander.domain.message import Chat
 from upstander.errors import UpstanderError
 from upstander.storage.database import Database
 
-TAUNT = "and that makes you a snorvel"
+TAUNT = "here comes the snorvel again"
 
 
 @pytest.fixture

@@ -27,13 +27,13 @@ def test_a_new_insult_is_taught_rolled_back_and_unlearnt(found, club, moderator,
     kept = [moderator.command("teach", label="abusive", text=text) for text in uses_of("snorvel")]
     moderator.command("retrain")
     assert "snorvel" in after_job(club, "Version 1 is live").text
-    sam.say("and that makes you a snorvel")
-    elsewhere.member("Ash").say("and that makes you a snorvel")
+    sam.say("here comes the snorvel again")
+    elsewhere.member("Ash").say("here comes the snorvel again")
     assert "snorvel" in club.card.text
     assert elsewhere.cards == []
 
     assert "base model alone" in club.owner.command("rollback").text
-    sam.say("and that makes you a snorvel")
+    sam.say("here comes the snorvel again")
     assert len(club.cards) == 1
     assert "version 1" in club.owner.command("rollback", version=1).text
 

@@ -3,13 +3,46 @@ from dataclasses import replace
 import pytest
 
 from tests.storage.records import NOW, assessment, case, evidence_from, label, message
+from tests.weeks import JAX, KIM, LEE, Past
+from upstander.config.thresholds import Decision
 from upstander.config.units import DAY, WEEK
 from upstander.domain.label import Origin
+from upstander.storage.queries import uncertain
 
 
 @pytest.fixture
 def waiting(store, here):
     return lambda now=NOW: store.uncertain.waiting(store.communities.get(here), now)
+
+
+def test_the_sample_of_traffic_stands_for_all_that_passed_under_the_line(store, here, monkeypatch):
+    monkeypatch.setattr(uncertain, "SAMPLED", 50)
+
+    def judged(number, score, scores):
+        one = assessment(message(number), score)
+        return replace(one, findings=[replace(one.worst, scores=scores)], ceiling=Decision.ALLOW)
+
+    passed, banter, from_0_2_0 = (
+        (0.1, {"base": 0.1, "signals": 1}),
+        (0.8, {"base": 0.8, "signals": 1}),
+        (0.1, {"base": 0.1}),
+    )
+    kinds = [passed] * 200 + [banter] * 50 + [from_0_2_0] * 50
+    store.verdicts.add({here: [judged(number, *kind) for number, kind in enumerate(kinds)]}, NOW)
+
+    traffic = store.uncertain.traffic(store.communities.get(here))
+    assert traffic.messages == pytest.approx(200, rel=0.2)
+    assert 0 < len(traffic.scores) < 50
+    assert all(one == (NOW, passed[1]) for one in traffic.scores)
+
+
+def test_the_people_of_a_week_are_found(store):
+    past = Past(store)
+    past.trouble()
+    people = store.people.since(past.id, past.now - WEEK)
+    assert [(one.member, one.needs_help) for one in people.targets] == [(KIM, True), (LEE, False)]
+    assert [(one.member, len(one.cases), one.earlier) for one in people.offenders] == [(JAX, 2, 1)]
+    assert people.serious_total == len(people.serious) == 2
 
 
 def test_only_this_weeks_uncertain_untouched_messages_are_offered(store, here, waiting):

@@ -145,7 +145,7 @@ def _retry_on_conflict(
             snapshot = _Snapshot.read(store, community_id, settings, classifier.version)
             if refitting and not snapshot.refit_up_to:
                 return None
-            traffic = store.uncertain.traffic(community_id)
+            traffic = store.uncertain.traffic(snapshot.community)
         labels, level, same = snapshot.labels, snapshot.level, snapshot.version_from_all_labels()
         # With nothing new to learn, a retraining still makes the refit that is owed.
         if snapshot.refit_up_to and (refitting or same):

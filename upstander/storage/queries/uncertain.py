@@ -61,14 +61,15 @@ class UncertainMessages(Queries):
         theirs = (v.id == offer_id) & (v.community_id == community_id)
         return next(iter(self._unlabelled(community_id, theirs)), None)
 
-    def traffic(self, community_id: int) -> Traffic:
+    def traffic(self, community: Community) -> Traffic:
         """Samples the community's verdicts evenly over the time for which they are kept."""
-        theirs = v.community_id == community_id
+        theirs = v.community_id == community.id
         step = self._count(verdicts, theirs) // SAMPLED + 1
         # The id is scrambled, as communities that write in turn would otherwise share out the remainders.
         drawn = select(v.id).where(theirs, (cast(v.id, BigInteger) * 48271) % 2147483647 % step == 0)
-        query = select(v.at, v.scores).where(v.id.in_(drawn), v.decision == Decision.ALLOW).order_by(v.id)
-        passed = self._rows(query)
+        # Banter and exempt members' messages pass whatever they score, and say nothing of the line.
+        under = v.decision == Decision.ALLOW, v.score < community.policy.thresholds.review
+        passed = self._rows(select(v.at, v.scores).where(v.id.in_(drawn), *under).order_by(v.id))
         known = [(at, scores) for at, scores in passed if HAS_SIGNALS in scores and IMAGE not in scores]
         return Traffic(known, len(known) * step)
 

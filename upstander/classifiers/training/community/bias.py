@@ -19,6 +19,7 @@ from upstander.domain.verdict import CATEGORIES, LIKELY
 MISSED_FOR_EACH_REPORT = 4
 # How many harmless messages are taken to go with each abusive one that the base model passed.
 _UNSEEN = {Origin.REPORTED: 8.0, Origin.WRITTEN: 3.0, Origin.FLAGGED: 1.0, Origin.IMPORTED: 1.0}
+_ROUGH = (*CATEGORIES, "taunting")
 _IMPORTS = (Origin.IMPORTED, Origin.SCORES_ONLY)
 # No chat has this share of abuse among its mildest messages, so such rows were picked out.
 _PICKED_FROM = 0.5
@@ -53,7 +54,7 @@ def counterweights(samples: Sequence[Sample]) -> list[Sample]:
     if sum(one.abusive for one in mildest) <= _PICKED_FROM * len(mildest):
         return []
     likely = Counter(name for one in missed for name, value in _signals(one).items() if value >= LIKELY)
-    shared = {name for name in (*CATEGORIES, "taunting") if likely[name] >= _SHARED_FROM * len(missed)}
+    shared = {name for name in _ROUGH if likely[name] >= _SHARED_FROM * len(missed)}
 
     def twin(one: Sample) -> Sample:
         kept = {name: value for name, value in _signals(one).items() if name not in shared or value < LIKELY}
@@ -66,9 +67,9 @@ def counterweights(samples: Sequence[Sample]) -> list[Sample]:
 def is_unbiased(sample: Sample, review: float) -> bool:
     """Whether a label would have been given whatever it said, and so shows what its scores are worth."""
     if sample.origin is Origin.FLAGGED:
-        # Far under the threshold and with no signal, it was flagged for its words.
-        signals = _signals(sample).values()
-        return sample.text_input.score >= review / 2 or any(value >= LIKELY for value in signals)
+        # Far under the threshold and with no harm in sight, it was flagged for its words.
+        rough = any(_signals(sample).get(name, 0.0) >= LIKELY for name in _ROUGH)
+        return rough or sample.text_input.score >= review / 2
     return sample.origin in (Origin.OFFERED, *_IMPORTS)
 
 
