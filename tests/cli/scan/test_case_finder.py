@@ -15,7 +15,8 @@ def attack(author, at, victim="vic", **more):
 def test_a_pile_on_is_one_incident_however_the_batches_fall():
     chatter = [{"author": "vic", "sent_at": NOON, "text": FRIENDLY}] * 1000
     rows = [*chatter[2:], *(attack(name, NOON + 60) for name in "abc"), *chatter]
-    rows += [{"id": "v", "author": "vic", "text": "stop"}, {"author": "d", "reply_to": "v", "text": INSULT}]
+    rows += [{"id": "v", "author": "vic", "sent_at": NOON + 70, "text": "stop"}]
+    rows += [attack("d", NOON + 80, text=INSULT, reply_to="v")]
     incidents = found_in(rows).incidents
     assert incidents.tally == "1 pile-on"
     assert incidents.worst[0].caption.startswith("4 members piled on vic · 4 messages")
@@ -27,6 +28,11 @@ def test_a_campaign_adds_up_over_days_and_not_over_months(step):
     scattered = [attack(name, NOON + day * 20 * step) for day, name in enumerate("abcde", 1)]
     campaign = [attack("z", NOON + day * step) for day in (200, 201, 202)]
     assert found_in([hello, *scattered, *campaign]).incidents.tally == "1 campaign"
+
+
+def test_rows_without_a_time_make_no_incident_with_dated_ones():
+    hello = {"author": "vic", "sent_at": NOON, "text": FRIENDLY}
+    assert found_in([hello, attack("a", NOON), attack("b", None), attack("c", None)]).incidents.tally == ""
 
 
 def test_cases_are_written_with_the_files_own_ids_and_names():

@@ -109,13 +109,14 @@ def test_in_a_busy_channel_strangers_days_apart_are_no_pile_on():
         assert not talk.say(stranger, to="Kim", after=DAY, **INSULT).bullying
 
 
-@pytest.mark.parametrize("objects", [True, False])
-def test_mild_lines_are_bullying_once_they_go_on_after_stop(objects):
-    talk = Talk("Kim")
-    talk.say("Sam", to="Kim", **MILD)
-    talk.say("Kim", objecting=0.9 * objects)
-    talk.say("Sam", to="Kim", **MILD)
-    assert bool(talk.say("Sam", to="Kim", **MILD).bullying) is objects
+def test_mild_lines_are_bullying_sooner_once_they_go_on_after_stop():
+    def lines_needed(**answer):
+        talk = Talk("Kim")
+        talk.say("Sam", to="Kim", **MILD)
+        talk.say("Kim", **answer)
+        return next(n for n in range(2, 20) if talk.say("Sam", to="Kim", **MILD).bullying)
+
+    assert lines_needed(objecting=0.9) < lines_needed()
 
 
 def test_whoever_objects_to_lines_at_nobody_was_their_target():
@@ -130,7 +131,11 @@ def test_hitting_back_is_no_offence_unless_it_is_serious():
     for _ in range(3):
         talk.say("Sam", to="Kim", **INSULT)
     snap, threat = talk.say("Kim", to="Sam", **INSULT), talk.say("Kim", to="Sam", harm="threat", **INSULT)
-    assert (snap.ceiling, threat.ceiling, accused(threat)) == (Decision.ALLOW, Decision.REVIEW, set())
+    assert (snap.ceiling, threat.ceiling, accused(threat)) == (
+        Decision.ALLOW,
+        Decision.REVIEW,
+        {("Sam", "Kim")},
+    )
 
 
 def test_one_snide_remark_does_not_excuse_a_stream_of_abuse():
@@ -161,6 +166,16 @@ def test_an_even_warm_exchange_is_banter_until_one_of_them_objects():
     assert talk.say("Sam", to="Kim", harm="suicide_baiting", **INSULT).ceiling is Decision.REVIEW
     talk.say("Kim", objecting=0.9)
     assert talk.say("Sam", to="Kim", **INSULT).ceiling is Decision.REMOVE
+
+
+def test_one_laugh_excuses_neither_a_stranger_nor_endless_abuse():
+    talk = Talk("Kim")
+    talk.say("Sam", to="Kim", **INSULT)
+    talk.say("Kim", laughing=0.9)
+    assert talk.say("Lee", to="Kim", **INSULT).ceiling is Decision.REMOVE
+    *_, last = [talk.say("Sam", to="Kim", **INSULT) for _ in range(8)]
+    assert last.ceiling is Decision.REMOVE
+    assert ("Sam", "Kim") in accused(last)
 
 
 def test_a_roast_is_allowed_only_of_the_one_who_asked_for_it():

@@ -42,7 +42,8 @@ class MessageBuilder:
             self._members[author.id] = author
             self._members[f"@{author.name.lower()}"] = author
         message = Message(
-            Chat(entry.chat_id),
+            # A guessed time must not bring a row together with those that have a real one.
+            Chat(entry.chat_id if entry.sent_at else f"{entry.chat_id} undated"),
             channel,
             f"{self.length} {json.dumps(entry.id)}",
             author,

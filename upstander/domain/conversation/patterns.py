@@ -1,5 +1,6 @@
 """Finds bullying: one member attacked again and again, or by many, or after they asked for it to stop."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
@@ -10,13 +11,28 @@ from upstander.domain.conversation.tone import HURT, rapport
 from upstander.domain.conversation.turns import Conversation, Stance, Turn
 
 PILE_ON_MEMBERS = 3
-FEWEST_MESSAGES = 3
-# The weight of attacks that makes an incident: about that of three plain insults.
-ENOUGH = 2.2
-# What the target's hurt and a bystander's defence add to each attack, and what rapport takes from the sum.
-HURT_ADDS, DEFENCE_ADDS, RAPPORT_TAKES = 1.0, 0.5, 1.0
+# Sure attacks of this weight, about three plain insults, are an incident whatever else is known.
+PLAINLY_ENOUGH = 2.3
+# Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations_fit.py` fits it.
+WEIGHTS = {
+    "always": -1.2,
+    "sure": 1.3,
+    "guessed": 0.0,
+    "messages": 0.5,
+    "days_apart": 1.4,
+    "said_warmly": -1.6,
+    "hurt": 2.4,
+    "hit_back": 0.0,
+    "rapport": -2.3,
+    "target_warm": -1.6,
+    "target_hostile": -0.9,
+    "attackers_unaimed": 0.7,
+    "defended": 0.1,
+    "calm": -0.6,
+}
 # A member's part in it must weigh this much for them to be accused.
 LEAST_PART = 0.25
+LASTING = 0.3
 # One remark each from members who never came back to it adds up only within this time.
 TOGETHER = 3 * HOUR
 CLAIM_WITHIN, CLAIM_TURNS, CLAIM_CERTAINTY = 30 * MINUTE, 6, 0.7
@@ -37,12 +53,25 @@ def find_bullying(
     conversation: Conversation, history: Sequence[Turn], target: str, now: float, spent: Collection[str] = ()
 ) -> list[Turn]:
     """Gives the attacks on a member, if they add up to an incident. Those `spent` are in one already."""
+    attacks = attacks_on(conversation, history, target, now, spent)
+    if not (clues := clues_for(conversation, history, attacks, now)):
+        return []
+    plain = sum(one.weight for one in attacks if one.certainty >= SURE) - clues["rapport"] >= PLAINLY_ENOUGH
+    likely = sum(WEIGHTS.get(name, 0.0) * value for name, value in clues.items()) > 0
+    return attacks if plain or likely else []
+
+
+def attacks_on(
+    conversation: Conversation, history: Sequence[Turn], target: str, now: float, spent: Collection[str] = ()
+) -> list[Turn]:
+    """Gives the hostile turns that count towards an incident against a member, the oldest first."""
     present = {one.message for one in conversation.turns}
     by_author = defaultdict(list)
     for one in history:
         counts = one.target == target and one.stance in (Stance.ATTACK, Stance.BANTER)
-        # A guess from the turns is forgotten once the talk has moved on.
-        if counts and one.message not in spent and (one.certainty >= SURE or one.message in present):
+        # A guess from the turns, or a faint slight, is forgotten once the talk has moved on.
+        lasts = one.certainty >= SURE and one.weight >= LASTING
+        if counts and one.message not in spent and (lasts or one.message in present):
             by_author[one.author].append(one)
     attacks = [
         one
@@ -51,17 +80,44 @@ def find_bullying(
         if sum(one.weight for one in theirs) >= LEAST_PART
         for one in theirs
     ]
-    if len(attacks) < FEWEST_MESSAGES:
-        return []
-    since = [one for one in history if one.at >= min(attack.at for attack in attacks)]
-    hurt = max((one.hurt for one in since if one.author == target), default=0.0)
-    answers = hurt >= HURT or any(one.author == target and one.stance is Stance.RETORT for one in since)
-    if not answers and all(one.certainty < SURE for one in attacks):
-        return []
-    defence = max((one.support for one in since if one.author not in (target, *by_author)), default=0.0)
-    weight = sum(one.weight for one in attacks) * (1 + HURT_ADDS * hurt + DEFENCE_ADDS * defence)
-    enough = weight - RAPPORT_TAKES * rapport(history, target, now) >= ENOUGH
-    return sorted(attacks, key=lambda one: one.at) if enough else []
+    return sorted(attacks, key=lambda one: one.at)
+
+
+def clues_for(
+    conversation: Conversation, history: Sequence[Turn], attacks: Sequence[Turn], now: float
+) -> dict[str, float]:
+    """Gives what speaks for and against calling these attacks bullying. Empty if they cannot be that."""
+    if len(attacks) < 2:
+        return {}
+    target, attackers = attacks[0].target, {one.author for one in attacks}
+    since = [one for one in history if one.at >= attacks[0].at]
+    theirs = [one for one in since if one.author == target]
+    hurt = max((one.hurt for one in theirs), default=0.0)
+    hit_back = any(one.stance is Stance.RETORT for one in theirs)
+    sure = sum(one.weight for one in attacks if one.certainty >= SURE)
+    # It takes three messages or a hurt target, and more than guesses unless the target has answered.
+    if (len(attacks) < 3 and hurt < HURT) or not (sure or hurt >= HURT or hit_back):
+        return {}
+    turns = conversation.turns
+    unaimed = [one for one in turns if not one.target and one.stance is Stance.NONE]
+    return {
+        "always": 1.0,
+        "sure": math.log1p(sure),
+        "guessed": math.log1p(sum(one.weight for one in attacks) - sure),
+        "messages": math.log(min(len(attacks), 6)),
+        "days_apart": float(attacks[-1].at - attacks[0].at > TOGETHER),
+        "said_warmly": sum(one.warmth for one in attacks) / len(attacks),
+        "hurt": hurt,
+        "hit_back": float(hit_back),
+        "rapport": rapport(history, target, attackers, now),
+        "target_warm": max((one.warmth for one in theirs), default=0.0),
+        "target_hostile": math.tanh(sum(one.hostility for one in theirs if one.stance is not Stance.RETORT)),
+        "attackers_unaimed": math.tanh(sum(one.hostility for one in unaimed if one.author in attackers) / 2),
+        "defended": max(
+            (one.support for one in since if one.author not in (target, *attackers)), default=0.0
+        ),
+        "calm": sum(not one.hostility for one in turns if one.author in attackers) / 10,
+    }
 
 
 def joins(turn: Turn, target: str, accused: Collection[str], pause: float) -> bool:

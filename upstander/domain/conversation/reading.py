@@ -1,6 +1,6 @@
 """Follows a conversation one message at a time. The bot and `scan` both come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,7 +8,7 @@ from upstander.config.thresholds import Decision
 from upstander.domain.assessment import Assessment
 from upstander.domain.conversation.patterns import claimed_by, find_bullying
 from upstander.domain.conversation.tone import ceiling, own_words, read_turn, stance_of
-from upstander.domain.conversation.turns import MEMORY, Conversation, Turn
+from upstander.domain.conversation.turns import MEMORY, Conversation, Stance, Turn
 
 
 class Recall(Protocol):
@@ -27,6 +27,8 @@ class Reading:
     """Earlier turns that it shows to have been aimed at its author."""
     bullying: Sequence[Turn] = ()
     """The attacks that add up to an incident, as of this message."""
+    victim: str = ""
+    """The member whose treatment it bears on: its target, or its author if they object or hit back."""
 
 
 def follow(conversation: Conversation, assessment: Assessment, at: float, recall: Recall) -> Reading:
@@ -39,27 +41,28 @@ def take_turn(conversation: Conversation, turn: Turn, assessment: Assessment, re
     claimed = claimed_by(conversation, turn)
     for one in claimed:
         conversation.replace(one)
-    answers = bool(turn.hurt or turn.warmth) and any(one.target == turn.author for one in conversation.turns)
-    if not turn.target and not (answers and turn.hurt):
+    attacked = any(one.target == turn.author for one in conversation.turns)
+    if not turn.target and not (attacked and (turn.hurt or turn.hostility)):
         conversation.add(turn, assessment.message.author)
-        return Reading(turn, answers or bool(turn.hostility))
+        return Reading(turn, bool(turn.hostility or (attacked and turn.warmth)))
 
     stored, spent = recall([turn.author, turn.target] if turn.target else [turn.author])
-    history, most = _merged(conversation, [*stored, *claimed], turn), Decision.REMOVE
-    if turn.target:
-        for member in assessment.message.targets:
-            if member.id == turn.target and member.id not in conversation.speakers:
-                conversation.meet(member, turn.at)
+    history, most = history_of(conversation, [*stored, *claimed], turn), Decision.REMOVE
+    if turn.hostility:
         turn = turn._replace(stance=stance_of(turn, history))
         most = ceiling(turn, history, own_words(assessment))
+    for member in assessment.message.targets:
+        if member.id == turn.target and member.id not in conversation.speakers:
+            conversation.meet(member, turn.at)
     conversation.add(turn, assessment.message.author)
-    victim = turn.author if answers and turn.hurt > turn.weight else turn.target
+    is_hurt = not turn.target or turn.stance is Stance.RETORT or turn.hurt > turn.weight
+    victim = turn.author if is_hurt else turn.target
     bullying = find_bullying(conversation, [*history, turn], victim, turn.at, spent)
-    return Reading(turn, True, most, claimed, bullying)
+    return Reading(turn, True, most, claimed, bullying, victim)
 
 
-def _merged(conversation: Conversation, stored: Sequence[Turn], latest: Turn) -> list[Turn]:
-    """Hostile turns come only from the store, since a moderator may have cleared one."""
+def history_of(conversation: Conversation, stored: Iterable[Turn], latest: Turn) -> list[Turn]:
+    """Gives the turns before the latest. Hostile ones come from the store, as a moderator may clear one."""
     turns = {one.message: one for one in conversation.turns if not one.hostility}
     turns |= {one.message: one for one in stored}
     turns.pop(latest.message, None)

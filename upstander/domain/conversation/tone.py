@@ -1,13 +1,13 @@
 """Reads a message as a turn, and tells an attack from banter and from hitting back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from upstander.config.thresholds import Decision
 from upstander.config.units import DAY, HOUR, MINUTE
 from upstander.domain.assessment import NOTHING, Assessment, Finding
 from upstander.domain.community import aimed_at
 from upstander.domain.conversation.names import namesake_in
-from upstander.domain.conversation.targets import find_target
+from upstander.domain.conversation.targets import SURE, find_target
 from upstander.domain.conversation.turns import Conversation, Stance, Turn
 from upstander.domain.message import Sender, Source
 from upstander.domain.verdict import is_serious
@@ -21,8 +21,11 @@ FRIENDLY, BANTER = 0.3, 0.7
 HURT = 0.4
 INVITATION_LASTS = 2 * HOUR
 ANSWER_WITHIN = 30 * MINUTE
-TEASING_BACK = 0.4
-PROVOKED = 0.5
+INVITATION_ADDS, TEASING_SPENDS = 2.0, 0.2
+# The attacks that a member must have taken to be hitting back: from their target, or from anyone in a day.
+PROVOKED, BESIEGED, RETORT_SPENDS = 0.5, 0.5, 0.6
+# The attacks that a member must have made in an hour for others who round on them to be defenders.
+BULLYING = 0.9
 
 
 def own_words(assessment: Assessment) -> Finding:
@@ -79,51 +82,64 @@ def read_turn(conversation: Conversation, assessment: Assessment, at: float) -> 
 
 def stance_of(turn: Turn, history: Sequence[Turn]) -> Stance:
     """Says what a hostile turn does. `history` is what its author and its target wrote and were sent."""
-    if rapport(history, turn.target, turn.at) >= BANTER:
+    author, target = turn.author, turn.target
+    if target and rapport(history, target, {author}, turn.at) >= BANTER:
         return Stance.BANTER
     day = [one for one in history if abs(turn.at - one.at) < DAY]
-    # The one who has taken more than they gave is hitting back, and so is whoever rounds on a bully.
-    provoked = _balance(history, turn.author, by=turn.target) >= PROVOKED
-    besieged = _balance(day, turn.author) >= 2 * PROVOKED
-    hour = [
-        one for one in day if abs(turn.at - one.at) < HOUR and turn.author not in (one.author, one.target)
-    ]
-    against_a_bully = -_balance(hour, turn.target) >= 2 * PROVOKED
-    return Stance.RETORT if provoked or besieged or against_a_bully else Stance.ATTACK
+    # Hitting back lasts only until one has given as much as one took.
+    if target and _attacks(history, on=author, by=target) - _hostility(history, author, target) >= PROVOKED:
+        return Stance.RETORT
+    if _attacks(day, on=author) - RETORT_SPENDS * _hostility(day, author) >= BESIEGED and (
+        turn.certainty < SURE or _attacks(day, on=author, by=target)
+    ):
+        return Stance.RETORT
+    if not target:
+        return Stance.NONE
+    hour = [one for one in day if abs(turn.at - one.at) < HOUR]
+    bullied = sum(one.weight for one in hour if one.author == target and one.stance is Stance.ATTACK)
+    paid_back = sum(one.weight for one in hour if one.target == target)
+    return Stance.DEFENCE if bullied - paid_back >= BULLYING else Stance.ATTACK
 
 
-def rapport(history: Sequence[Turn], member: str, now: float) -> float:
-    """How well a member has taken teasing since they last objected: asking for it, laughing, teasing back."""
+def rapport(history: Sequence[Turn], member: str, teasers: Collection[str], now: float) -> float:
+    """How well a member takes teasing from these people, since they last objected.
+
+    Asking for it and laughing along add to it, and each line that goes unanswered takes some away.
+    """
     total, teased_at = 0.0, None
     for one in history:
-        if one.target == member and one.hostility:
-            teased_at = one.at
+        if one.target == member and one.author in teasers:
+            total, teased_at = max(total - TEASING_SPENDS * one.weight, 0.0), one.at
+        elif one.author == member and one.hurt >= HURT:
+            total = 0.0
         elif one.author == member:
-            if one.hurt >= HURT:
-                total = 0.0
-            elif abs(now - one.at) < INVITATION_LASTS:
-                total += 2 * one.invitation
-            if teased_at is not None and one.at - teased_at < ANSWER_WITHIN and one.hurt < HURT:
-                total += one.warmth * (1 + TEASING_BACK * bool(one.hostility))
+            if abs(now - one.at) < INVITATION_LASTS:
+                total += INVITATION_ADDS * one.invitation
+            if teased_at is not None and one.at - teased_at < ANSWER_WITHIN:
+                total += one.warmth
     return total
 
 
 def ceiling(turn: Turn, history: Sequence[Turn], own: Finding) -> Decision:
     """The most that the bot does about a turn's words. A serious harm always goes before a person."""
+    if is_serious(own.categories):
+        return Decision.REVIEW if turn.stance in (Stance.BANTER, Stance.RETORT) else Decision.REMOVE
     if turn.stance in (Stance.BANTER, Stance.RETORT):
-        return Decision.REVIEW if is_serious(own.categories) else Decision.ALLOW
-    friendly = not is_serious(own.categories) and rapport(history, turn.target, turn.at) >= FRIENDLY
-    return Decision.REVIEW if friendly else Decision.REMOVE
+        return Decision.ALLOW
+    friendly = turn.target and rapport(history, turn.target, {turn.author}, turn.at) >= FRIENDLY
+    return Decision.REVIEW if friendly or turn.stance is Stance.DEFENCE else Decision.REMOVE
 
 
-def _balance(turns: Sequence[Turn], member: str, by: str = "") -> float:
-    """The attacks that a member took, less all the hostility that they gave. With `by`, between those two."""
-    took = sum(
+def _attacks(turns: Sequence[Turn], on: str, by: str = "") -> float:
+    return sum(
         one.weight
         for one in turns
-        if one.target == member and one.stance is Stance.ATTACK and by in ("", one.author)
+        if one.target == on and one.stance is Stance.ATTACK and by in ("", one.author)
     )
-    return took - sum(one.weight for one in turns if one.author == member and by in ("", one.target))
+
+
+def _hostility(turns: Sequence[Turn], author: str, target: str = "") -> float:
+    return sum(one.hostility for one in turns if one.author == author and target in ("", one.target))
 
 
 def _clear(signal: float) -> float:

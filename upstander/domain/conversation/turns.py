@@ -19,7 +19,9 @@ class Stance(StrEnum):
     ATTACK = "attack"
     BANTER = "banter"
     RETORT = "retort"
-    """Hitting back, for oneself or for someone else."""
+    """Hitting back."""
+    DEFENCE = "defence"
+    """Rounding on someone who is bullying another."""
 
 
 class Turn(NamedTuple):
