@@ -13,7 +13,7 @@ from upstander.domain.conversation.turns import Conversation, Stance, Turn
 PILE_ON_MEMBERS = 3
 # Sure attacks of this weight, about three plain insults, are an incident whatever else is known.
 PLAINLY_ENOUGH = 2.3
-# Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations_fit.py` fits it.
+# Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations/fit.py` fits it.
 WEIGHTS = {
     "always": -1.2,
     "sure": 1.3,

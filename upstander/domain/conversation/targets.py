@@ -1,7 +1,7 @@
 """Finds whom a hostile message is aimed at: by reply or mention, by name, or by whose turn it was.
 
 Each member who might be meant gets a weighted sum of clues, and so does nobody. The likeliest wins, and
-an unsure answer is nobody. `python -m benchmarks.conversations_fit` fits the weights.
+an unsure answer is nobody. `python -m benchmarks.conversations.fit` fits the weights.
 """
 
 import math

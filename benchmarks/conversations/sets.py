@@ -10,7 +10,7 @@ from pathlib import Path
 from upstander.domain.message import Member
 from upstander.files.exports.entry import HistoryEntry
 
-STORIES = Path(__file__).parent / "stories"
+STORIES = Path(__file__).parents[1] / "stories"
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
 

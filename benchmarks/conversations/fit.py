@@ -1,6 +1,6 @@
 """Fits the `WEIGHTS` of `targets.py` and `patterns.py` in `upstander/domain/conversation/`, and prints them.
 
-python -m benchmarks.conversations_fit DATA_FOLDER
+python -m benchmarks.conversations.fit DATA_FOLDER
 """
 
 import sys
@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks.conversation_sets import public, stories
+from benchmarks.conversations.sets import public, stories
 from upstander.bot.pipeline.base_scoring import assess_by_base
 from upstander.classifiers.text.classifier import Classifier
 from upstander.cli.scan.messages import MessageBuilder, id_in_file

@@ -11,10 +11,10 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import batched
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from tempfile import TemporaryDirectory
 
-from benchmarks.conversation_sets import public, stories
+from benchmarks.conversations.sets import public, stories
 from benchmarks.results import record, table
 from upstander.bot.cases.conversations import Conversations
 from upstander.bot.context import CommunityTx
@@ -28,6 +28,8 @@ from upstander.domain.assessment import ScoringInput
 from upstander.domain.conversation.recent import RecentMessages
 from upstander.domain.message import Channel, Chat, Message, Part, Source
 from upstander.storage.database import Database
+
+SECONDS_APART = 5
 
 
 def cases_in(talks):
@@ -114,43 +116,55 @@ def ordinary_row(name, results):
 
 
 def cost(talks):
-    """Times what the conversation adds to harmless messages, beside the models alone."""
-    classifier, chat = Classifier.load(load_settings().model), Chat("1")
-    entries = [entry for talk in talks for entry in talk.entries][:3000]
+    """Times the scoring of harmless messages, in batches of 100, and what the conversation adds to it."""
+    classifier, chat, spent = Classifier.load(load_settings().model), Chat("1"), Counter()
+
+    def timed(name, work, *arguments):
+        started = time.process_time()
+        result = work(*arguments)
+        spent[name] += time.process_time() - started
+        return result
+
+    def follow(store, assessments):
+        conversations = Conversations(store, assessments)
+        tx = CommunityTx(
+            store, store.communities.get(community.id), settings, assessments[-1].message.sent_at
+        )
+        for one in assessments:
+            conversations.handle(tx, one)
+        conversations.save(tx.now)
+
+    lines = [(talk.name, entry) for talk in talks for entry in talk.entries[:300]][:1500]
     messages = [
-        Message(chat, Channel(str(n % 5)), str(n), entry.author, n * 2.0, (Part(Source.OWN, entry.text),))
-        for n, entry in enumerate(entries)
+        Message(
+            chat, Channel(channel), str(n), entry.author, n * SECONDS_APART, (Part(Source.OWN, entry.text),)
+        )
+        for n, (channel, entry) in enumerate(lines)
     ]
     alone = assess_by_base(classifier, [ScoringInput(one, 0) for one in messages])
-    harmless = [one.message for one in alone if one.decision is Decision.ALLOW]
-    ratios = []
-    for _ in range(3):
-        with (
-            TemporaryDirectory() as home,
-            closing(Database.open(settings := Settings(home=Path(home)))) as database,
-        ):
-            with database.writing() as store:
-                community = store.communities.get_or_create(chat)
-            recent, spent = RecentMessages(), Counter()
-            for batch in batched(harmless, 100, strict=False):
-                started = time.process_time()
-                assess_by_base(classifier, [ScoringInput(one, 0, community=community) for one in batch])
-                spent["alone"] += time.process_time() - started
-                started = time.process_time()
-                inputs = [ScoringInput(recent.with_context(one), 0, community=community) for one in batch]
-                assessments = assess_by_base(classifier, inputs)
-                with database.writing(durable=False) as store:
-                    conversations, now = Conversations(store, assessments), batch[-1].sent_at
-                    for one in assessments:
-                        conversations.handle(CommunityTx(store, community, settings, now), one)
-                    conversations.save(now)
-                spent["together"] += time.process_time() - started
-            ratios.append((spent["together"] / spent["alone"] - 1, spent["together"] - spent["alone"]))
-    added, seconds = median(ratios)
-    return (
-        f"Following the conversation adds {seconds / len(harmless) * 1e6:.0f} µs of processor time to a "
-        f"harmless message of chat_games, in batches of 100. That is {added:.0%} of what scoring alone takes."
-    )
+    harmless, recent = [one.message for one in alone if one.decision is Decision.ALLOW], RecentMessages()
+    with (
+        TemporaryDirectory() as home,
+        closing(Database.open(settings := Settings(home=Path(home)))) as database,
+    ):
+        with database.writing() as store:
+            community = store.communities.get_or_create(chat)
+        for batch in batched(harmless, 100, strict=False):
+            placed = timed("rules", list, map(recent.with_context, batch))
+            joined = [part.text for one in placed for part in one.parts if part.source is Source.JOINED]
+            inputs = [ScoringInput(one, 0, community=community) for one in placed]
+            assessments = timed("scoring", assess_by_base, classifier, inputs)
+            timed("joined", classifier.classify, joined)
+            with database.writing(durable=False) as store:
+                timed("rules", follow, store, assessments)
+    each = {name: seconds / len(harmless) * 1e6 for name, seconds in spent.items()}
+    scoring, added = each["scoring"] - each["joined"], each["rules"] + each["joined"]
+    return [
+        f"{scoring:.0f} µs",
+        f"{each['rules']:.0f} µs",
+        f"{each['joined']:.0f} µs",
+        f"{added / scoring:.0%}",
+    ]
 
 
 def main():
@@ -177,7 +191,16 @@ def main():
             ["Ordinary chat", "Messages", "Incidents", "In 10,000", "Cases in 10,000"],
             [ordinary_row(name, cases_in(talks)) for name, talks in ordinary.items()],
         ),
-        cost(ordinary["chat_games"]),
+        table(
+            [
+                "A harmless message of",
+                "Scoring alone",
+                "The rules and their memory",
+                "Reading short ones together",
+                "Added",
+            ],
+            [[name, *cost(talks)] for name, talks in ordinary.items()],
+        ),
     )
     if options.fit:
         print(*parts, sep="\n\n")
