@@ -41,7 +41,8 @@ def take_turn(conversation: Conversation, turn: Turn, assessment: Assessment, re
     claimed = claimed_by(conversation, turn)
     for one in claimed:
         conversation.replace(one)
-    attacked = any(one.target == turn.author for one in conversation.turns)
+    telling = turn.hurt or turn.hostility or turn.warmth
+    attacked = telling and turn.author in [one.target for one in conversation.turns]
     if not turn.target and not (attacked and (turn.hurt or turn.hostility)):
         conversation.add(turn, assessment.message.author)
         return Reading(turn, bool(turn.hostility or (attacked and turn.warmth)))

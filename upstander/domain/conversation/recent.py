@@ -38,14 +38,16 @@ class RecentMessages:
         if author.kind is Sender.WEBHOOK and (original := _reposted(earlier, text, at)):
             self._personas[message.chat.id, author] = Member(original.author, original.name)
             return replace(message, repost_of=original.id)
+        # Storing them again puts off their expiry, for which once a minute is enough.
+        if not lines or at // MINUTE != lines[-1].at // MINUTE:
+            self._lines[place] = lines
         lines.append(Line(message.id, author.id, author.name, text[:_CHARACTERS], at, len(text)))
-        self._lines[place] = lines
         if not earlier:
             return message
         parts, targets, fragments = message.parts, message.targets, _fragments(earlier, lines[-1])
         if fragments:
             parts += (Part(Source.JOINED, " ".join([*(one.text for one in fragments), text])),)
-        if self._personas:
+        if targets and self._personas:
             targets = tuple(self._personas.get((message.chat.id, one), one) for one in targets)
         return replace(
             message, parts=parts, targets=targets, before=tuple(earlier[-LINES_SHOWN:]), fragments=fragments
@@ -63,13 +65,19 @@ def _reposted(earlier: list[Line], text: str, at: float) -> Line | None:
 
 def _fragments(earlier: list[Line], latest: Line) -> tuple[Line, ...]:
     """The short messages of one member that lead up to another. A repeat adds nothing."""
-    run: list[Line] = []
-    for line in (latest, *(one for one in reversed(earlier) if one.author == latest.author)):
-        short = line.length < _CHARACTERS and 0 < len(line.text.split()) <= SHORT_WORDS
-        if not short or (run and (run[-1].at - line.at > SHORT_GAP or run[-1].text == line.text)):
-            break
-        run.append(line)
+    if not _is_short(latest):
+        return ()
+    run = [latest]
+    for line in reversed(earlier):
+        if line.author == latest.author:
+            if not _is_short(line) or run[-1].at - line.at > SHORT_GAP or run[-1].text == line.text:
+                break
+            run.append(line)
     return tuple(run[:0:-1])
+
+
+def _is_short(line: Line) -> bool:
+    return line.length < _CHARACTERS and 0 < len(line.text.split(maxsplit=SHORT_WORDS)) <= SHORT_WORDS
 
 
 def read_together(conversation: Conversation, assessment: Assessment) -> Assessment:
