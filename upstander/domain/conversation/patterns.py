@@ -15,20 +15,20 @@ PILE_ON_MEMBERS = 3
 PLAINLY_ENOUGH = 2.3
 # Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations/fit.py` fits it.
 WEIGHTS = {
-    "always": -1.2,
-    "sure": 1.3,
-    "guessed": 0.0,
-    "messages": 0.5,
-    "days_apart": 1.4,
-    "said_warmly": -1.6,
-    "hurt": 2.4,
+    "always": -1.4,
+    "sure": 0.9,
+    "guessed": 0.2,
+    "messages": 0.9,
+    "days_apart": 2.0,
+    "said_warmly": -0.6,
+    "hurt": 1.5,
     "hit_back": 0.0,
-    "rapport": -2.3,
+    "rapport": -2.2,
     "target_warm": -1.6,
-    "target_hostile": -0.9,
-    "attackers_unaimed": 0.7,
-    "defended": 0.1,
-    "calm": -0.6,
+    "target_hostile": -1.0,
+    "attackers_unaimed": 0.0,
+    "defended": 0.2,
+    "calm": -1.4,
 }
 # A member's part in it must weigh this much for them to be accused.
 LEAST_PART = 0.25
