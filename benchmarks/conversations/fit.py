@@ -1,8 +1,9 @@
-"""Fits the `WEIGHTS` of `targets.py` and `patterns.py` in `upstander/domain/conversation/`, and prints them.
+"""Fits the `WEIGHTS` of `targets.py` and `patterns.py` in `domain/conversation/`, and writes them there.
 
 python -m benchmarks.conversations.fit DATA_FOLDER
 """
 
+import re
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -25,9 +26,9 @@ from upstander.domain.conversation.turns import Conversation
 
 # A line of a public set counts for less than a line of a story, as there are many more.
 SHARES = {"fr_cyberado": 0.15, "chat_crd3": 0.3, "chat_games": 0.3}
-SHRINKAGE, ROUNDS = 0.3, 3
+SHRINKAGE, ROUNDS = 0.3, 2
 # A false incident costs this many missed ones.
-FALSE_ALARM = 2
+FALSE_ALARM = 1.7
 # The clues that can only speak for an incident. The others can only speak against one.
 FOR = ("sure", "guessed", "messages", "days_apart", "hurt", "hit_back", "defended", "attackers_unaimed")
 
@@ -35,6 +36,14 @@ FOR = ("sure", "guessed", "messages", "days_apart", "hurt", "hit_back", "defende
 def assessed(classifier, talk):
     messages = map(MessageBuilder().message, talk.entries)
     return assess_by_base(classifier, [ScoringInput(one, one.sent_at) for one in messages])
+
+
+def words_in(assessments):
+    def words_of(turns):
+        wanted = {turn.message for turn in turns}
+        return {one.message.id: own_words(one).text for one in assessments if one.message.id in wanted}
+
+    return words_of
 
 
 def choices(talk, assessments):
@@ -49,7 +58,7 @@ def choices(talk, assessments):
             if not targets.is_plain(clues, signals, addressed):
                 right = (meant & clues.keys()) or {targets.NOBODY}
                 yield clues, right, turn.hostility * SHARES.get(talk.kind, 1.0)
-        follow(conversation, one, one.message.sent_at, lambda members: ([], set()))
+        follow(conversation, one, one.message.sent_at, lambda members: ([], set()), words_in(assessments))
 
 
 def fit_targets(samples):
@@ -82,7 +91,7 @@ def moments(talk, assessments):
 
     for one in assessments:
         now = one.message.sent_at
-        reading = follow(conversation, one, now, recall)
+        reading = follow(conversation, one, now, recall, words_in(assessments))
         kept |= {turn.message: turn for turn in (*reading.claimed, *[reading.turn] * reading.worth_keeping)}
         if reading.victim:
             history = history_of(conversation, recall([reading.turn.author, reading.victim])[0], reading.turn)
@@ -95,7 +104,7 @@ def moments(talk, assessments):
 def fit_incidents(talks):
     """A logistic regression in which a member's most telling moment stands for them."""
     groups = [
-        (clues, target in talk.victims, SHARES[talk.kind] if talk.kind == "fr_cyberado" else 1.0)
+        (clues, target in talk.victims, 0.5 if talk.kind == "fr_cyberado" else 1.0)
         for talk, assessments in talks
         for target, clues in moments(talk, assessments).items()
     ]
@@ -123,7 +132,6 @@ def refit(talks):
     for _ in range(ROUNDS):
         targets.WEIGHTS = fit_targets([one for talk, theirs in talks for one in choices(talk, theirs)])
     patterns.WEIGHTS = fit_incidents(talks)
-    return targets.WEIGHTS, patterns.WEIGHTS
 
 
 def talks_to_fit(data):
@@ -131,7 +139,14 @@ def talks_to_fit(data):
     return stories("fit") + [talk for name, split in sets for talk in public(data, name, {split})]
 
 
+def write(module):
+    path, lines = Path(module.__file__), (f'    "{name}": {w + 0.0},\n' for name, w in module.WEIGHTS.items())
+    source = re.sub(r"(?s)WEIGHTS = \{.*?\}", f"WEIGHTS = {{\n{''.join(lines)}}}", path.read_text(), count=1)
+    path.write_text(source)
+
+
 if __name__ == "__main__":
     model = Classifier.load(load_settings().model)
-    fitted = refit([(talk, assessed(model, talk)) for talk in talks_to_fit(Path(sys.argv[1]))])
-    print("targets.WEIGHTS = {}\npatterns.WEIGHTS = {}".format(*fitted))
+    refit([(talk, assessed(model, talk)) for talk in talks_to_fit(Path(sys.argv[1]))])
+    write(targets)
+    write(patterns)

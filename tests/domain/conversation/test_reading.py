@@ -21,19 +21,30 @@ MILD = {"score": 0.5, "at_addressee": 0.9}
 class Talk:
     def __init__(self, *present):
         self.conversation, self.kept, self.now, self._ids = Conversation(), {}, 0, count()
+        self._said = []
         for name in present:
             self.say(name)
 
     def say(self, author, text="", *, to=None, score=0.01, after=MINUTE, harm="insult", **signals):
         self.now += after
+        self._said.append(text)
         targets = (Member(to, to),) if to else ()
         message = Message(
             Chat(""), Channel(""), str(next(self._ids)), Member(author, author), 0, targets=targets
         )
         finding = Finding(Source.OWN, text, score, harm, categories={harm: score}, signals=signals)
-        reading = follow(self.conversation, Assessment(message, RULES, [finding], ""), self.now, self._recall)
+        reading = follow(
+            self.conversation,
+            Assessment(message, RULES, [finding], ""),
+            self.now,
+            self._recall,
+            self._words_of,
+        )
         self.kept |= {one.message: one for one in [*reading.claimed, *[reading.turn] * reading.worth_keeping]}
         return reading
+
+    def _words_of(self, turns):
+        return {one.message: self._said[int(one.message)] for one in turns}
 
     def _recall(self, members):
         return [one for one in self.kept.values() if {one.author, one.target} & set(members)], set()
@@ -124,6 +135,20 @@ def test_whoever_objects_to_lines_at_nobody_was_their_target():
     for bully in ("Sam", "Lee", "Ash"):
         talk.say(bully, score=0.8, at_third_person=0.9)
     assert accused(talk.say("Kim", objecting=0.9)) == {("Sam", "Kim"), ("Lee", "Kim"), ("Ash", "Kim")}
+
+
+def test_someone_who_is_named_before_they_write_is_found_once_they_do():
+    talk = Talk()
+    for bully in ("Sam", "Lee", "Ash"):
+        talk.say(bully, "kim is an idiot", score=0.99, at_third_person=0.9)
+    assert not talk.say("Noor").claimed
+    assert {target for _, target in accused(talk.say("Kim"))} == {"Kim"}
+
+
+def test_a_shared_rant_at_nobody_here_gets_cards_only_at_its_start_or_when_severe():
+    talk, rant = Talk(), {"score": 0.8, "at_thing": 0.9}
+    assert [talk.say(name, **rant).ceiling for name in "abc"] == [Decision.REMOVE] * 2 + [Decision.ALLOW]
+    assert talk.say("d", harm="hate", **rant).ceiling is Decision.REMOVE
 
 
 def test_hitting_back_is_no_offence_unless_it_is_serious():

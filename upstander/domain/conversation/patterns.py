@@ -2,50 +2,70 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
-from upstander.config.units import HOUR, MINUTE
+from upstander.config.units import HOUR
 from upstander.domain.case import Pattern
+from upstander.domain.conversation.names import named_in, namesake_in
 from upstander.domain.conversation.targets import SURE
 from upstander.domain.conversation.tone import HURT, rapport
-from upstander.domain.conversation.turns import Conversation, Stance, Turn
+from upstander.domain.conversation.turns import Conversation, Speaker, Stance, Turn
+from upstander.domain.message import Member, Sender
 
 PILE_ON_MEMBERS = 3
 # Sure attacks of this weight, about three plain insults, are an incident whatever else is known.
 PLAINLY_ENOUGH = 2.3
 # Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations/fit.py` fits it.
 WEIGHTS = {
-    "always": -1.4,
-    "sure": 0.9,
+    "always": -2.9,
+    "sure": 1.3,
     "guessed": 0.2,
-    "messages": 0.9,
-    "days_apart": 2.0,
-    "said_warmly": -0.6,
-    "hurt": 1.5,
+    "messages": 1.4,
+    "days_apart": 2.3,
+    "said_warmly": -1.9,
+    "hurt": 2.4,
     "hit_back": 0.0,
-    "rapport": -2.2,
-    "target_warm": -1.6,
-    "target_hostile": -1.0,
+    "rapport": -2.8,
+    "target_warm": -0.9,
+    "target_hostile": -0.4,
     "attackers_unaimed": 0.0,
-    "defended": 0.2,
-    "calm": -1.4,
+    "defended": 0.0,
+    "calm": -1.8,
 }
 # A member's part in it must weigh this much for them to be accused.
-LEAST_PART = 0.25
-LASTING = 0.3
+LEAST_PART = 0.12
+# The weight that an attack needs to join an open incident, and to outlast the channel's last turns.
+JOINING, LASTING = 0.3, 0.6
 # One remark each from members who never came back to it adds up only within this time.
 TOGETHER = 3 * HOUR
-CLAIM_WITHIN, CLAIM_TURNS, CLAIM_CERTAINTY = 30 * MINUTE, 6, 0.7
+CLAIM_WITHIN, CLAIM_TURNS, CLAIM_CERTAINTY = HOUR, 4, 0.7
+# A fainter turn at nobody is not stored, so nobody can claim it.
+WORTH_CLAIMING = 0.2
+
+type WordsOf = Callable[[Sequence[Turn]], Mapping[str, str]]
+"""Gives the stored words of hostile turns at nobody, by message."""
 
 
-def claimed_by(conversation: Conversation, turn: Turn) -> list[Turn]:
-    """Gives the hostile turns at nobody that a member has just objected to, now with them as the target."""
-    if turn.hurt < HURT:
+def claimed_by(conversation: Conversation, turn: Turn, author: Member, words_of: WordsOf) -> list[Turn]:
+    """Gives the hostile turns at nobody that now have a target: they objected, or turn out to be named."""
+    if turn.hurt < HURT and author.id in conversation.speakers:
         return []
+    loose = [
+        one
+        for one in conversation.turns
+        if one.hostility >= WORTH_CLAIMING and not (one.target or one.stance) and one.author != author.id
+        if abs(turn.at - one.at) < CLAIM_WITHIN
+    ]
+    certainties = {one.message: CLAIM_CERTAINTY for one in loose[-CLAIM_TURNS:] if turn.hurt >= HURT}
+    if loose and author.id not in conversation.speakers:
+        newcomer = {author.id: Speaker(author.name, author.kind, turn.at)}
+        for message, text in words_of(loose).items():
+            if named_in(text, newcomer) and not namesake_in(text, newcomer):
+                certainties[message] = SURE
     return [
-        one._replace(target=turn.author, certainty=CLAIM_CERTAINTY, stance=Stance.ATTACK)
-        for one in conversation.turns[-CLAIM_TURNS:]
-        if one.hostility and not one.target and one.author != turn.author and turn.at - one.at < CLAIM_WITHIN
+        one._replace(target=author.id, certainty=certainties[one.message], stance=Stance.ATTACK)
+        for one in loose
+        if one.message in certainties and author.kind is not Sender.WEBHOOK
     ]
 
 
@@ -122,9 +142,9 @@ def clues_for(
 
 def joins(turn: Turn, target: str, accused: Collection[str], pause: float) -> bool:
     """Whether a turn belongs to an open incident, whose last message came `pause` seconds before."""
-    if turn.target != target or turn.stance is not Stance.ATTACK or turn.weight < LEAST_PART:
+    if turn.target != target or turn.stance is not Stance.ATTACK or turn.weight < JOINING:
         return False
-    return pause < TOGETHER or (turn.author in accused and turn.weight >= 2 * LEAST_PART)
+    return pause < TOGETHER or (turn.author in accused and turn.certainty >= SURE)
 
 
 def pattern_of(authors: Collection[str], target: str) -> Pattern:

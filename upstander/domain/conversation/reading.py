@@ -6,8 +6,8 @@ from typing import Protocol
 
 from upstander.config.thresholds import Decision
 from upstander.domain.assessment import Assessment
-from upstander.domain.conversation.patterns import claimed_by, find_bullying
-from upstander.domain.conversation.tone import ceiling, own_words, read_turn, stance_of
+from upstander.domain.conversation.patterns import WORTH_CLAIMING, WordsOf, claimed_by, find_bullying
+from upstander.domain.conversation.tone import ceiling, is_rant, own_words, read_turn, stance_of
 from upstander.domain.conversation.turns import MEMORY, Conversation, Stance, Turn
 
 
@@ -31,21 +31,32 @@ class Reading:
     """The member whose treatment it bears on: its target, or its author if they object or hit back."""
 
 
-def follow(conversation: Conversation, assessment: Assessment, at: float, recall: Recall) -> Reading:
+def follow(
+    conversation: Conversation, assessment: Assessment, at: float, recall: Recall, words_of: WordsOf
+) -> Reading:
     """Reads a message in the light of those before it, and adds it to the conversation."""
-    return take_turn(conversation, read_turn(conversation, assessment, at), assessment, recall)
-
-
-def take_turn(conversation: Conversation, turn: Turn, assessment: Assessment, recall: Recall) -> Reading:
-    """As `follow`, for a turn whose target is known."""
-    claimed = claimed_by(conversation, turn)
+    turn = read_turn(conversation, assessment, at)
+    claimed = claimed_by(conversation, turn, assessment.message.author, words_of)
     for one in claimed:
         conversation.replace(one)
+    return take_turn(conversation, turn, assessment, recall, claimed)
+
+
+def take_turn(
+    conversation: Conversation,
+    turn: Turn,
+    assessment: Assessment,
+    recall: Recall,
+    claimed: Sequence[Turn] = (),
+) -> Reading:
+    """As `follow`, for a turn whose target is known."""
     telling = turn.hurt or turn.hostility or turn.warmth
     attacked = telling and turn.author in [one.target for one in conversation.turns]
-    if not turn.target and not (attacked and (turn.hurt or turn.hostility)):
+    if not (turn.target or claimed or (attacked and (turn.hurt or turn.hostility >= WORTH_CLAIMING))):
+        rant = turn.hostility and is_rant(conversation, turn, assessment)
         conversation.add(turn, assessment.message.author)
-        return Reading(turn, bool(turn.hostility or (attacked and turn.warmth)))
+        worth_keeping = turn.hostility >= WORTH_CLAIMING or bool(attacked and turn.warmth)
+        return Reading(turn, worth_keeping, Decision.ALLOW if rant else Decision.REMOVE)
 
     stored, spent = recall([turn.author, turn.target] if turn.target else [turn.author])
     history, most = history_of(conversation, [*stored, *claimed], turn), Decision.REMOVE

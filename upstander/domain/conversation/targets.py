@@ -17,32 +17,33 @@ from upstander.domain.verdict import LIKELY
 NOBODY = ""
 # Someone who mentions more people than this is addressing a crowd.
 MOST_TARGETS = 3
-LEAST_CERTAINTY = 0.4
+LEAST_CERTAINTY = 0.35
 # A target who is named or addressed is sure. One found from the turns alone is at best a good guess.
 SURE, BEST_GUESS = 0.85, 0.8
 
 type Clues = dict[str, float]
 
 WEIGHTS = {
-    "addressed": 0.9,
+    "addressed": 0.3,
     "addressed_as_you": 0.0,
-    "attacked_by_writer": 0.8,
-    "attacked_writer": 1.5,
-    "cruel": -1.2,
-    "defends": 0.1,
-    "elsewhere": 2.0,
-    "heated": -2.2,
-    "hurt": 3.6,
-    "joins_in": -0.2,
-    "just_spoke": -0.3,
-    "just_spoke_to_you": 1.7,
+    "addressed_unprovoked": 1.1,
+    "attacked_by_writer": 1.0,
+    "attacked_writer": 1.9,
+    "cruel": -1.4,
+    "defends": -0.1,
+    "elsewhere": 2.2,
+    "heated": -2.4,
+    "hurt": 3.3,
+    "joins_in": -0.3,
+    "just_spoke": 0.0,
+    "just_spoke_to_you": 1.5,
     "named": 3.0,
-    "nobody": 1.6,
-    "ranting": 1.2,
-    "reporting": 0.3,
-    "short_name": 3.7,
+    "nobody": 1.9,
+    "ranting": 1.3,
+    "reporting": -0.1,
+    "short_name": 3.8,
     "third_person": 0.8,
-    "under_attack": 1.7,
+    "under_attack": 1.6,
     "you": 0.6,
 }
 # Each turn back counts this share of the one after it.
@@ -102,6 +103,8 @@ def clues_for(
         theirs["just_spoke"] = max(theirs["just_spoke"], now)
         theirs["hurt"] = max(theirs["hurt"], one.hurt * topic)
         theirs["defends"] = max(theirs["defends"], one.support * topic)
+        # Whoever asks to be teased is the subject as much as whoever is attacked.
+        theirs["under_attack"] += 3 * one.invitation * lately
         if one.target == turn.author:
             theirs["attacked_writer"] += one.weight * lately
         else:
@@ -124,6 +127,8 @@ def clues_for(
         }:
             theirs[name] = math.tanh(theirs[name])
         theirs["just_spoke_to_you"] = theirs.get("just_spoke", 0.0) * you
+    for member in addressed:
+        clues[member]["addressed_unprovoked"] = 1 - clues[member].get("joins_in", 0.0)
     clues[NOBODY] |= {
         "nobody": 1.0,
         "ranting": math.tanh(clues[NOBODY]["ranting"]),

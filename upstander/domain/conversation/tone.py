@@ -13,19 +13,20 @@ from upstander.domain.message import Sender, Source
 from upstander.domain.verdict import is_serious
 
 # Hostility rises from nothing to `AT_REVIEW` between this share of the review threshold and the threshold.
-FLOOR, AT_REVIEW = 0.4, 0.8
+FLOOR, AT_REVIEW = 0.25, 0.8
 # Less hostility than this is none, and a weaker signal than `FAINT` is noise.
-LEAST_HOSTILITY, FAINT = 0.1, 0.15
+LEAST_HOSTILITY, FAINT = 0.05, 0.15
 # Rapport from which nothing is removed unseen, and from which rudeness is banter.
 FRIENDLY, BANTER = 0.3, 0.7
-HURT = 0.4
+HURT = 0.3
 INVITATION_LASTS = 2 * HOUR
 ANSWER_WITHIN = 30 * MINUTE
 INVITATION_ADDS, TEASING_SPENDS = 2.0, 0.2
 # The attacks that a member must have taken to be hitting back: from their target, or from anyone in a day.
-PROVOKED, BESIEGED, RETORT_SPENDS = 0.5, 0.5, 0.6
+PROVOKED, BESIEGED, RETORT_SPENDS = 0.5, 0.4, 0.6
 # The attacks that a member must have made in an hour for others who round on them to be defenders.
 BULLYING = 0.9
+RANTERS, RANT_LASTS = 2, 30 * MINUTE
 
 
 def own_words(assessment: Assessment) -> Finding:
@@ -118,6 +119,18 @@ def rapport(history: Sequence[Turn], member: str, teasers: Collection[str], now:
             if teased_at is not None and one.at - teased_at < ANSWER_WITHIN:
                 total += one.warmth
     return total
+
+
+def is_rant(conversation: Conversation, turn: Turn, assessment: Assessment) -> bool:
+    """Whether a turn only joins others in cursing someone who is not here, after a first card."""
+    thresholds, own = assessment.rules.thresholds, own_words(assessment)
+    if turn.target or own.score >= thresholds.remove or is_serious(own.categories):
+        return False
+    lately = [one for one in conversation.turns if abs(turn.at - one.at) < RANT_LASTS]
+    if any(one.hurt >= HURT or one.certainty >= SURE for one in lately):
+        return False
+    others = {one.author for one in lately if one.hostility >= AT_REVIEW / 2} - {turn.author}
+    return len(others) >= RANTERS and any(one.score >= thresholds.review for one in lately)
 
 
 def ceiling(turn: Turn, history: Sequence[Turn], own: Finding) -> Decision:

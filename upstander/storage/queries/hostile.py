@@ -38,6 +38,7 @@ _INVOLVING = union_all(
     )
 )
 _THESE = (_HERE, r.target == bindparam("to"), r.message.in_(bindparam("messages", expanding=True)))
+_WORDS = select(r.message, r.sealed).where(*_THESE)
 _TAKE = (
     remarks.update()
     .where(*_THESE, r.case_id.is_(None))
@@ -75,6 +76,11 @@ class HostileMessages(Queries):
         }
         turns = [Turn._make((*row[3:], Stance(row[2]), 0.0, "")) for _, row in sorted(rows.items())]
         return turns, {row.message for row in rows.values() if row.case_id}
+
+    def words_of(self, community_id: int, turns: Sequence[Turn]) -> dict[str, str]:
+        """Gives the words of turns that are stored without a target, by message."""
+        rows = self._rows(_WORDS, community=community_id, to="", messages=[one.message for one in turns])
+        return {message: self._cipher.decrypt(sealed, Evidence).worst.text for message, sealed in rows}
 
     def aimed_at(self, community_id: int, member: str, since: float) -> list[Evidence]:
         """Gives the attacks on a member, the oldest first."""
