@@ -5,8 +5,16 @@ import signal
 import pytest
 
 from tests.fakes.discord.wire import snowflake
+from tests.fakes.platform import eventually
+from tests.pictures import encoded, sticker
 from tests.stories.lines import DESPAIR, HARMLESS, INSULT, INSULTS
 from upstander.config.units import DAY
+
+PRAISE = (
+    "you are fucking amazing, well done",
+    "holy shit, that is fucking brilliant, love it",
+    "so damn proud of you, you fucking legend",
+)
 
 
 def incident(club):
@@ -108,3 +116,50 @@ def test_an_exempt_member_still_raises_a_concern(club, sam):
     sam.say(DESPAIR)
 
     assert open_cases(club) == [("concern", "")]
+
+
+def test_praise_with_swearing_and_friends_teasing_remove_nothing_and_are_no_incident(club, sam, kim):
+    club.enforce()
+    posts = [kim.say(HARMLESS)]
+    posts += [club.member(f"Fan {n}").say(line, mention=[kim]) for n, line in enumerate(PRAISE)]
+    assert open_cases(club) == []
+
+    for _ in range(3):
+        posts += [sam.say("ur so dumb ily", mention=[kim]), kim.say("hahaha ily too", mention=[sam])]
+
+    assert "incident" not in dict(open_cases(club))
+    assert not any(post.removed for post in posts)
+    assert (club.strikes(sam), sam.muted_until) == (0, None)
+
+
+def test_telling_someone_to_die_is_urgent_and_heads_the_queue(club, moderator, sam, kim):
+    club.set("oncall", who=moderator)
+    kim.say(INSULT)
+    sam.say("kys", mention=[club.member("Lee")])
+
+    assert [card.pings for card in club.cards] == [[], [moderator.id]]
+    assert "suicide" in moderator.command("queue").text.splitlines()[1]
+
+
+def test_showing_or_reporting_abuse_is_not_punished_even_with_a_blocked_word(club, sam, kim):
+    club.enforce()
+    club.set("block", words="kys")
+    posts = [
+        kim.say("he sent me this", images=[encoded(sticker(INSULT))]),
+        sam.say("mods, he told Lee to kys"),
+    ]
+
+    eventually(lambda: len(club.cards) == 2, "a card for each")
+    assert [post.removed for post in posts] == [False, False]
+    assert club.strikes(sam) == club.strikes(kim) == 0
+
+
+def test_despair_does_not_shelter_an_abusive_picture(club, sam):
+    club.enforce()
+    post = sam.say(DESPAIR, images=[encoded(sticker(INSULT))])
+
+    [card] = eventually(lambda: [one for one in club.cards if "Not abusive" in one.buttons], "its card")
+    assert "concern" in dict(open_cases(club))
+    assert not post.removed
+    club.decide(card, "Abusive")
+    assert post.removed

@@ -120,8 +120,11 @@ def _read(tx: CommunityTx, conversation: Conversation, sent: Assessment) -> tupl
     if not message.author.id:
         return assessment, None
     at = tx.now if message.edited else min(message.sent_at, tx.now)
-    reading = follow(conversation, assessment, at, partial(tx.store.hostile.involving, tx.community.id))
-    if reading.turn.target:
+    memory, here = tx.store.hostile, tx.community.id
+    reading = follow(
+        conversation, assessment, at, partial(memory.involving, here), partial(memory.words_of, here)
+    )
+    if reading.turn.hostility:
         known = reading.turn.certainty >= SURE
         target = _member(conversation, message, reading.turn.target) if known else None
         assessment = replace(assessment, target=target, ceiling=reading.ceiling)

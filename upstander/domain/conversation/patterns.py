@@ -14,7 +14,7 @@ from upstander.domain.message import Member, Sender
 
 PILE_ON_MEMBERS = 3
 # Sure attacks of this weight, about three plain insults, are an incident whatever else is known.
-PLAINLY_ENOUGH = 2.3
+PLAINLY_ENOUGH = 2.1
 # Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations/fit.py` fits it.
 WEIGHTS = {
     "always": -2.9,
