@@ -193,6 +193,13 @@ def test_an_even_warm_exchange_is_banter_until_one_of_them_objects():
     assert talk.say("Sam", to="Kim", **INSULT).ceiling is Decision.REMOVE
 
 
+def test_an_answer_within_the_same_second_is_an_answer():
+    talk = Talk("Kim")
+    for _ in range(4):
+        assert not talk.say("Sam", to="Kim", after=0, **INSULT).bullying
+        talk.say("Kim", to="Sam", after=0, laughing=0.9)
+
+
 def test_one_laugh_excuses_neither_a_stranger_nor_endless_abuse():
     talk = Talk("Kim")
     talk.say("Sam", to="Kim", **INSULT)

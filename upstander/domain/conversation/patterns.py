@@ -17,7 +17,7 @@ PILE_ON_MEMBERS = 3
 PLAINLY_ENOUGH = 2.1
 # Otherwise the weighted sum of the clues must be above zero. `benchmarks/conversations/fit.py` fits it.
 WEIGHTS = {
-    "always": -2.9,
+    "always": -3.0,
     "sure": 1.3,
     "guessed": 0.2,
     "messages": 1.4,

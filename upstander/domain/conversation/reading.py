@@ -78,4 +78,7 @@ def history_of(conversation: Conversation, stored: Iterable[Turn], latest: Turn)
     turns = {one.message: one for one in conversation.turns if not one.hostility}
     turns |= {one.message: one for one in stored}
     turns.pop(latest.message, None)
-    return sorted((one for one in turns.values() if abs(latest.at - one.at) < MEMORY), key=lambda one: one.at)
+    # Times may be in whole seconds or minutes, so the channel's order breaks ties.
+    order = {one.message: position for position, one in enumerate(conversation.turns)}
+    remembered = (one for one in turns.values() if abs(latest.at - one.at) < MEMORY)
+    return sorted(remembered, key=lambda one: (one.at, order.get(one.message, -1)))

@@ -28,7 +28,7 @@ WEIGHTS = {
     "addressed_as_you": 0.0,
     "addressed_unprovoked": 1.1,
     "attacked_by_writer": 1.0,
-    "attacked_writer": 1.9,
+    "attacked_writer": 1.7,
     "cruel": -1.4,
     "defends": -0.1,
     "elsewhere": 2.2,
