@@ -6,6 +6,7 @@ With --fit it measures on what the rules were tuned on, and records nothing.
 """
 
 import argparse
+import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -134,7 +135,7 @@ def cost(talks):
             conversations.handle(tx, one)
         conversations.save(tx.now)
 
-    lines = [(talk.name, entry) for talk in talks for entry in talk.entries[:300]][:1500]
+    lines = [(talk.name, entry) for talk in talks for entry in talk.entries[:300]][:800]
     messages = [
         Message(
             chat, Channel(channel), str(n), entry.author, n * SECONDS_APART, (Part(Source.OWN, entry.text),)
@@ -167,49 +168,46 @@ def cost(talks):
     ]
 
 
+def tables(data, fitted, whole_chat):
+    told = cases_in(stories("fit" if fitted else "test"))
+    wrong = ["An incident with another target", "Victim accused in an incident", "In any case"]
+    yield table(
+        ["Bullying", "An incident with the right target", *wrong], by_kind(told, "bullying-", bullying_row)
+    )
+    header = ["Innocent", "Any incident", "Cases a story", "Messages flagged alone"]
+    yield table(header, by_kind(told, "fine-", innocent_row))
+    french = cases_in(public(data, "fr_cyberado", {"train" if fitted else "test"}))
+    yield table(["fr_cyberado, as plain messages with authors", ""], role_play(french))
+    splits = {"train", "dev", "test"} if whole_chat else {"dev" if fitted else "test"}
+    ordinary = {name: public(data, name, splits) for name in ("chat_crd3", "chat_games")}
+    header = ["Ordinary chat", "Messages", "Incidents", "In 10,000", "Cases in 10,000"]
+    yield table(header, [ordinary_row(name, cases_in(talks)) for name, talks in ordinary.items()])
+    header = [
+        "A harmless message of",
+        "Scoring alone",
+        "The rules and their memory",
+        "Short ones joined",
+        "Added",
+    ]
+    yield table(header, [[name, *cost(talks)] for name, talks in ordinary.items()])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--fit", action="store_true")
-    options = parser.parse_args()
-    told = cases_in(stories("fit" if options.fit else "test"))
-    french = cases_in(public(options.data, "fr_cyberado", {"train" if options.fit else "test"}))
-    splits = {"dev"} if options.fit else {"train", "dev", "test"}
-    ordinary = {name: public(options.data, name, splits) for name in ("chat_crd3", "chat_games")}
-    wrong = ["An incident with another target", "Victim accused in an incident", "In any case"]
-    parts = (
-        table(
-            ["Bullying", "An incident with the right target", *wrong],
-            by_kind(told, "bullying-", bullying_row),
-        ),
-        table(
-            ["Innocent", "Any incident", "Cases a story", "Messages flagged alone"],
-            by_kind(told, "fine-", innocent_row),
-        ),
-        table(["fr_cyberado, as plain messages with authors", ""], role_play(french)),
-        table(
-            ["Ordinary chat", "Messages", "Incidents", "In 10,000", "Cases in 10,000"],
-            [ordinary_row(name, cases_in(talks)) for name, talks in ordinary.items()],
-        ),
-        table(
-            [
-                "A harmless message of",
-                "Scoring alone",
-                "The rules and their memory",
-                "Reading short ones together",
-                "Added",
-            ],
-            [[name, *cost(talks)] for name, talks in ordinary.items()],
-        ),
-    )
-    if options.fit:
-        print(*parts, sep="\n\n")
-    else:
+    parser.add_argument("--whole-chat", action="store_true", help="every split of the ordinary chat")
+    options, parts = parser.parse_args(), []
+    for part in tables(options.data, options.fit, options.whole_chat):
+        parts.append(part)
+        print(part, end="\n\n", file=sys.stderr)
+    if not options.fit:
         method = (
-            "The stories are model-written. They and fr_cyberado's test split are apart from what the rules "
-            "were tuned on. The ordinary chat is whole, and includes what the model and the rules saw."
+            f"Model {Classifier.load(load_settings().model).version}, on model-written stories and test splits "
+            "that the rules were not tuned on."
         )
-        record("Conversations", method, *parts)
+        whole = " The ordinary chat is whole, with what the model and the rules saw." * options.whole_chat
+        record("Conversations", method + whole, *parts)
 
 
 if __name__ == "__main__":
