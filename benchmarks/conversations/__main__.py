@@ -203,8 +203,8 @@ def main():
         print(part, end="\n\n", file=sys.stderr)
     if not options.fit:
         method = (
-            f"Model {Classifier.load(load_settings().model).version}, on model-written stories and test splits "
-            "that the rules were not tuned on."
+            f"Model {Classifier.load(load_settings().model).version}, on model-written stories and test "
+            "splits that the rules were not tuned on."
         )
         whole = " The ordinary chat is whole, with what the model and the rules saw." * options.whole_chat
         record("Conversations", method + whole, *parts)
