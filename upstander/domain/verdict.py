@@ -49,7 +49,9 @@ _IN_WORDS = {
 
 def describe(scores: Mapping[str, float]) -> list[str]:
     """Puts the likely categories and signals among these scores in plain words, the most severe first."""
-    return [words for name, words in _IN_WORDS.items() if scores.get(name, 0.0) >= LIKELY]
+    likely = [name for name in _IN_WORDS if scores.get(name, 0.0) >= LIKELY]
+    # An aim alone is no reason for anything.
+    return [] if all(name.startswith("at_") for name in likely) else [_IN_WORDS[name] for name in likely]
 
 
 def is_aimed(signals: Mapping[str, float]) -> bool:
