@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from tests.admin.learning_fixture import uses_of
 from tests.fakes.bot_process import BotProcess
-from tests.fakes.traffic import GREETING, INSULT, Traffic, small_talk
+from tests.fakes.traffic import GREETING, INSULT, Traffic, patiently, small_talk
 from tests.operations.messages import CHAT, message, with_mod_channel
 from tests.operations.watching import removed
 from upstander.admin.learning.retraining import retrain
@@ -32,13 +32,13 @@ def test_a_raid_is_judged_in_haste_with_no_removal_and_costs_another_community_n
         raided, bystander = traffic.communities[0], traffic.members[1]
         bot.stop()
         chat, a_minute_ago = Chat(raided.id, raided.name, "telegram"), time.time() - 60
-        raid = [message(INSULT if n % 50 == 0 else GREETING, chat) for n in range(2 * TEXT_BACKLOG)]
+        raid = [message(INSULT if n % 50 == 0 else GREETING, chat) for n in range(TEXT_BACKLOG + 500)]
         with closing(Database.open(Settings(home=tmp_path))) as database, database.writing() as store:
             store.inbox.add([(TEXT, QueuedMessage(one, a_minute_ago)) for one in raid])
         post = bystander.say(INSULT)
         bot.start()
         removed(post)
-        bot.restart()  # It finishes the raid first.
+        patiently(lambda: bot.sql("SELECT count(*) FROM inbox")[0][0], "messages have no verdict")
 
         theirs = "SELECT id, hurried FROM verdicts WHERE channel = ? AND message = ?"
         ((turn, in_haste),) = bot.sql(theirs, post.room.id, post.id)

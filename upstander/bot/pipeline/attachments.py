@@ -115,7 +115,8 @@ class Downloader:
                 return await self._platform.download(file, limit)
 
         stop = stop_after_attempt(DOWNLOAD_TRIES) | stop_before_delay(RETRY_SECONDS)
-        if data := await backing_off(1, 10).copy(stop=stop)(attempt):
+        data: bytes = await backing_off(1, 10).copy(stop=stop)(attempt)
+        if data:
             return data
         raise RefusedError("The file is empty.")
 

@@ -16,6 +16,8 @@ from upstander.domain.assessment import ScoringInput
 # Another community's message waits for about three batches. Abuse costs ten times what chat does, so the
 # size of a batch follows the time that the last one took.
 BATCH_SECONDS, SMALLEST_BATCH, LARGEST_BATCH = 0.15, 12, 200
+# On a slow machine the cost of a batch itself would otherwise keep an overloaded bot from catching up.
+SMALLEST_HURRIED_BATCH = 50
 # The queue is overloaded when this many messages wait. Only those that have waited long feel it, so a raid
 # in one community costs the others nothing.
 TEXT_BACKLOG, TEXT_PATIENCE_SECONDS = 2000, 10
@@ -46,7 +48,8 @@ class TextConsumer:
         inputs = await self._inputs(deliveries)
         if seconds := await judge(self._pipeline, self._db, self._clock, self._threads, inputs, after):
             fitting = min(len(inputs) * BATCH_SECONDS / seconds, 2 * self._batch_size, LARGEST_BATCH)
-            self._batch_size = max(SMALLEST_BATCH, int(fitting))
+            least = SMALLEST_HURRIED_BATCH if all(one.hurried for one in inputs) else SMALLEST_BATCH
+            self._batch_size = max(least, int(fitting))
         await self._inbox.done(deliveries)
 
     async def _inputs(self, deliveries: Sequence[Delivery]) -> list[ScoringInput]:

@@ -141,7 +141,7 @@ async def retry_forever[T](
             fault = str(error)
             raise
 
-    result = await backing_off(FIRST_WAIT, LONGEST_WAIT)(attempt)
+    result: T = await backing_off(FIRST_WAIT, LONGEST_WAIT)(attempt)
     if fault:
         log.info("Telegram answers again.")
     return result
