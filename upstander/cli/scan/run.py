@@ -39,7 +39,7 @@ def run_scan(
         # Opened first, so that a place that cannot be written is known before the wait and not after.
         page_file = page and stack.enter_context(replacing(page))
         write_rows = sheet and stack.enter_context(marking_sheet(sheet))
-        write_case = cases and stack.enter_context(_case_lines(cases))
+        write_case = stack.enter_context(_case_lines(cases)) if cases else None
         replay = stack.enter_context(replaying(load_settings(), community, every_case=bool(cases)))
         with _progress(findings, hidden=as_json and console.is_terminal) as stage:
             for judged in replay.assess(_in_split(read_history(file, stage("Scanning")), split)):

@@ -72,7 +72,7 @@ def _forms(name: str) -> dict[str, float]:
     """The words that people might call a member by: "mateo_gk" is Mateo, Mat or Matty."""
     parts = _words(_JOINT.sub(" ", name[:64]))
     own = [part for part in parts if len(part) > 2 and part not in _COMMON]
-    forms = {}
+    forms: dict[str, float] = {}
     for whole in ("".join(parts), *own[:1]):
         forms |= {whole[:length]: SHORT for length in range(3, len(whole))}
         forms |= {whole[start:]: SHORT for start in range(3, len(whole) - 3)}

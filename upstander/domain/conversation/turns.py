@@ -100,4 +100,4 @@ class Conversation:
     @property
     def oldest(self) -> float:
         """The time of the first thing in it to expire."""
-        return min(one.at for one in (*self.turns, *self.speakers.values()))
+        return min([one.at for one in self.turns] + [one.at for one in self.speakers.values()])
