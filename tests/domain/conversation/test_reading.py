@@ -145,10 +145,10 @@ def test_someone_who_is_named_before_they_write_is_found_once_they_do():
     assert {target for _, target in accused(talk.say("Kim"))} == {"Kim"}
 
 
-def test_a_shared_rant_at_nobody_here_gets_cards_only_at_its_start_or_when_severe():
-    talk, rant = Talk(), {"score": 0.8, "at_thing": 0.9}
-    assert [talk.say(name, **rant).ceiling for name in "abc"] == [Decision.REMOVE] * 2 + [Decision.ALLOW]
-    assert talk.say("d", harm="hate", **rant).ceiling is Decision.REMOVE
+def test_raiders_who_take_turns_are_not_hitting_back_at_one_another():
+    talk = Talk()
+    readings = [talk.say(raider, after=1, score=0.8, at_addressee=0.9) for raider in "abcd" * 10]
+    assert all(one.ceiling is not Decision.ALLOW and not one.bullying for one in readings)
 
 
 def test_hitting_back_is_no_offence_unless_it_is_serious():

@@ -52,7 +52,8 @@ class RecentFlags:
         alike = [
             one for one in self.flagged if len(one.words & new.words) >= ALIKE * len(one.words | new.words)
         ]
-        if len({one.author for one in alike}) >= RAID_MEMBERS:
+        # A member's run becomes a raid as soon as another takes up its words.
+        if len({one.author for one in alike}) >= (2 if any(one.parent for one in alike) else RAID_MEMBERS):
             return Pattern.RAID, alike
         theirs = [one for one in self.flagged if one.author == new.author]
         # More at the same target makes an incident, and not a run. A serious harm may not fit in that.

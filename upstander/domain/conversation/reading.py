@@ -7,7 +7,7 @@ from typing import Protocol
 from upstander.config.thresholds import Decision
 from upstander.domain.assessment import Assessment
 from upstander.domain.conversation.patterns import WORTH_CLAIMING, WordsOf, claimed_by, find_bullying
-from upstander.domain.conversation.tone import ceiling, is_rant, own_words, read_turn, stance_of
+from upstander.domain.conversation.tone import ceiling, own_words, read_turn, stance_of
 from upstander.domain.conversation.turns import MEMORY, Conversation, Stance, Turn
 
 
@@ -53,10 +53,9 @@ def take_turn(
     telling = turn.hurt or turn.hostility or turn.warmth
     attacked = telling and turn.author in [one.target for one in conversation.turns]
     if not (turn.target or claimed or (attacked and (turn.hurt or turn.hostility >= WORTH_CLAIMING))):
-        rant = turn.hostility and is_rant(conversation, turn, assessment)
         conversation.add(turn, assessment.message.author)
         worth_keeping = turn.hostility >= WORTH_CLAIMING or bool(attacked and turn.warmth)
-        return Reading(turn, worth_keeping, Decision.ALLOW if rant else Decision.REMOVE)
+        return Reading(turn, worth_keeping)
 
     stored, spent = recall([turn.author, turn.target] if turn.target else [turn.author])
     history, most = history_of(conversation, [*stored, *claimed], turn), Decision.REMOVE

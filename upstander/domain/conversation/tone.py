@@ -26,7 +26,6 @@ INVITATION_ADDS, TEASING_SPENDS = 2.0, 0.2
 PROVOKED, BESIEGED, RETORT_SPENDS = 0.5, 0.4, 0.6
 # The attacks that a member must have made in an hour for others who round on them to be defenders.
 BULLYING = 0.9
-RANTERS, RANT_LASTS = 2, 30 * MINUTE
 
 
 def own_words(assessment: Assessment) -> Finding:
@@ -121,18 +120,6 @@ def rapport(history: Sequence[Turn], member: str, teasers: Collection[str], now:
     return total
 
 
-def is_rant(conversation: Conversation, turn: Turn, assessment: Assessment) -> bool:
-    """Whether a turn only joins others in cursing someone who is not here, after a first card."""
-    thresholds, own = assessment.rules.thresholds, own_words(assessment)
-    if turn.target or own.score >= thresholds.remove or is_serious(own.categories):
-        return False
-    lately = [one for one in conversation.turns if abs(turn.at - one.at) < RANT_LASTS]
-    if any(one.hurt >= HURT or one.certainty >= SURE for one in lately):
-        return False
-    others = {one.author for one in lately if one.hostility >= AT_REVIEW / 2} - {turn.author}
-    return len(others) >= RANTERS and any(one.score >= thresholds.review for one in lately)
-
-
 def ceiling(turn: Turn, history: Sequence[Turn], own: Finding) -> Decision:
     """The most that the bot does about a turn's words. A serious harm always goes before a person."""
     if is_serious(own.categories):
@@ -144,11 +131,12 @@ def ceiling(turn: Turn, history: Sequence[Turn], own: Finding) -> Decision:
 
 
 def _attacks(turns: Sequence[Turn], on: str, by: str = "") -> float:
-    return sum(
-        one.weight
-        for one in turns
-        if one.target == on and one.stance is Stance.ATTACK and by in ("", one.author)
-    )
+    """Weighs the attacks on a member. Guesses count only if one is sure, or the member has objected."""
+    attacks = [one for one in turns if one.target == on and one.stance is Stance.ATTACK]
+    hurt = any(one.author == on and one.hurt >= HURT for one in turns)
+    if not hurt and all(one.certainty < SURE for one in attacks):
+        return 0.0
+    return sum(one.weight for one in attacks if by in ("", one.author))
 
 
 def _hostility(turns: Sequence[Turn], author: str, target: str = "") -> float:
