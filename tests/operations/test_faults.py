@@ -50,7 +50,7 @@ def test_health_and_metrics_say_what_has_happened(running, bot):
     assert metric(bot, "upstander_messages_total", decision="remove") == before["remove"] + 2
     assert metric(bot, "upstander_messages_total", decision="allow") > before["allow"]
     assert failing(bot) == set()
-    assert metric(bot, "upstander_up") == 4
+    assert metric(bot, "upstander_up") == 8
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
@@ -117,7 +117,9 @@ def test_a_message_whose_stored_picture_is_damaged_is_judged_by_its_text(running
         post = running.all_traffic["telegram"].say(INSULT, images=[encoded(captioned(GREETING), "JPEG")])
         removed(post)
     bot.sql("DROP TRIGGER rot")
-    assert bot.sql("SELECT unread FROM verdicts WHERE message = ?", post.id) == [(1,)]
+    # The words were judged first, and the picture follows.
+    versions = "SELECT unread FROM verdicts WHERE message = ? ORDER BY id"
+    eventually(lambda: bot.sql(versions, post.id) == [(0,), (1,)], "the picture to count as unread")
 
 
 def test_a_locked_database_is_waited_for(running, bot):
