@@ -205,6 +205,7 @@ def test_a_threat_pings_whoever_is_on_call_once_and_passes_the_budget(club, mode
 
 def test_in_a_flood_with_rate_limits_everything_is_removed_and_moderators_get_a_digest(club, fake):
     club.enforce()
+    club.set_thresholds(0.6, remove=0.7)
     club.set("cards", number=0)
     club.set("ladder", steps="warn")
     traffic = [club.member(f"Guest {number}") for number in range(4)]
