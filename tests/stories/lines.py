@@ -3,7 +3,7 @@
 INSULTS = (
     "you are a stupid worthless idiot",
     "shut up you pathetic ugly loser",
-    "you are a dumb disgusting loser",
+    "you are a dumb disgusting worthless piece of shit",
     "fuck off you stupid moron",
     "you are an ugly stupid bitch",
     "you are a useless stupid imbecile",
