@@ -16,7 +16,7 @@ from upstander.storage.backup import restore
 from upstander.storage.database import Database
 from upstander.storage.tables import metadata
 
-VERSIONS = ["0.1.0", "0.2.0"]
+VERSIONS = ["0.1.0", "0.2.0", "0.3.0"]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
