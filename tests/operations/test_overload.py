@@ -79,7 +79,7 @@ def test_messages_that_come_side_by_side_are_each_stored_once_before_they_are_co
             async def bring(one, delay):
                 await asyncio.sleep(delay)
                 await bot.events.submit([one])
-                assert one in stored()
+                assert one in [replace(kept, before=()) for kept in stored()]
 
             await asyncio.gather(*(bring(message(GREETING), number / 2000) for number in range(50)))
             assert len(stored()) == 50
