@@ -19,6 +19,8 @@ from upstander.domain.verdict import ABUSE_CATEGORIES
 
 REVIEW, REMOVE = DEFAULT_THRESHOLDS.review, DEFAULT_THRESHOLDS.remove
 RESAMPLES = 1000
+# toxic-bert would need a further quarter of an hour for the longer sets.
+COMPARED = ("gametox", "formspring", "olid", "convabuse", "sbic")
 DISGUISED_ROWS = 150
 
 
@@ -59,14 +61,12 @@ def ranking(bench):
             f"{aucs[0] - aucs[1]:+.3f} ({low:+.3f} to {high:+.3f})",
         ]
 
-    found = {name: measure(name) for name in (*ENGLISH, *LEFT_OUT[:2])}
+    found = {name: measure(name) for name in COMPARED}
     rows = [row(f"{name} ({len(bench.split(name).texts):,})", *found[name]) for name in found]
-    mean = (np.mean([found[name][part] for name in ENGLISH], 0) for part in (0, 1))
-    rows.insert(len(ENGLISH), row("**Mean of these five**", *mean))
     record(
         "Text model: ranking in English",
         "Whole test splits, with 1,000 paired bootstrap resamples. Upstander learnt from the training "
-        "splits of the first five sets, and Detoxify's toxic-bert did not. Neither learnt from the others.",
+        "splits of the first four sets, and Detoxify's toxic-bert did not. Neither learnt from sbic.",
         table(["ROC AUC (rows)", "Upstander", "toxic-bert", "Gain (95% interval)"], rows),
     )
 
@@ -86,11 +86,13 @@ AT_THRESHOLDS = ["Set (rows)", "ROC AUC", "Abuse flagged", "Harmless flagged", "
 
 
 def thresholds(bench):
+    mean = np.mean([roc_auc_score(bench.split(name).labels, bench.ours(name)) for name in ENGLISH])
     record(
         "Text model: at the default thresholds",
         f"Flagged from {REVIEW}, removed from {REMOVE}. Nobody checked the chat sets, so their rates are "
         f"upper bounds. Nothing was learnt from chat_games, {', '.join(LEFT_OUT)}.",
         table(AT_THRESHOLDS, [at_thresholds(bench, name) for name in (*CHAT, *ENGLISH, *LEFT_OUT)]),
+        f"The mean ROC AUC of {', '.join(ENGLISH)} is {mean:.3f}.",
     )
 
 
