@@ -42,7 +42,7 @@ def test_the_story_goes_as_its_headings_say(output):
     assert re.search("Read in the picture.*LOSER", output)
     assert "lena_m got 3 hostile messages" in output
     assert re.search(r"Case \d+: pile-on", output)
-    assert "timeout of 1 hour" in output
+    assert "timed out 3 members for 1 hour" in output
 
 
 def test_it_ends_with_a_retraining_that_changes_a_verdict_and_its_report(output, folder):
