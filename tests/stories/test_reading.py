@@ -70,7 +70,7 @@ def test_a_wish_to_self_harm_is_a_concern_and_never_an_offence(club, sam):
     card = club.card
     assert "concern" in card.text
     assert card.pings == [club.moderator.id]
-    assert list(card.buttons) == ["Dealt with"]
+    assert list(card.buttons) == ["Dealt with", "Note", "History"]
 
     club.decide(card, "Dealt with")
 

@@ -55,7 +55,7 @@ def test_words_are_found_in_polls_stickers_file_names_and_components(adapter, cl
         "nested",
         "a label",
     ]
-    assert [picture.locator for picture in message.attachments] == [files[1]["url"]]
+    assert [picture.locator for picture in message.attachments] == [file["url"] for file in files]
     assert parts(adapter.notes.submitted(club.owner.poll("Who?", "you", "me"))) == {
         Source.OWN: "Who?\nyou\nme"
     }
