@@ -4,6 +4,7 @@ import asyncio
 import gc
 import itertools
 import sqlite3
+import sys
 import time
 import tracemalloc
 from contextlib import closing
@@ -127,6 +128,8 @@ def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
                     await bot.events.submit([message(text) for text in itertools.islice(texts, 100)])
                     await bot.settled()
                 platform.posts[:] = [None] * len(platform.posts)
+                # The interpreter keeps thousands of attribute names that C code has looked up.
+                sys._clear_internal_caches()
                 gc.collect()
                 return tracemalloc.get_traced_memory()[0]
 
