@@ -182,6 +182,7 @@ def test_an_outage_delays_a_sanction_and_does_not_double_it(club, fake, sam):
 
 
 def test_a_timeout_that_is_lifted_by_hand_is_not_put_back_by_undoing_a_later_one(club, moderator, sam):
+    club.allow_everything()  # On Discord this takes View Audit Log, which the invitation does not ask for.
     moderator.command("timeout", member=sam, duration="1h")
     club.settle()
     moderator.command("timeout", member=sam, duration="1d")
