@@ -20,10 +20,10 @@ def mode_of(club):
 
 
 def test_a_forwarded_caption_a_poll_and_rich_text_each_make_a_case(club):
-    sam = club.member("Sam")
+    sam, kim, lee = (club.member(name) for name in ("Sam", "Kim", "Lee"))
     sam.say(INSULTS[0], images=[b"not a picture"], forwarded=True)
-    sam.poll("Which is true?", INSULTS[1], INSULTS[2])
-    sam.say(rich_message={"blocks": [{"type": "paragraph", "text": INSULTS[3]}]})
+    kim.poll("Which is true?", INSULTS[1], INSULTS[2])
+    lee.say(rich_message={"blocks": [{"type": "paragraph", "text": INSULTS[3]}]})
     cards = "\n".join(card.text for card in club.cards)
     assert len(club.cards) == 3 and all(insult in cards for insult in INSULTS[:4])
 
@@ -82,9 +82,9 @@ def test_a_command_hides_no_abuse_but_reporting_what_was_said_is_not_punished(cl
     club.enforce()
     sam, kim = club.member("Sam"), club.member("Kim")
     kim.command("report", on=sam.say(HARMLESS), reason=f"he wrote to me {INSULTS[0]}")
-    posts = [sam.say(f"/help {INSULTS[1]}"), sam.say(f"/report@other_bot {INSULTS[0]}")]
+    posts = [sam.say(f"/help {INSULTS[2]}"), sam.say(f"/report@other_bot {INSULTS[4]}")]
     club.settle()
-    assert all(post.removed for post in posts)
+    assert all(post.removed for post in posts), [card.text for card in club.cards]
     assert (club.strikes(sam), club.strikes(kim)) == (2, 0)
     assert kim.inbox == []
     assert any("In a command" in card.text for card in club.cards)

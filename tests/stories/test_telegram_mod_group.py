@@ -83,7 +83,10 @@ def test_when_the_mod_channel_becomes_a_supergroup_cards_follow_and_the_old_ones
         == []
     )
 
+    # Erasure waits for an open case, so both are decided first.
+    [second] = [card for card in new if number_of(card) != number_of(old)]
     club.decide(old, "Abusive")
+    club.decide(second, "Abusive")
     sam.press(sam.command("forget"), "Erase")
     club.settle()
 
