@@ -6,6 +6,7 @@ from tests.fakes.traffic import INSULT, Traffic
 from tests.operations.watching import removed
 
 WORD = "marzipan"
+ABUSE = f"{INSULT}, you stupid {WORD} moron"
 
 
 def test_no_token_or_message_reaches_the_log_even_at_debug_level_or_in_a_traceback(
@@ -18,7 +19,7 @@ def test_no_token_or_message_reaches_the_log_even_at_debug_level_or_in_a_traceba
             traffic.members[0].rename(f"Captain {WORD}")
             fake.fail("remove", 500)
             fake.fail("post", 429)
-            removed(traffic.members[0].say(f"{INSULT}, {WORD}"), traffic.show(f"{INSULT}, {WORD}"))
+            removed(traffic.members[0].say(ABUSE), traffic.show(ABUSE))
             traffic.say(WORD, images=[WORD.encode()])
             eventually(
                 lambda mod_channel=traffic.mod_channels[0]: any(
@@ -31,7 +32,7 @@ def test_no_token_or_message_reaches_the_log_even_at_debug_level_or_in_a_traceba
 
         # A fault that nobody foresaw, whose exception quotes a member.
         bot.sql(f"CREATE TRIGGER fault BEFORE INSERT ON cases BEGIN SELECT raise(ABORT, '{WORD}'); END")
-        all_traffic[1].say(f"{WORD}, {INSULT}")
+        all_traffic[1].say(ABUSE)
         eventually(lambda: re.search(r"line \d+, in .*IntegrityError", bot.log, re.DOTALL), "a traceback")
 
     for secret in (WORD, "idiot", key, discord.token, telegram.token.partition(":")[2]):
