@@ -216,7 +216,7 @@ def test_in_a_flood_with_rate_limits_everything_is_removed_and_moderators_get_a_
     club.member("Lee").say(INSULTS[1])
 
     assert "4 members sent 200 hostile messages" in club.card.text
-    assert all(post.removed for post in posts)
+    eventually(lambda: all(post.removed for post in posts), "the whole flood to be removed")
     club.age(60)
     digest = club.announced("Digest: 2 open cases")
     assert "raid" in club.moderator.press(digest, "Open the queue").text
