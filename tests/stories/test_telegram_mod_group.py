@@ -83,11 +83,15 @@ def test_when_the_mod_channel_becomes_a_supergroup_cards_follow_and_the_old_ones
         == []
     )
 
-    # Erasure waits for an open case, so both are decided first.
     [second] = [card for card in new if number_of(card) != number_of(old)]
     club.decide(old, "Abusive")
-    club.decide(second, "Abusive")
     sam.press(sam.command("forget"), "Erase")
+    club.settle()
+
+    # The open case keeps its own evidence until it is decided, but not the line before it.
+    assert INSULTS[1] in second.text
+    assert INSULT not in second.text
+    club.decide(second, "Abusive")
     club.settle()
 
     assert post.removed

@@ -148,8 +148,9 @@ class Erasure(Queries):
         )
         theirs = self._scalars(here.where(c.member == member).union(aimed_at_them, naming))
         awaited = {case.id for case in self.awaiting(community_id, member)}
-        for case in self._cases({*wiped, *theirs} - awaited):
-            self._save(_without_names(case, {member}), now)
+        for case in self._cases({*wiped, *theirs}):
+            # An awaited case keeps its names, but its card must lose the erased lines around its evidence.
+            self._save(case if case.id in awaited else _without_names(case, {member}), now)
         self.resume(now, community_id)
         self.has_erased = True
         return labelled + len(wiped)
