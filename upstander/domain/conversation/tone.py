@@ -96,7 +96,8 @@ def stance_of(turn: Turn, history: Sequence[Turn]) -> Stance:
     if not target:
         return Stance.NONE
     hour = [one for one in day if abs(turn.at - one.at) < HOUR]
-    bullied = sum(one.weight for one in hour if one.author == target and one.stance is Stance.ATTACK)
+    victims = {one.target for one in hour if one.author == target}
+    bullied = sum(_attacks(hour, on=victim, by=target) for victim in victims)
     paid_back = sum(one.weight for one in hour if one.target == target)
     return Stance.DEFENCE if bullied - paid_back >= BULLYING else Stance.ATTACK
 
