@@ -136,10 +136,10 @@ def test_memory_stays_flat_over_many_messages_and_model_swaps(tmp_path):
             await held_after(4)
             tracemalloc.start()
             try:
-                early, late = await held_after(2), await held_after(12)
+                early, late = await held_after(8), await held_after(30)
             finally:
                 tracemalloc.stop()
         # Less than any message or model would take, if one were kept each time.
-        assert (late - early) / 1200 < 150
+        assert (late - early) / 3000 < 150
 
     asyncio.run(story())
